@@ -1,0 +1,66 @@
+"""What both sides of the program mean by a problem, and by a mark. No PyTorch here."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Method = Literal["batch", "sgd", "minibatch", "coordinate", "exact", "baseline"]
+ObjectiveName = Literal["mse", "half-mse", "sse", "half-sse"]
+Verdict = Literal["right", "follows", "close", "unreadable", "wrong"]
+
+MAX_STEPS = 1_000_000
+MAX_DEGREE = 20
+
+
+class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Where examples come from: columns of a table file, or numbers given in place."""
+
+    file: str = ""
+    inputs: tuple[str, ...] = ()  # the file's columns, by name or by number from 1
+    target: str = ""
+    x: tuple[float | tuple[float, ...], ...] = ()  # a row of several features is a list
+    y: tuple[float, ...] = ()
+    validation: Annotated[int, Meta(ge=0)] = 0  # the last rows are held out: these, then `test`
+    test: Annotated[int, Meta(ge=0)] = 0
+    order: str = ""  # a file of row numbers from 0, which SGD visits when given no seed
+
+
+class Problem(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Data, a model, a starting point and a procedure: all that any number depends on."""
+
+    data: Source = Source()
+    edits: tuple[tuple[int, float, float], ...] = ()  # (row, x, y); a row past the end is added
+    scale: float = 1.0  # multiplies the first feature, as a change of units would
+    degree: Annotated[int, Meta(ge=1, le=MAX_DEGREE)] = 1
+    standardize: bool = False
+    bias: bool = True
+    objective: ObjectiveName = "mse"
+    w: float | tuple[float, ...] = 0.0  # a single number stands for every weight
+    b: float = 0.0
+    method: Method = "batch"
+    rate: Annotated[float, Meta(gt=0)] = 0.1
+    steps: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 0
+    example: Annotated[int, Meta(ge=1)] = 1  # the example of an SGD step done by hand
+    batch_size: Annotated[int, Meta(ge=1)] = 10
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
+    h: Annotated[float, Meta(gt=0)] = 0.1  # the nudge of a central difference
+    sigma: Annotated[float, Meta(gt=0)] = 1.0  # the noise that the likelihood assumes
+    label: str = ""
+
+    def weights(self, count: int) -> tuple[float, ...]:
+        if isinstance(self.w, tuple):
+            return (self.w + (0.0,) * count)[:count]
+        return (self.w,) * count
+
+
+class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The judgement of one answer. `explanations` lists sets of mistake ids, likeliest first."""
+
+    verdict: Verdict
+    message: str = ""
+    explanations: tuple[tuple[str, ...], ...] = ()
+    expected: float | None = None
+
+    @property
+    def credited(self) -> bool:
+        return self.verdict in ("right", "follows")
