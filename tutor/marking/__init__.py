@@ -1,0 +1,1 @@
+"""Judges answers and explains wrong ones, by making each known mistake on the problem itself."""

@@ -1,0 +1,144 @@
+"""The numbers that a lesson can name: those worked by hand, and those that describe a run."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from tutor import workbench
+from tutor.answers import evaluate, read_expression
+from tutor.core import evaluation
+from tutor.core.data import Rows, tensor
+from tutor.core.model import residuals
+from tutor.core.objective import MSE, OBJECTIVES, curvature, gradient, loss
+from tutor.errors import UserError
+from tutor.marking.calculation import Working, split_name
+from tutor.problem import Problem
+from tutor.workbench import Bench
+
+# A thousand hypotheses are kept for every row, and nobody works more than this by hand.
+MOST_ROWS = 1000
+
+
+def working(problem: Problem) -> Working:
+    bench = workbench.bench(problem)
+    rows = bench.train
+    if rows.count > MOST_ROWS:
+        raise UserError(f"Work by hand is checked on at most {MOST_ROWS:,} rows: {rows.count:,}.")
+    if problem.example > rows.count:
+        raise UserError(f"There is no example {problem.example}: the data has {rows.count}.")
+    if bench.width > 1 and problem.method == "coordinate":
+        raise UserError("A coordinate sweep by hand needs data with one feature.")
+    return Working(
+        rows.design[:, : bench.width],
+        rows.target,
+        tensor([problem.weights(bench.width)]),
+        tensor([[problem.b * problem.bias]]),
+        OBJECTIVES[problem.objective],
+        bias=problem.bias,
+        method=problem.method,
+        rate=problem.rate,
+        example=problem.example - 1,
+        h=problem.h,
+    )
+
+
+def values(problem: Problem, expression: str, under: Working | None = None) -> Tensor:
+    """The expression's value under each of the working's hypotheses."""
+
+    def value_of(name: str) -> Tensor:
+        stem, number = split_name(name)
+        if name in _OF_RUN:
+            return tensor(_OF_RUN[name](problem, workbench.bench(problem)))
+        if number and stem in _OF_WEIGHT and number <= workbench.bench(problem).width:
+            return _OF_WEIGHT[stem](problem)[number - 1]
+        if name in ("best_w", "best_b"):
+            _require_one_line(problem)
+        found = (under or working(problem)).quantity(name)
+        if found is None:
+            raise UserError(f"There is no quantity named “{name}” on this data.")
+        return found
+
+    try:
+        result = tensor(evaluate(read_expression(expression), value_of))
+    except (ArithmeticError, ValueError, TypeError):
+        raise UserError(f"“{expression}” has no value.") from None
+    return result.expand(len(under.b) if under else 1)
+
+
+def value(problem: Problem, expression: str) -> float:
+    return values(problem, expression)[0].item()
+
+
+def readings(problem: Problem, expression: str, under: Working) -> Tensor:
+    """As `values`, with a row for each place that the mistakes may have been made in."""
+    found = [values(problem, expression, under)]
+    if expression == "new_loss":  # in the update alone, or in scoring the right update
+        right = replace(under, hypotheses=working(problem).hypotheses)
+        found += [right.moved(under.updated).loss[:, 0], under.moved(right.updated).loss[:, 0]]
+    return torch.stack(found)
+
+
+def _require_one_line(problem: Problem) -> None:
+    bench = workbench.bench(problem)
+    if bench.width > 1:
+        raise UserError("best_w and best_b need data with one feature.")
+    if not evaluation.is_unique(bench.train):
+        raise UserError("Every x is the same, so no single line is best: best_w has no value.")
+
+
+def _end(problem: Problem) -> Tensor:
+    return workbench.run(problem).path[-1]
+
+
+def _mse(rows: Rows, problem: Problem) -> float:
+    return loss(rows, _end(problem), MSE).item()
+
+
+def _aim(problem: Problem, bench: Bench) -> float:
+    """The angle, in degrees, by which −∇L misses the best fit."""
+    start = bench.start(problem)
+    downhill, ahead = -gradient(bench.train.reduced, start), bench.best - start
+    return math.degrees(torch.cosine_similarity(downhill, ahead, dim=0).clamp(-1, 1).acos())
+
+
+def _side_miss(problem: Problem, bench: Bench, side: int) -> float:
+    """The mean residual in the left (−1) or right (1) third of the data."""
+    order = (side * bench.x[:, 0]).argsort(descending=True)
+    third = bench.train.take(order[: max(1, len(order) // 3)])
+    return residuals(third, _end(problem)).mean().item()
+
+
+_OF_WEIGHT: dict[str, Callable[[Problem], Tensor]] = {
+    "w": lambda p: workbench.bench(p).start(p),
+    "final_w": _end,
+}
+_OF_RUN: dict[str, Callable[[Problem, Bench], float]] = {
+    "n": lambda _, s: s.train.count,
+    "w": lambda p, _: p.weights(1)[0],
+    "b": lambda p, _: p.b,
+    "rate": lambda p, _: p.rate,
+    "h": lambda p, _: p.h,
+    "sigma": lambda p, _: p.sigma,
+    "scale": lambda p, _: p.scale,
+    "degree": lambda p, _: p.degree,
+    "batch_size": lambda p, _: p.batch_size,
+    "updates": lambda p, _: workbench.run(p).steps,
+    "final_w": lambda p, _: _end(p)[0].item(),
+    "final_b": lambda p, _: _end(p)[-1].item() * p.bias,
+    "final_loss": lambda p, _: workbench.run(p).losses[-1].item(),
+    "best_loss": lambda p, s: loss(s.train.reduced, s.best, OBJECTIVES[p.objective]).item(),
+    "baseline": lambda _, s: evaluation.baseline_mse(s.train, s.train),
+    "train_mse": lambda p, s: _mse(s.train.reduced, p),
+    "validation_mse": lambda p, s: _mse(s.validation, p),
+    "test_rmse": lambda p, s: evaluation.rmse(s.test, _end(p)),
+    "nll": lambda p, s: evaluation.negative_log_likelihood(s.train, _end(p), p.sigma),
+    "stable_rate": lambda p, s: evaluation.stable_rate(s.train.reduced, OBJECTIVES[p.objective]),
+    "condition": lambda _, s: evaluation.condition_number(s.train.reduced),
+    "determinant": lambda _, s: torch.linalg.det(curvature(s.train.reduced)).item(),
+    "angle": _aim,
+    "left_miss": lambda p, s: _side_miss(p, s, -1),
+    "right_miss": lambda p, s: _side_miss(p, s, 1),
+}

@@ -1,0 +1,56 @@
+"""What quantities and methods are called on screen."""
+
+import re
+
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_LABELS = {
+    "yhat": "ŷ{}",
+    "r": "r{}",
+    "sq": "r{}²",
+    "rx": "r{0}·x{0}",
+    "xx": "x{}²",
+    "xy": "x{0}·y{0}",
+    "x_rest": "x{0}·(y{0} − b)",
+    "new_yhat": "new ŷ{}",
+    "new_r": "new r{}",
+    "new_sq": "new r{}²",
+    "mean_r": "mean of r",
+    "sum_r": "Σr",
+    "sum_rx": "Σ(r·x{})",
+    "sum_sq": "Σr²",
+    "new_sum_sq": "new Σr²",
+    "sum_x": "Σx",
+    "sum_y": "Σy",
+    "sum_xx": "Σx²",
+    "sum_xy": "Σxy",
+    "sum_x_rest": "Σ(x·(y − b))",
+    "loss_factor": "factor before Σ",
+    "gradient_factor": "factor before Σ",
+    "rmse": "RMSE",
+    "w": "w{}",
+    "dw": "∂L/∂w{}",
+    "db": "∂L/∂b",
+    "loss_above": "L(w + h)",
+    "loss_below": "L(w − h)",
+    "central": "slope",
+    "new_w": "new w{}",
+    "example_loss": "its loss",
+    "new_example_loss": "its new loss",
+    "rate": "η",
+    "scale": "x times",
+}
+METHODS = {
+    "batch": "batch",
+    "sgd": "SGD",
+    "minibatch": "minibatch",
+    "coordinate": "coordinate",
+    "exact": "exact",
+    "baseline": "baseline",
+}
+
+
+def label(name: str) -> str:
+    found = re.fullmatch(r"([a-z_]+)(\d*)", name)
+    if not found:
+        return name
+    return _LABELS.get(found[1], found[1].replace("_", " ")).format(found[2].translate(_LOWERED))
