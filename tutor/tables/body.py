@@ -9,7 +9,7 @@ import numpy as np
 
 from tutor.errors import UserError
 from tutor.tables.cells import count_numbers, kind
-from tutor.tables.layout import Layout, Row, split_line, too_many_cells
+from tutor.tables.layout import HEAD_BYTES, Layout, Row, split_line, too_many_cells
 from tutor.tables.strings import Indices, Strings, split
 
 MAX_LINES = 20_000_000
@@ -33,14 +33,17 @@ class Body:
 def read_body(text: bytes, layout: Layout) -> tuple[Body, list[Row], list[int]]:
     """The rows that are not blank, the lines of prose among them, and the lines that were short."""
     separator, width = layout.separator, len(layout.header)
-    if len(text) > MAX_LINES and np.count_nonzero(np.frombuffer(text, np.uint8) == 10) > MAX_LINES:
+    # A full count takes time, so it is made only where the opening lines give cause.
+    estimate = text.count(b"\n", 0, HEAD_BYTES) * max(1, len(text) / HEAD_BYTES)
+    if estimate > MAX_LINES // 2 and text.count(b"\n") > MAX_LINES:
         raise UserError(f"It has more than the limit of {MAX_LINES:,} lines.")
     ragged: dict[int, str] = {}
-    columns = split(_tightened(text, layout), separator, width, ragged.__setitem__)
+    has_quotes = b'"' in text
+    columns = split(_tightened(text, layout), separator, width, has_quotes, ragged.__setitem__)
     count = len(columns[0]) + len(ragged)
     regular = np.delete(np.arange(count), list(ragged))
     lines = np.arange(count) + layout.first_line
-    if b'"' in text:
+    if has_quotes:
         lines += _lines_inside_cells(columns, regular, ragged, layout)
     body = Body(columns, lines[regular])
     body = body.without(_blank_rows(columns))
@@ -68,7 +71,7 @@ def _tightened(text: bytes, layout: Layout) -> bytes | memoryview:
     """The data rows, without padding that would split a cell or hide its opening quote."""
     if layout.separator != " ":
         mark = layout.separator.encode()
-        if b'"' in text and mark + b' "' in text:
+        if mark + b' "' in text[:HEAD_BYTES]:
             return text[layout.offset :].replace(mark + b' "', mark + b'"')
         return memoryview(text)[layout.offset :]
     codes = np.frombuffer(text[layout.offset :].replace(b"\t", b" ") + b"\n", np.uint8)
@@ -121,7 +124,7 @@ def _merged(body: Body, uneven: list[Row]) -> Body:
         return body
     width, text = len(body.columns), io.StringIO()
     csv.writer(text).writerows((row.cells + [""] * width)[:width] for row in uneven)
-    added = split(text.getvalue().encode(), ",", width, lambda *_: None)
+    added = split(text.getvalue().encode(), ",", width, True, lambda *_: None)
     columns = [old.followed_by(new) for old, new in zip(body.columns, added, strict=True)]
     lines = np.append(body.lines, [row.line for row in uneven])
     return Body(columns, lines).take(np.argsort(lines, kind="stable"))

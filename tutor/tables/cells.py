@@ -42,6 +42,7 @@ class Form(NamedTuple):
     unit: str
 
 
+@lru_cache(maxsize=4096)
 def form(cell: str) -> Form | None:
     parts = _NUMBER.fullmatch(cell.strip())
     if not parts:

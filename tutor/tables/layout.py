@@ -16,7 +16,7 @@ HEAD_BYTES = 1_000_000
 HEAD_LINES = 1_000
 ENOUGH_ROWS = 50
 UNIT = re.compile(
-    r"[(\[].*[)\]]|[%$€£]|°.?|units?|eur|usd|gbp|years?|days?|min|sec|pcs"
+    r"[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|years?|days?|min|sec|pcs"
     r"|([kcmµμn]?(m|g|s|l|v|a|w|n|j|pa|hz|h|k|wh)[23²³]?/?){1,2}",
     re.IGNORECASE,
 )
@@ -42,7 +42,9 @@ def find_layout(text: bytes, separators: str) -> Layout:
     lines = [line.decode(errors="ignore") for line in head]
     if not any(line.strip() for line in lines):
         raise UserError("It is empty.")
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", text[:2000])) > max(10, len(text[:2000]) / 20):
+    opening = text[:2000]
+    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", opening))
+    if controls > max(2, len(opening) / 30) or opening.startswith(b"%PDF"):
         raise UserError("It is not text or a workbook. Save the table as CSV or .xlsx.")
     readings = {separator: _rows(lines, separator) for separator in separators}
     separator = max(readings, key=lambda separator: _tidiness(readings[separator]))
@@ -124,7 +126,15 @@ def _header_and_first_row(rows: list[Row], width: int) -> tuple[Row | None, Row]
         return not tally(row)["text"] and tally(row)["number"] >= min(2, len(numeric))
 
     def could_name(row: Row) -> bool:
-        return tally(row)["text"] > 0 and _variety(row) >= min(2, width)
+        cells = [row.cells[column].strip() for column in numeric if column < len(row.cells)]
+        # Beside a number, "about 3" is a slip in the data, while "size" beside 2020 is a name.
+        slip = tally(row)["number"] and any(re.search(r"\d", c) and not c.isdigit() for c in cells)
+        return tally(row)["text"] > 0 and _filled(row) >= min(2, width) and not slip
+
+    def could_be_data(row: Row) -> bool:
+        has_mark = any(row.cells[column].strip() for column in numeric if column < len(row.cells))
+        fits = tally(row)["number"] or (has_mark and not tally(row)["text"])
+        return len(row.cells) == width and bool(fits)
 
     start = next((i for i, row in enumerate(rows) if is_data(row)), len(rows) - 1)
     candidates = [i for i in range(start) if could_name(rows[i])]
@@ -134,9 +144,7 @@ def _header_and_first_row(rows: list[Row], width: int) -> tuple[Row | None, Row]
     if not candidates:
         if start + 1 < len(rows) and _numbers_as_names(rows[start], rows[start + 1], numeric):
             return rows[start], rows[start + 1]
-        while start and len(rows[start - 1].cells) == width and not tally(rows[start - 1])["text"]:
-            if not any(rows[start - 1].cells[column].strip() for column in numeric):
-                break  # a title, padded to the table's width
+        while start and could_be_data(rows[start - 1]):
             start -= 1
         return None, rows[start]
     last = (fitting or wordy or candidates)[-1]
@@ -146,15 +154,15 @@ def _header_and_first_row(rows: list[Row], width: int) -> tuple[Row | None, Row]
     return header, rows[last + 1]
 
 
-def _variety(row: Row) -> int:
+def _filled(row: Row) -> int:
     return len([cell for cell in row.cells if cell.strip()])
 
 
 def _is_units_row(row: Row, above: Row) -> bool:
-    if len(above.cells) != len(row.cells) or _variety(above) < _variety(row):
+    if len(above.cells) != len(row.cells) or _filled(above) < _filled(row):
         return False
     units = sum(bool(UNIT.fullmatch(cell.strip())) for cell in row.cells)
-    return 2 * units >= _variety(row) or _variety(above) > _variety(row) + 1
+    return 2 * units >= _filled(row) or _filled(above) > _filled(row) + 1
 
 
 def _numbers_as_names(row: Row, below: Row, numeric: list[int]) -> bool:
@@ -190,8 +198,10 @@ def _names(header: Row, first: Row, lines: list[str], separator: str, width: int
             return ["", *names]
     if len(names) != width and (separator == " " or header.cells[0].startswith("#")):
         return []
-    if any(cell.strip() for cell in first.cells[len(names) :]):
+    if count_numbers(first.cells) and "".join(first.cells[len(names) :]).strip():
         raise too_many_cells(first, len(names), separator)
+    while len(names) > width and not names[-1].strip():
+        names.pop()
     return names
 
 

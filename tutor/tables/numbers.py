@@ -1,13 +1,12 @@
 """Turns a column of text into numbers, in the one notation that fits all of its cells."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tutor.errors import UserError
 from tutor.tables.cells import INFINITE, MINUS_SIGNS, Form, form, kind, quoted
-from tutor.tables.strings import Floats, Indices, Strings
+from tutor.tables.strings import Floats, Indices, Mask, Strings
 
 # The decimal mark to assume for 1.234 or 1,234 when no other number in the file settles it,
 # by separator and by the mark in the cell. Any other case is refused.
@@ -19,81 +18,91 @@ class Numbers(NamedTuple):
     notes: list[str]
 
 
-def parse(
-    cells: Strings, lines: Indices, name: str, separator: str, marks_elsewhere: Callable[[], str]
-) -> Numbers:
-    """Each distinct shape of cell is judged once, and then the column is converted in bulk."""
-    shapes, shape_of_row = cells.shapes().distinct()
+class Numerals:
+    """A column's cells. Each distinct shape is judged once, and then all are converted in bulk."""
 
-    def first_row(shape: int) -> int:
-        return int(np.argmax(shape_of_row == shape))
+    def __init__(self, cells: Strings, lines: Indices, name: str) -> None:
+        self._cells, self._lines, self._name = cells, lines, quoted(name)
+        self._shapes, self._shape_of_row = cells.shapes().distinct()
+        self._notes: list[str] = []
+        self._forms: dict[int, Form] = {}
+        for shape in range(len(self._shapes)):
+            text = self._shapes[shape].strip()
+            if found := form(text):
+                self._forms[shape] = found
+            elif kind(text) != "missing":
+                fault = "infinite" if INFINITE.fullmatch(text) else "not a number"
+                reason = f"which is {fault}. Correct it or leave it empty."
+                raise self._refusal(self._rows([shape])[0], reason)
 
-    def cite(row: int) -> str:
-        return f"{quoted(cells[row])} on line {lines[row]}"
+    def parse(self, separator: str, marks_elsewhere: str) -> Numbers:
+        self._check_units()
+        decimal = self._decimal_mark(separator, marks_elsewhere)
+        cells, used = self._cells, set("".join(self._shapes[shape] for shape in self._forms))
+        for extra in sorted(used - set("9eE+-" + decimal)):
+            cells = cells.replace(extra, "-" if extra in MINUS_SIGNS else "")
+        if decimal == "," and "," in used:
+            cells = cells.replace(",", ".")
+        values = cells.floats(self._has_shape(list(self._forms)))
+        if len(overflows := np.flatnonzero(np.isinf(values))):
+            raise self._refusal(overflows[0], "which is too large. Use larger units.")
+        return Numbers(values, self._notes)
 
-    def refuse(row: int, reason: str) -> UserError:
-        return UserError(f"Column {quoted(name)} has {cite(row)}, {reason}")
+    def _check_units(self) -> None:
+        units = {found.unit: shape for shape, found in reversed(self._forms.items())}
+        # A currency sign is often typed on some rows only, but 5% beside 0.05 is another scale.
+        clashing = [self._rows([shape])[0] for unit, shape in units.items() if unit or "%" in units]
+        if len(clashing) > 1:
+            raise self._clash(clashing, "unit")
+        self._notes += [f"Column {self._name} was read without its {u} signs." for u in units if u]
 
-    forms: dict[int, Form] = {}
-    for shape in range(len(shapes)):
-        if found := form(shapes[shape]):
-            forms[shape] = found
-        elif INFINITE.fullmatch(shapes[shape].strip()):
-            raise refuse(first_row(shape), "which is infinite. Correct it or leave it empty.")
-        elif kind(shapes[shape]) == "text":
-            raise refuse(first_row(shape), "which is not a number. Correct it or leave it empty.")
+    def _decimal_mark(self, separator: str, elsewhere: str) -> str:
+        proofs: dict[str, int] = {}  # for each mark, a row that can be read in no other way
+        doubts: dict[str, list[int]] = {}  # shapes such as 9,999, by the mark that they hold
+        for shape, (marks, _) in self._forms.items():
+            if marks != ".," and marks not in proofs:
+                proofs[marks] = int(np.argmax(self._shape_of_row == shape))
+            elif marks == ".," and (held := set(self._shapes[shape]) & set(".,")):
+                doubts.setdefault(held.pop(), []).append(shape)
+        for mark in doubts.keys() - proofs.keys():
+            rows = self._rows(doubts[mark])
+            # No grouped number begins with a zero.
+            if len(fractions := rows[self._cells.take(rows).matches(r"^[^0-9]*0")]):
+                proofs[mark] = fractions[0]
+        if len(proofs) > 1:
+            raise self._clash(list(proofs.values()), "decimal mark")
+        if proofs or not doubts:
+            return next(iter(proofs), ".")
 
-    notes = []
-    units = {found.unit: shape for shape, found in reversed(forms.items())}
-    # A currency sign is often typed on some rows only, but 5% beside 0.05 is another scale.
-    clashing = [shape for unit, shape in units.items() if unit or "%" in units]
-    if len(clashing) > 1:
-        one, other = sorted(map(first_row, clashing))[:2]
-        raise refuse(other, f"but {cite(one)}. Use one unit throughout.")
-    notes += [f"Column {quoted(name)} was read without its {u} signs." for u in units if u]
-
-    settled = {found.decimal_marks: shape for shape, found in reversed(forms.items())}
-    if "." in settled and "," in settled:
-        one, other = sorted((first_row(settled["."]), first_row(settled[","])))
-        raise refuse(other, f"but {cite(one)}. Use one decimal mark throughout.")
-    decimal = "," if "," in settled else "."
-    # Shapes such as 9,999 can be read either way, unless the digits begin with a zero.
-    open_shapes = {
-        mark: [s for s, f in forms.items() if f.decimal_marks == ".," and mark in shapes[s]]
-        for mark in ".,"
-    }
-    is_settled = "." in settled or "," in settled
-    for mark in (mark for mark in ".," if open_shapes[mark]):
-        rows = np.flatnonzero(np.isin(shape_of_row, open_shapes[mark]))
-        if is_settled and mark == decimal:
-            continue
-        fractions = rows[cells.take(rows).matches(r"^[^0-9]*0")]
-        if len(fractions) and is_settled:
-            raise refuse(fractions[0], "which has another decimal mark than the rest. Use one.")
-        if len(fractions):
-            decimal, is_settled = mark, True
-    if not is_settled and any(open_shapes.values()):
-        mark = "," if open_shapes[","] else "."
-        row, elsewhere = first_row(open_shapes[mark][0]), marks_elsewhere()
-        decimal = elsewhere if len(elsewhere) == 1 else CUSTOM.get((separator, mark), "")
-        if not decimal or (all(open_shapes.values()) and len(elsewhere) != 1):
-            raise refuse(
-                row,
+        mark = min(doubts)
+        custom = CUSTOM.get((separator, mark)) if len(doubts) == 1 else None
+        decimal = elsewhere if len(elsewhere) == 1 else custom
+        if not decimal:
+            raise self._refusal(
+                self._rows(doubts[mark])[0],
                 f'where "{mark}" could mark decimals or thousands. Remove the thousands '
                 "separators, or add a 0 to the decimals of one number.",
             )
-        has_whole_numbers = len(forms) > len(open_shapes[mark])
+        has_whole_numbers = len(self._forms) > len(doubts[mark])
         if decimal != mark or (decimal != elsewhere and (mark == "," or has_whole_numbers)):
             role = "decimals" if decimal == mark else "thousands"
-            notes.append(f'In column {quoted(name)}, "{mark}" was read as marking {role}.')
+            self._notes.append(f'In column {self._name}, "{mark}" was read as marking {role}.')
+        return decimal
 
-    used = set("".join(shapes[shape] for shape in forms))
-    for extra in sorted(used - set("9eE+-" + decimal)):
-        cells_sign = "-" if extra in MINUS_SIGNS else ""
-        cells = cells.replace(extra, cells_sign)
-    if decimal == ",":
-        cells = cells.replace(",", ".")
-    values = cells.floats(np.isin(np.arange(len(shapes)), list(forms))[shape_of_row])
-    if np.isinf(values).any():
-        raise refuse(int(np.argmax(np.isinf(values))), "which is too large. Use larger units.")
-    return Numbers(values, notes)
+    def _has_shape(self, shapes: list[int]) -> Mask:
+        wanted = np.zeros(len(self._shapes), np.bool_)
+        wanted[shapes] = True
+        return wanted[self._shape_of_row]
+
+    def _rows(self, shapes: list[int]) -> Indices:
+        return np.flatnonzero(self._has_shape(shapes))
+
+    def _cite(self, row: int) -> str:
+        return f"{quoted(self._cells[row])} on line {self._lines[row]}"
+
+    def _refusal(self, row: int, reason: str) -> UserError:
+        return UserError(f"Column {self._name} has {self._cite(row)}, {reason}")
+
+    def _clash(self, rows: list[int], what: str) -> UserError:
+        one, other = sorted(rows)[:2]
+        return self._refusal(other, f"but {self._cite(one)}. Use one {what} throughout.")

@@ -8,11 +8,7 @@ from charset_normalizer import from_bytes
 from tutor.errors import UserError
 
 MAX_BYTES = 600_000_000
-# What spreadsheets and editors save in. With every codec allowed, short files match rare ones.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
-]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def read_bytes(file: str) -> bytes:
@@ -32,8 +28,7 @@ def read_bytes(file: str) -> bytes:
 
 
 def as_utf8(data: bytes) -> bytes:
-    # Rows of signs and digits look like noise to the default threshold, which is meant for prose.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise UserError("It is not text or a workbook. Save the table as CSV or .xlsx.")
-    return str(match).encode()
+    # The library's statistics are meant for prose, and on rows of digits they mistake even UTF-8.
+    # With a sample of one character, it takes the first encoding that decodes the whole file.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=9, cp_isolation=ENCODINGS).best()
+    return str(match or "").encode()

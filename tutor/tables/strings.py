@@ -5,7 +5,6 @@ is installed, which takes longer than reading a million rows.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-BLOCK_BYTES = 4_000_000
+BLOCK_BYTES = 1_000_000
 
 
 def _call(function: str, *arrays: Any, options: Any = None) -> Any:
@@ -32,9 +31,14 @@ def _values(array: Any, dtype: type[Any]) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], dtype, len(array))
 
 
-@dataclass(frozen=True)
+def _flags(array: Any) -> Mask:
+    bits = np.frombuffer(array.buffers()[1], np.uint8)
+    return np.unpackbits(bits, count=len(array), bitorder="little").view(np.bool_)
+
+
 class Strings:
-    array: Any  # an Arrow string array with no nulls and no offset
+    def __init__(self, array: Any) -> None:
+        self.array = array  # an Arrow string array with no nulls and no offset
 
     def __len__(self) -> int:
         return len(self.array)
@@ -55,9 +59,7 @@ class Strings:
 
     def matches(self, pattern: str) -> Mask:
         options = _compute.MatchSubstringOptions(pattern, ignore_case=True)
-        bits = _call("match_substring_regex", self.array, options=options).buffers()[1]
-        flags = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(self), bitorder="little")
-        return flags.view(np.bool_)
+        return _flags(_call("match_substring_regex", self.array, options=options))
 
     def holds(self, byte: bytes) -> bool:
         return byte in self.array.buffers()[2].to_pybytes()
@@ -67,8 +69,8 @@ class Strings:
         return _values(_call("count_substring", self.array, options=options), np.int32)
 
     def blank(self) -> Mask:
-        trimmed = _call("utf8_ltrim_whitespace", self.array)
-        return ~_values(_call("binary_length", trimmed), np.int32).astype(np.bool_)
+        empty = ~_values(_call("binary_length", self.array), np.int32).astype(np.bool_)
+        return empty | _flags(_call("utf8_is_space", self.array))
 
     def replace(self, old: str, new: str) -> "Strings":
         if len(old.encode()) == len(new.encode()) == 1:
@@ -95,16 +97,21 @@ class Strings:
     def _shift(self, first: int, count: int, new: int) -> "Strings":
         """Turn `count` consecutive byte values into `new`."""
         _, offsets, data = self.array.buffers()
-        text = np.frombuffer(data, np.uint8).copy()
-        for start in range(0, len(text), 2**17):  # pieces that stay in the processor's cache
-            piece = text[start : start + 2**17]
-            piece += (piece - np.uint8(first) < count) * (np.uint8(new) - piece)
-        buffers = [None, offsets, pa.py_buffer(text)]
-        return Strings(pa.Array.from_buffers(pa.string(), len(self), buffers))
+        shifted = pa.allocate_buffer(data.size)
+        source, result = np.frombuffer(data, np.uint8), np.frombuffer(shifted, np.uint8)
+        for start in range(0, data.size, 2**16):  # pieces that stay in the processor's cache
+            piece = source[start : start + 2**16]
+            change = (piece - np.uint8(first) < count) * (np.uint8(new) - piece)
+            result[start : start + 2**16] = piece + change
+        return Strings(pa.Array.from_buffers(pa.string(), len(self), [None, offsets, shifted]))
 
 
 def split(
-    text: bytes | memoryview, separator: str, width: int, ragged: Callable[[int, str], None]
+    text: bytes | memoryview,
+    separator: str,
+    width: int,
+    has_quotes: bool,
+    ragged: Callable[[int, str], None],
 ) -> list[Strings]:
     """The columns of the rows that have `width` cells. Other rows go to `ragged`, from 0."""
 
@@ -114,17 +121,20 @@ def split(
 
     names = [str(column) for column in range(width)]
     try:
-        table = csv.read_csv(
+        pieces = csv.read_csv(
             pa.BufferReader(text),
             csv.ReadOptions(use_threads=False, column_names=names, block_size=BLOCK_BYTES),
             csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
+        ).columns
     except pa.ArrowInvalid as error:
-        raise UserError("A row runs on for megabytes. Is a quotation mark left open?") from error
-    return [Strings(pa.concat_arrays(column.chunks)) for column in table.columns]
+        raise UserError(
+            "A row runs on for over a megabyte. Is a quotation mark left open?"
+        ) from error
+    # Popping frees each column's pieces before the next is joined.
+    return [Strings(pa.concat_arrays(pieces.pop(0).chunks)) for _ in names]

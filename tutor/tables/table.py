@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from tutor.errors import UserError
 from tutor.tables.body import Body, read_body
-from tutor.tables.cells import form, kind, quoted
+from tutor.tables.cells import count_numbers, form, kind, quoted
 from tutor.tables.layout import SEPARATORS, Row, find_layout
-from tutor.tables.numbers import Numbers, parse
+from tutor.tables.numbers import Numbers, Numerals
 from tutor.tables.strings import Indices, Strings
 
 SAMPLE_ROWS = 200
+MAX_FOOTER_ROWS = 200
 TOTAL = r"^\s*((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt|итого|合计|合計)\s*:?\s*$"
 SUMMARY = re.compile(
     r"((grand|sub)[ -]?)?total\b.*|(sum|mean|average|avg|median|min|max|count|std|sd|mittelwert"
@@ -33,14 +34,16 @@ class Table:
         body, prose, short = read_body(text, layout)
         self._separator, self._header = layout.separator, layout.header
         self._parsed: dict[int, Numbers] = {}
-        self._samples = [_sample(column) for column in body.columns]
+        end = _start_of_tail(body, lambda cells: not count_numbers(cells))
+        self._samples = [_sample(column, end) for column in body.columns]
         self.names = _unique_names(layout.header)
         votes = [Counter(map(kind, sample)) for sample in self._samples]
         self.numeric = [c for c, v in enumerate(votes) if v["number"] >= max(1, v["text"])]
         self.textual = [c for c, v in enumerate(votes) if v["text"] > v["number"]]
         self.empty = [c for c, v in enumerate(votes) if not v["text"] + v["number"]]
 
-        footer, totals = self._footer(body), self._totals(body)
+        footer = np.arange(_start_of_tail(body, self._is_footer), len(body.lines))
+        totals = self._totals(body)
         prose += [body.row(row) for row in np.setdiff1d(footer, totals, assume_unique=True)]
         self.notes = [
             *_left_out(layout.left_out, "above the data"),
@@ -57,8 +60,8 @@ class Table:
 
     def numbers(self, column: int) -> Numbers:
         if column not in self._parsed:
-            cells, name = self._body.columns[column], self.names[column]
-            self._parsed[column] = parse(cells, self.lines, name, self._separator, self._marks)
+            numerals = Numerals(self._body.columns[column], self.lines, self.names[column])
+            self._parsed[column] = numerals.parse(self._separator, self._marks)
         return self._parsed[column]
 
     def example(self, column: int) -> str:
@@ -88,19 +91,14 @@ class Table:
             return not (np.diff(ordered) <= 0).any()
         return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
+    @cached_property
     def _marks(self) -> str:
         """The decimal marks that some number in the table leaves no doubt about."""
         forms = (form(cell) for column in self.numeric for cell in self._samples[column])
         return "".join({found.decimal_marks for found in forms if found} - {".,"})
 
-    def _footer(self, body: Body) -> Indices:
-        start = len(body.lines)
-        while start and self._is_footer(body.row(start - 1).cells):
-            start -= 1
-        return np.arange(start, len(body.lines))
-
     def _is_footer(self, cells: list[str]) -> bool:
-        first, label = next((c, cell.strip()) for c, cell in enumerate(cells) if cell.strip())
+        first, label = next(((c, t.strip()) for c, t in enumerate(cells) if t.strip()), (0, ""))
         if kind(label) != "text":
             return False
         # Max is a summary under a column of numbers, but may be a person in a column of names.
@@ -131,12 +129,20 @@ def _left_out(rows: list[Row], why: str) -> list[str]:
     return [f"Left out {list_lines([row.line for row in rows])} {why} ({start})."]
 
 
-def _sample(column: Strings) -> list[str]:
+def _start_of_tail(body: Body, belongs: Callable[[list[str]], bool]) -> int:
+    start = len(body.lines)
+    while start > max(0, len(body.lines) - MAX_FOOTER_ROWS) and belongs(body.row(start - 1).cells):
+        start -= 1
+    return start
+
+
+def _sample(column: Strings, end: int) -> list[str]:
     """Cells from all along a column, enough to tell whether it holds numbers."""
-    rows = np.linspace(0, len(column) - 1, min(len(column), SAMPLE_ROWS)).round()
+    rows = np.linspace(0, end - 1, min(end, SAMPLE_ROWS)).round()
     sample = column.take(rows.astype(np.int64)).tolist()
-    if all(kind(cell) == "missing" for cell in sample):
-        return list(column.distinct()[0].array[:SAMPLE_ROWS].to_pylist())
+    if end > SAMPLE_ROWS and all(kind(cell) == "missing" for cell in sample):
+        different = column.distinct()[0]
+        return different.take(np.arange(min(len(different), SAMPLE_ROWS))).tolist()
     return sample
 
 
