@@ -28,6 +28,7 @@ _LABELS = {
     "gradient_factor": "factor before Σ",
     "rmse": "RMSE",
     "w": "w{}",
+    "x": "x{}",
     "dw": "∂L/∂w{}",
     "db": "∂L/∂b",
     "loss_above": "L(w + h)",

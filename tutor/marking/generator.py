@@ -1,9 +1,6 @@
 """Fresh problems whose numbers suit paper, and on which no single mistake goes unnoticed."""
 
-import random
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeVar
 
 import torch
 from msgspec.structs import replace
@@ -13,23 +10,13 @@ from tutor.errors import UserError
 from tutor.marking import quantities
 from tutor.marking.suspects import suspects
 from tutor.problem import Problem, Source
+from tutor.randomness import Dice
 
-T = TypeVar("T")
 # With two rows 2/n is 1, and with three the averages never end.
 ROWS = 4
 MOST_DRAWS = 2000
 _INPUTS = (-3, -2, -1, 2, 3, 4, 5, 1, 6)
 _ENDING_DIVISORS = (20, 25, 40, 50, 80, 100, 125, 200)
-
-
-class Dice:
-    """Built on `random()` alone, which Python keeps the same in every version."""
-
-    def __init__(self, seed: str) -> None:
-        self._next = random.Random(seed).random
-
-    def pick(self, options: Sequence[T]) -> T:
-        return options[int(self._next() * len(options))]
 
 
 def generate(template: Problem, asks: tuple[str, ...], seed: str) -> Problem:

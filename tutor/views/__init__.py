@@ -1,0 +1,1 @@
+"""Works out the figures and readouts of a scene from the core."""

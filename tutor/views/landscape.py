@@ -1,0 +1,161 @@
+"""The panels that show the loss over the parameters: the contour map, and slices through it."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from tutor.core.objective import curvature
+from tutor.numerals import show
+from tutor.plots.figure import Axis, Figure, Series
+from tutor.views.stage import Stage, Trace
+
+CONTOURS = 7
+# Beyond this ratio of the axes' spans, one scale for both would leave only a sliver in view.
+MOST_UNEQUAL = 5
+
+
+def pair(stage: Stage) -> tuple[int, int]:
+    count = len(stage.anchor)
+    first, second = stage.scene.pair or (0, count - 1)
+    return first % count, second % count
+
+
+def spans(stage: Stage) -> tuple[Tensor, Tensor]:
+    """The middle and half-width of each parameter's axis: the start and the best fit both show."""
+    best, anchor = stage.bench.best, stage.anchor
+    rise = stage.loss(anchor) - stage.loss(best)
+    rise = torch.maximum(rise, 0.1 * stage.loss(torch.zeros_like(best))).clamp(min=1e-30)
+    natural = (2 * rise / curvature(stage.rows, stage.objective).diagonal()).sqrt()
+    natural = natural.nan_to_num(1, 1, 1) if rise > 1e-29 else torch.ones_like(best)
+    return (best + anchor) / 2, torch.maximum(0.75 * (best - anchor).abs(), 0.45 * natural)
+
+
+def map_axes(stage: Stage) -> tuple[Axis, Axis]:
+    middle, half = (values.tolist() for values in spans(stage))
+    names = stage.bench.parameter_names
+    x, y = (Axis(names[i], middle[i] - half[i], middle[i] + half[i]) for i in pair(stage))
+    return stage.axes("map", x, y)
+
+
+def map_panel(stage: Stage) -> Figure:
+    i, j = pair(stage)
+    if i == j:
+        return slice_panel(stage, 0)
+    x, y = map_axes(stage)
+    equal = 1 / MOST_UNEQUAL <= (x.high - x.low) / (y.high - y.low) <= MOST_UNEQUAL
+    series = [_contours(stage, x, y)]
+    if stage.shows("exact"):
+        series.append(_dot(stage.bench.best, i, j, "★"))
+    # A run in other units, or of another model, has no place on this map.
+    alike = [trace for trace in stage.traces if trace.bench is stage.bench]
+    for trace in reversed(alike):
+        path = _path(trace)
+        look = trace.role, trace.glyph, stage.legend(trace) if trace.run.steps else ""
+        series.append(Series("line", path[:, i].tolist(), path[:, j].tolist(), *look, moves=True))
+    here, slope = stage.main.theta.tolist(), stage.gradient.tolist()
+    if stage.shows("gradient") and equal and math.hypot(slope[i], slope[j]) > 1e-9:
+        for sign, role, name in ((1, "miss", "∇L"), (-1, "best", "−∇L")):
+            across, up = [here[i], sign * slope[i]], [here[j], sign * slope[j]]
+            series.append(Series("arrow", across, up, role, "", name, moves=True))  # type: ignore[arg-type]
+    series += [
+        Series("points", [t.theta[i].item()], [t.theta[j].item()], t.role, t.glyph, moves=True)
+        for t in reversed(alike)
+    ]
+    if stage.shows("gradient") and not equal:  # they would not look square to the contours
+        y = Axis(f"{y.label} (no arrows: the scales differ)", y.low, y.high)
+    return Figure(x, y, series, _map_summary(stage, alike), equal)
+
+
+def _dot(theta: Tensor, i: int, j: int, glyph: str) -> Series:
+    return Series("points", [theta[i].item()], [theta[j].item()], "best", glyph, "exact")
+
+
+def _path(trace: Trace) -> Tensor:
+    path = trace.run.path[trace.played()]
+    if trace.problem.method != "coordinate" or len(path) < 2:
+        return path
+    # A sweep moves one parameter at a time, which draws a staircase.
+    moved = torch.ones(path.shape[1], path.shape[1]).tril().bool()
+    corners = torch.where(moved, path[1:, None], path[:-1, None])
+    return torch.cat([path[:1], corners.flatten(0, 1)])
+
+
+def _contours(stage: Stage, x: Axis, y: Axis) -> Series:
+    """Exact ellipses, since the loss is quadratic. Other parameters are held where they are."""
+    both = list(pair(stage))
+    units = stage.anchor.new_tensor([x.high - x.low, y.high - y.low]) / 2
+    whole = curvature(stage.rows, stage.objective)
+    bowl = whole[both][:, both] * units * units[:, None]
+    held = stage.main.theta - stage.bench.best
+    held[both] = 0
+    pull = (whole[both] @ held * units).nan_to_num(0, 0, 0)
+    if not bowl.isfinite().all() or not bowl.any():
+        return Series("line", [], [], "guide")
+    centre = stage.bench.best[both] - torch.linalg.pinv(bowl, hermitian=True) @ pull * units
+    steepness, directions = torch.linalg.eigh(bowl)
+    # A redundant column makes the valley endless; a very long ellipse looks the same.
+    radii = (steepness[-1] / steepness.clamp(min=steepness[-1] / 40**2)).sqrt()
+    angles = torch.linspace(0, 2 * math.pi, 65, dtype=torch.float64)
+    ring = torch.stack([angles.cos(), angles.sin()], dim=1) * radii @ directions.T * units
+    ring = torch.cat([ring, ring[:1] * math.nan])
+    sizes = 0.12 * torch.arange(1, CONTOURS + 1, dtype=torch.float64) ** 1.55
+    points = (centre + sizes[:, None, None] * ring).flatten(0, 1)
+    return Series("line", points[:, 0].tolist(), points[:, 1].tolist(), "guide")
+
+
+def _map_summary(stage: Stage, traces: list[Trace]) -> str:
+    def place(theta: Tensor) -> str:
+        return f"({', '.join(show(theta[k].item(), 3) for k in pair(stage))})"
+
+    names = ", ".join(stage.bench.parameter_names[k] for k in pair(stage))
+    told = [f"A map of the loss over ({names}): rings of equal loss around one lowest point."]
+    for trace in traces:
+        start = f"goes from {place(trace.run.path[0])} to" if trace.at else "is at"
+        told.append(f"{stage.legend(trace) or 'The point'} {start} {place(trace.theta)}.")
+    if stage.shows("gradient"):
+        told.append(f"The downhill arrow points along {place(-stage.gradient)}.")
+    if stage.shows("exact"):
+        told.append(f"The lowest point is {place(stage.bench.best)}.")
+    return " ".join(told)
+
+
+def slice_axis(stage: Stage, index: int) -> Axis:
+    """From the start to as far beyond the slice's lowest point."""
+    probe = stage.anchor.clone()
+    whole = curvature(stage.rows, stage.objective)
+    away = (whole[index] @ (probe - stage.bench.best) / whole[index, index]).nan_to_num(0, 0, 0)
+    lowest = (probe[index] - away).item()
+    half = max(1.45 * abs(away.item()), spans(stage)[1][index].item())
+    return Axis(stage.bench.parameter_names[index], lowest - half, lowest + half)
+
+
+def slice_panel(stage: Stage, index: int) -> Figure:
+    theta, h = stage.main.theta, stage.scene.problem.h
+    here, slope = theta[index].item(), stage.gradient[index].item()
+
+    def along(values: list[float], through: Tensor = theta) -> list[float]:
+        thetas = through.repeat(len(values), 1)
+        thetas[:, index] = theta.new_tensor(values)
+        return stage.loss(thetas).tolist()
+
+    x = slice_axis(stage, index)
+    names = stage.bench.parameter_names
+    held = f", {names[1 - abs(index)]} held at {show(theta[1 - abs(index)].item(), 3)}" if len(names) == 2 else ""
+    top = max(along([x.low, x.high], stage.anchor))
+    x, y = stage.axes("slice-b" if index else "slice-w", x, Axis(f"loss{held}", -0.04 * top, top))
+    across = torch.linspace(x.low, x.high, 49, dtype=torch.float64).tolist()
+    up, (level,) = along(across), along([here])
+    series = [Series("line", across, up, "data")]
+    if stage.shows("tangent"):
+        ends = [here - (x.high - x.low) / 4, here + (x.high - x.low) / 4]
+        heights = [level + slope * (end - here) for end in ends]
+        series.append(Series("line", ends, heights, "second", "", "tangent", moves=True))
+    if stage.shows("chord"):
+        ends = [here - h, here + h]
+        series.append(Series("line", ends, along(ends), "third", moves=True))
+        series.append(Series("points", ends, along(ends), "third", "■", f"{x.label} ± h", moves=True))
+    series.append(Series("points", [here], [level], "main", "◆", moves=True))
+    side = "on its left wall" if slope < -1e-9 else "on its right wall" if slope > 1e-9 else "at its bottom"
+    summary = f"The loss along {x.label} is a U shape. {x.label} = {show(here, 3)} is {side}."
+    return Figure(x, y, series, summary)

@@ -1,0 +1,163 @@
+"""The panels that show examples: the data with its line, and the residuals."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import torch
+from msgspec.structs import replace
+from torch import Tensor
+
+from tutor import workbench
+from tutor.core.model import predict
+from tutor.numerals import plural, show
+from tutor.plots.figure import Axis, Figure, Series
+from tutor.views.stage import Stage, Trace, broken, padded
+from tutor.workbench import Bench
+
+ALL_DRAWN = 400
+MOST_MOVING = 60
+_CELLS = (64, 24)
+
+
+class Cloud(NamedTuple):
+    """The rows that stand for all the rest."""
+
+    drawn: Tensor
+    moving: Tensor  # the few whose residuals are drawn on every frame
+    points: Series
+    x: Axis
+    y: Axis
+
+
+@lru_cache(maxsize=8)
+def cloud(bench: Bench) -> Cloud:
+    x, y = bench.x[:, 0], bench.y
+    drawn = _one_per_cell(x, y) if len(y) > ALL_DRAWN else torch.arange(len(y))
+    moving = torch.linspace(0, len(y) - 1, min(len(y), MOST_MOVING), dtype=torch.float64).long()
+    points = Series("points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) < 13 else "•")
+    names = bench.examples
+    return Cloud(drawn, moving, points, _axis(names.inputs[0], x, 0.08), _axis(names.target, y, 0.15))
+
+
+def _one_per_cell(x: Tensor, y: Tensor) -> Tensor:
+    """One row for each occupied cell of a coarse grid, so that no outlier is lost."""
+    cell = torch.zeros(len(y), dtype=torch.long)
+    for values, count in zip((x, y), _CELLS, strict=True):
+        low, span = values.min(), (values.max() - values.min()).clamp(min=1e-300)
+        cell = cell * count + ((values - low) / span * (count - 1)).round().long()
+    rows = torch.full((_CELLS[0] * _CELLS[1],), -1).scatter_(0, cell, torch.arange(len(y)))
+    return rows[rows >= 0]
+
+
+def _axis(label: str, values: Tensor, room: float) -> Axis:
+    low, high = values.min().item(), values.max().item()
+    if abs(low + high) <= 5 * (high - low):  # the origin is near, and explains the bias
+        low, high = min(low, 0), max(high, 0)
+    return padded(label, low, high, room)
+
+
+def _predicted(trace: Trace, x: Tensor, theta: Tensor | None = None) -> Tensor:
+    design = trace.bench.rows(x, x[:, 0]).design
+    return predict(design, trace.theta if theta is None else theta)
+
+
+def _fit(stage: Stage, trace: Trace, x: Axis, theta: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    across = torch.linspace(x.low, x.high, 2 if trace.bench.degree == 1 else 100, dtype=torch.float64)
+    in_own_units = across * (trace.problem.scale / stage.main.problem.scale)
+    return across, _predicted(trace, in_own_units[:, None], theta)
+
+
+def data_axes(stage: Stage) -> tuple[Axis, Axis]:
+    problem = stage.scene.problem  # a moved example must not drag the axes with it
+    still = cloud(workbench.bench(replace(problem, edits=())) if problem.edits else stage.bench)
+    return stage.axes("data", still.x, still.y)
+
+
+def data_panel(stage: Stage) -> Figure:
+    bench, main = stage.bench, stage.main
+    if bench.x.shape[1] > 1:
+        return _against_target(stage)
+    x, y = data_axes(stage)
+    dots, series = cloud(bench), []
+    if stage.shows("baseline"):
+        level = bench.y.mean().item()
+        series.append(Series("line", [x.low, x.high], [level] * 2, "guide", "○", "baseline"))
+    if stage.shows("exact"):
+        across, up = _fit(stage, main, x, bench.best)
+        series.append(Series("line", across.tolist(), up.tolist(), "best", "★", "exact"))
+    if stage.shows("squares") or stage.shows("residuals"):
+        series.append(_misses(stage, dots.moving))
+    for trace in reversed(stage.traces if stage.shows("line") else []):
+        across, up = _fit(stage, trace, x)
+        look = trace.role, trace.glyph, stage.legend(trace)
+        series.append(Series("line", across.tolist(), up.tolist(), *look, moves=True))
+    series.append(dots.points)
+    if stage.scene.point is not None:
+        row = stage.scene.point % len(bench.y)
+        series.append(Series("points", [bench.x[row, 0].item()], [bench.y[row].item()], "best", "◎"))
+    return Figure(x, y, series, _data_summary(stage))
+
+
+def _misses(stage: Stage, rows: Tensor) -> Series:
+    x, y = stage.bench.x[rows], stage.bench.y[rows]
+    predicted = _predicted(stage.main, x)
+    if stage.shows("squares"):
+        across, up = x[:, 0].repeat_interleave(2), torch.stack([y, predicted], dim=1).flatten()
+        return Series("squares", across.tolist(), up.tolist(), "miss", moves=True)
+    return Series("line", broken(x[:, 0], x[:, 0]), broken(y, predicted), "miss", moves=True)
+
+
+def _data_summary(stage: Stage) -> str:
+    bench = stage.bench
+    points = cloud(bench).points
+    ends = [points.x.index(min(points.x)), points.x.index(max(points.x))]
+    listed = range(len(points.x)) if len(points.x) <= 6 else ends
+    pairs = [f"({show(points.x[i], 3)}, {show(points.y[i], 3)})" for i in listed]
+    where = ", ".join(pairs) if len(points.x) <= 6 else f"from {pairs[0]} to {pairs[1]}"
+    names = bench.examples
+    told = [f"{names.target} against {names.inputs[0]}, {plural(len(bench.y), 'point')}: {where}."]
+    across = bench.x.new_tensor([[points.x[i]] for i in ends])
+    for trace in stage.traces if stage.shows("line") else []:
+        left, right = (show(value, 3) for value in _predicted(trace, across).tolist())
+        name = f" ({stage.legend(trace)})" if stage.legend(trace) else ""
+        told.append(f"The fit{name} goes from {left} at the left to {right} at the right.")
+    return " ".join(told)
+
+
+def _sample(stage: Stage) -> tuple[Tensor, Tensor, str]:
+    """Targets and predictions of the rows that are drawn afresh, and a word on how many."""
+    bench, dots = stage.bench, cloud(stage.bench)
+    rows = dots.drawn if len(bench.y) <= ALL_DRAWN or stage.scene.at is None else dots.moving
+    note = "" if len(rows) == len(bench.y) else f" ({len(rows)} of the rows)"
+    return rows, _predicted(stage.main, bench.x[rows]), note
+
+
+def _against_target(stage: Stage) -> Figure:
+    """With several features there is no one x, so each prediction is set against its target."""
+    rows, predicted, note = _sample(stage)
+    y, target = cloud(stage.bench).y, stage.bench.y[rows]
+    series = [
+        Series("line", [y.low, y.high], [y.low, y.high], "guide", label="perfect"),
+        Series("points", target.tolist(), predicted.tolist(), "main", "•", moves=True),
+    ]
+    worst = show((target - predicted).abs().max().item(), 3)
+    summary = f"Predictions against {y.label}{note}. The largest miss is {worst}."
+    return Figure(y, Axis(f"prediction{note}", y.low, y.high), series, summary)
+
+
+def residuals_panel(stage: Stage) -> Figure:
+    bench = stage.bench
+    rows, predicted, note = _sample(stage)
+    misses = bench.y[rows] - predicted
+    across, x = bench.x[rows, 0], cloud(bench).x
+    if bench.x.shape[1] > 1:
+        across, x = predicted, replace(cloud(bench).y, label="prediction")
+    reach = 1.2 * misses.nan_to_num(0, 0, 0).abs().max().item()
+    x, y = stage.axes("residuals", x, Axis(f"residual{note}", -reach, reach))
+    series = [
+        Series("line", [x.low, x.high], [0, 0], "guide"),
+        Series("points", across.tolist(), misses.tolist(), "miss", "•", moves=True),
+    ]
+    thirds = [part for part in misses[across.argsort()].tensor_split(3) if len(part)]
+    means = ", ".join(show(part.mean().item(), 2) for part in thirds)
+    return Figure(x, y, series, f"Residuals against {x.label}. Left to right they average {means}.")

@@ -1,0 +1,127 @@
+"""A scene with its runs carried out: what every panel draws from."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from tutor import workbench
+from tutor.core.data import Rows
+from tutor.core.objective import OBJECTIVES, Objective, gradient, loss
+from tutor.core.optimizers import Run
+from tutor.names import METHODS
+from tutor.numerals import show
+from tutor.plots.figure import Axis, Role
+from tutor.problem import Problem
+from tutor.scene import Panel, Scene
+from tutor.workbench import Bench
+
+_LOOKS: tuple[tuple[Role, str], ...] = (
+    ("second", "■"),
+    ("third", "×"),
+    ("fourth", "+"),
+    ("guide", "○"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One run, played as far as the scene has got."""
+
+    problem: Problem
+    bench: Bench
+    run: Run
+    at: int
+    role: Role = "main"
+    glyph: str = "◆"
+
+    @property
+    def theta(self) -> Tensor:
+        return self.run.path[self.at]
+
+    @property
+    def label(self) -> str:
+        p = self.problem
+        name = p.label or METHODS[p.method]
+        if not p.label and p.method in ("batch", "sgd", "minibatch"):
+            size = f" of {p.batch_size}" if p.method == "minibatch" else ""
+            name = f"{name}{size} η={show(p.rate, 3)}" if self.run.steps else "your line"
+        gone_wrong = self.run.status in ("unstable", "diverging")
+        return f"{name}, {self.run.status}" if gone_wrong else name
+
+    def played(self, most: int = 240) -> Tensor:
+        """The updates so far, thinned to what a plot can show. The first ones matter most."""
+        if self.at < most:
+            return torch.arange(self.at + 1)
+        rest = torch.linspace(most // 4, self.at, most - most // 4, dtype=torch.float64)
+        return torch.cat([torch.arange(most // 4), rest.round().long()])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    scene: Scene
+    traces: list[Trace]  # the main one first
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Stage":
+        def trace(problem: Problem, role: Role, glyph: str) -> Trace:
+            run = workbench.run(problem)
+            at = run.steps if scene.at is None else max(0, min(scene.at, run.steps))
+            return Trace(problem, workbench.bench(problem), run, at, role, glyph)
+
+        others = () if "alone" in scene.show else scene.others
+        rest = [trace(other, *_LOOKS[i % len(_LOOKS)]) for i, other in enumerate(others)]
+        return cls(scene, [trace(scene.problem, "main", "◆"), *rest])
+
+    @property
+    def main(self) -> Trace:
+        return self.traces[0]
+
+    @property
+    def bench(self) -> Bench:
+        return self.main.bench
+
+    @property
+    def rows(self) -> Rows:
+        return self.bench.train.reduced
+
+    @property
+    def objective(self) -> Objective:
+        return OBJECTIVES[self.scene.problem.objective]
+
+    @cached_property
+    def anchor(self) -> Tensor:
+        return self.bench.start(self.scene.anchor or self.scene.problem)
+
+    @cached_property
+    def gradient(self) -> Tensor:
+        return gradient(self.rows, self.main.theta, self.objective)
+
+    def loss(self, theta: Tensor) -> Tensor:
+        return loss(self.rows, theta, self.objective)
+
+    def shows(self, detail: str) -> bool:
+        return detail in self.scene.show
+
+    def legend(self, trace: Trace) -> str:
+        """A lone line needs no name, unless it has one or has gone wrong."""
+        named = trace.problem.label or trace.run.status in ("unstable", "diverging")
+        return trace.label if named or len(self.traces) > 1 else ""
+
+    def axes(self, panel: Panel, x: Axis, y: Axis) -> tuple[Axis, Axis]:
+        if limits := self.scene.limits.get(panel):
+            return Axis(x.label, *limits[:2], x.log, x.whole), Axis(y.label, *limits[2:], y.log)
+        return x, y
+
+
+def padded(label: str, low: float, high: float, share: float = 0.08) -> Axis:
+    room = share * (high - low) or 1.0
+    return Axis(label, low - room, high + room)
+
+
+def broken(*columns: Tensor) -> list[float]:
+    """A stroke through each row's entries, with the pen lifted between rows."""
+    gap = torch.full_like(columns[0], math.nan)
+    return torch.stack([*columns, gap], dim=1).flatten().tolist()
