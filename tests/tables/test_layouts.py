@@ -94,7 +94,7 @@ def test_unlabelled_totals_are_left_out_but_a_small_coincidence_is_not(save):
         ("0,1\n1.0,2.0\n3.0,4.0\n", ("column 1", "column 2")),
         ("Floor area   Price paid\n1   2\n3   4\n", ("Floor area", "Price paid")),
         ("\x1b[31mx\x1b[0m\x07,y\u202e\n1,2\n3,4\n", ("x", "y")),
-        ("My data\n1,2\n3,4\n", ("column 1", "column 2")),
+        ("My data\n\n1,2\n3,4\n", ("column 1", "column 2")),
     ],
 )
 def test_headers(save, text, names):
@@ -115,6 +115,8 @@ def test_a_first_row_with_a_gap_is_still_data(save):
         ("x,y\n1,5,2,5\n2,5,3,5\n", "Line 2 has 4 cells, but the table has 2 columns"),
         ("a b c\n1 2 3\n4 6\n7 8 9\n", "Line 3 has 2 of the table's 3 cells"),
         ('x,y,z\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "quotation mark on line 3 is not closed"),
+        ("mass\n1\n1,5\n2,25\n", 'Line 1 names one column, so "1,5" on line 3 may be one number'),
+        ("x,y\n(1),(2)\n3,4\n5,6\n", 'Column "x" has .* on line 2, which is not a number'),
         ("about 1,2\n3,4\n5,6\n", '"about 1" on line 1, which is not a number'),
         ("x,y\n1,2\n3,4\nx,y\n5,6\n", '"x" on line 4, which is not a number'),
     ],
@@ -130,3 +132,7 @@ def test_line_numbers_hold_across_a_long_file(save):
     found = read_columns(save("x,y\n" + "\n".join(rows)))
     assert found.y.tolist() == [i / 7 for i in range(100_000) if i not in (70_000, 90_000)]
     assert found.notes[-1] == "Skipped 1 row with a missing value (line 90002)."
+
+
+def test_a_last_row_with_only_its_label_is_skipped_like_any_other(save):
+    assert read_columns(save("who,x,y\na,1,2\nb,3,4\nc,,\n")).skipped == 1

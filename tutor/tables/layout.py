@@ -44,9 +44,10 @@ def find_layout(text: bytes, separators: str) -> Layout:
         raise UserError("It is empty.")
     opening = text[:2000]
     controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", opening))
-    if controls > max(2, len(opening) / 30) or opening.startswith(b"%PDF"):
-        raise UserError("It is not text or a workbook. Save the table as CSV or .xlsx.")
-    readings = {separator: _rows(lines, separator) for separator in separators}
+    if controls > max(2, len(opening) / 30) or re.match(rb'%PDF|[\[\s]*\{\s*"', opening):
+        raise UserError("It is not a text table or a workbook. Save it as CSV or .xlsx.")
+    present = [mark for mark in separators if any(mark in line for line in lines) or mark == " "]
+    readings = {separator: _rows(lines, separator) for separator in present or separators}
     separator = max(readings, key=lambda separator: _tidiness(readings[separator]))
     rows = readings[separator]
     if not any(count_numbers(row.cells) for row in rows):
@@ -58,6 +59,8 @@ def find_layout(text: bytes, separators: str) -> Layout:
     header, first = _header_and_first_row(rows, width)
     names = _names(header, first, lines, separator, width) if header else []
     left_out = [row for row in rows if row.line < first.line and not (names and row is header)]
+    if not names and separator == ",":
+        _check_for_decimal_commas(lines, first)
     notes = []
     if header and names and count_numbers(names):
         notes.append(f"Line {header.line} holds numbers, but was read as the column names.")
@@ -119,27 +122,33 @@ def _header_and_first_row(rows: list[Row], width: int) -> tuple[Row | None, Row]
     votes = [Counter(kind(cells[column]) for cells in usual) for column in range(width)]
     numeric = [c for c, vote in enumerate(votes) if vote["number"] >= max(1, vote["text"])]
 
+    def picked(row: Row) -> list[str]:
+        return [row.cells[column].strip() for column in numeric if column < len(row.cells)]
+
     def tally(row: Row) -> Counter[str]:
-        return Counter(kind(row.cells[column]) for column in numeric if column < len(row.cells))
+        return Counter(map(kind, picked(row)))
 
     def is_data(row: Row) -> bool:
         return not tally(row)["text"] and tally(row)["number"] >= min(2, len(numeric))
 
     def could_name(row: Row) -> bool:
-        cells = [row.cells[column].strip() for column in numeric if column < len(row.cells)]
+        cells = picked(row)
         # Beside a number, "about 3" is a slip in the data, while "size" beside 2020 is a name.
         slip = tally(row)["number"] and any(re.search(r"\d", c) and not c.isdigit() for c in cells)
         return tally(row)["text"] > 0 and _filled(row) >= min(2, width) and not slip
 
+    def has_words(row: Row) -> bool:
+        cells = "".join(picked(row))
+        return any(map(str.isalpha, cells)) or not any(map(str.isdigit, cells))
+
     def could_be_data(row: Row) -> bool:
-        has_mark = any(row.cells[column].strip() for column in numeric if column < len(row.cells))
-        fits = tally(row)["number"] or (has_mark and not tally(row)["text"])
+        fits = tally(row)["number"] or (any(picked(row)) and not tally(row)["text"])
         return len(row.cells) == width and bool(fits)
 
     start = next((i for i, row in enumerate(rows) if is_data(row)), len(rows) - 1)
     candidates = [i for i in range(start) if could_name(rows[i])]
     # A row of words wins over a nearer one that may be data with a slip in it.
-    wordy = [i for i in candidates if not tally(rows[i])["number"]]
+    wordy = [i for i in candidates if not tally(rows[i])["number"] and has_words(rows[i])]
     fitting = [i for i in wordy if len(rows[i].cells) == width]
     if not candidates:
         if start + 1 < len(rows) and _numbers_as_names(rows[start], rows[start + 1], numeric):
@@ -203,6 +212,19 @@ def _names(header: Row, first: Row, lines: list[str], separator: str, width: int
     while len(names) > width and not names[-1].strip():
         names.pop()
     return names
+
+
+def _check_for_decimal_commas(lines: list[str], first: Row) -> None:
+    """Under a single name, 1,5 is as likely to be one number as two."""
+    data = [bool(re.fullmatch(r"-?\d+(,\d+)?", line.strip())) for line in lines]
+    if all(data[first.line - 1 : -1]) and data[first.line - 1] and (above := data.index(True)):
+        name = lines[above - 1].strip()
+        if name and "," not in name and not name.startswith("#"):
+            raise UserError(
+                f"Line {above} names one column, so {quoted(lines[first.line - 1])} on line "
+                f"{first.line} may be one number with a decimal comma. A fit needs two columns: "
+                "if it has them, name both."
+            )
 
 
 def too_many_cells(row: Row, width: int, separator: str) -> UserError:

@@ -13,6 +13,7 @@ from tutor.errors import UserError
 
 MAX_UNPACKED_BYTES = 600_000_000
 MAX_CELLS = 20_000_000
+DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 def sheets(data: bytes) -> Iterator[tuple[str, bytes, bool]]:
@@ -30,7 +31,7 @@ def sheets(data: bytes) -> Iterator[tuple[str, bytes, bool]]:
                 rows = (map(_as_text, row) for row in sheet.iter_rows())
                 csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
                 yield about.name, text.getvalue().encode(), len(book.sheet_names) == 1
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except DAMAGE as error:
         raise UserError(
             "It is a damaged or password-protected workbook, or another kind of archive. "
             "Save the table again as .xlsx or CSV."

@@ -8,7 +8,7 @@ from charset_normalizer import from_bytes
 from tutor.errors import UserError
 
 MAX_BYTES = 600_000_000
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def read_bytes(file: str) -> bytes:
@@ -31,4 +31,6 @@ def as_utf8(data: bytes) -> bytes:
     # The library's statistics are meant for prose, and on rows of digits they mistake even UTF-8.
     # With a sample of one character, it takes the first encoding that decodes the whole file.
     match = from_bytes(data, steps=1, chunk_size=1, threshold=9, cp_isolation=ENCODINGS).best()
+    if match and match.encoding == "utf_8" and not match.bom:
+        return data  # spares a large copy
     return str(match or "").encode()

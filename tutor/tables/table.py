@@ -52,7 +52,7 @@ class Table:
             *_left_out([body.row(row) for row in totals], "as totals"),
         ]
         if short:
-            self.notes.append(f"Too few cells on {list_lines(short)}: the last count as missing.")
+            self.notes.append(f"Too few cells on {list_lines(short)}: the rest were read as empty.")
         self._body = body.without(np.append(footer, totals))
         self.lines = self._body.lines
         if not len(self.lines):
@@ -107,7 +107,7 @@ class Table:
             return True
         kinds = {kind(cells[column]) for column in self.numeric}
         alone = sum(bool(cell.strip()) for cell in cells) == 1
-        return "number" not in kinds and (alone or "text" in kinds)
+        return "number" not in kinds and ("text" in kinds or (alone and " " in label))
 
     def _totals(self, body: Body) -> Indices:
         labels = [body.columns[column].matches(TOTAL) for column in self.textual[:1]]
