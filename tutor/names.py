@@ -29,6 +29,7 @@ _LABELS = {
     "rmse": "RMSE",
     "w": "w{}",
     "x": "x{}",
+    "final_w": "w{}",
     "dw": "∂L/∂w{}",
     "db": "∂L/∂b",
     "loss_above": "L(w + h)",

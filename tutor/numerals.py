@@ -26,5 +26,10 @@ def round_step(span: float) -> float:
     return next(size * power for size in (1, 2, 5, 10) if size * power >= span * (1 - 1e-9))
 
 
+def round_rate(limit: float) -> float:
+    """A round learning rate, well below the stable `limit`."""
+    return float(f"{round_step(limit / 5):.0e}") if 1e-300 < limit < 1e300 else 0.1
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -20,7 +20,7 @@ Detail = Literal[
     "epochs",  # the loss curve against epochs, not updates
     "loss",  # the loss, in the readout
     "change",  # a step's predicted and real change in loss, in the readout
-    "alone",  # the other runs are hidden
+    "unlabelled",  # no legend, where it would give an answer away
 ]
 
 

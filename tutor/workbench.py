@@ -30,6 +30,7 @@ class Examples:
     inputs: tuple[str, ...]
     target: str
     skipped: int = 0
+    notes: tuple[str, ...] = ()  # what the reader left out or assumed
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,8 @@ def _read(file: str, inputs: tuple[str, ...], target: str) -> Examples:
     from tutor.tables import read_columns
 
     found = read_columns(file, inputs, target)
-    return Examples(tensor(found.x), tensor(found.y), found.inputs, found.target, found.skipped)
+    x, y = tensor(found.x), tensor(found.y)
+    return Examples(x, y, found.inputs, found.target, found.skipped, found.notes)
 
 
 def load(source: Source) -> Examples:

@@ -17,19 +17,22 @@ T = TypeVar("T")
 
 
 class Engine(Protocol):
+    ready: bool  # PyTorch has loaded, so a reply will be quick
+
     async def ask(self, request: Request[T]) -> T: ...
 
 
 class ChildEngine:
     def __init__(self, child: "subprocess.Popen[bytes] | None" = None) -> None:
         self._child = child or spawn()
-        self._closed = False
+        self.ready = self._closed = False
         # One thread, so requests keep their order, and one sent early waits for PyTorch.
         self._courier = ThreadPoolExecutor(1)
 
     async def ask(self, request: Request[T]) -> T:
         loop = asyncio.get_running_loop()
         kind, reply = await loop.run_in_executor(self._courier, self._call, msgpack.encode(request))
+        self.ready = True
         if kind == wire.REFUSAL:
             raise UserError(reply.decode())
         if kind == wire.FAULT:

@@ -19,11 +19,13 @@ class Request(Struct, Generic[T], tag=True):
 
 class Frame(Struct):
     figures: list[Figure]
+    position: str  # the current parameters
     readout: list[str]
     updates: int  # in the longest run
     names: list[str]  # of the parameters
     nudge: tuple[float, float]  # a coarse step across and up, for the arrow keys
     rows: int
+    notes: tuple[str, ...]  # what was left out of the file, or assumed about it
     point: tuple[float, float]  # the example that is being moved
 
 
@@ -109,17 +111,27 @@ class Finding(Struct):
 
 
 class LabReport(Struct):
-    findings: dict[str, Finding]
-    figures: list[Figure] = []
-    table: list[list[str]] = []
-    printed: str = ""
+    findings: dict[str, Finding] = {}
+    printed: str = ""  # the start of what the learner's code printed
 
 
 class CheckLab(Request[LabReport]):
     file: str
     functions: tuple[str, ...]
-    evidence: str = ""  # the experiment to run with the learner's functions
-    problem: Problem = Problem()
+
+
+class Evidence(Struct):
+    figures: list[Figure] = []
+    table: list[list[str]] = []
+    trouble: str = ""
+
+
+class RunLab(Request[Evidence]):
+    """An experiment on the lab's data, carried out by the learner's own functions."""
+
+    file: str
+    experiment: str
+    problem: Problem
 
 
 class WarmLab(Request[None]):
@@ -137,5 +149,6 @@ AnyRequest = (
     | RunAutograd
     | ListColumns
     | CheckLab
+    | RunLab
     | WarmLab
 )

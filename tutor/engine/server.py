@@ -3,6 +3,7 @@
 from typing import Any, TypeVar, assert_never, cast
 
 from tutor.engine import messages as m
+from tutor.lab import runner as lab
 from tutor.marking import quantities
 from tutor.marking.describing import describe
 from tutor.marking.formulas import mark_formula
@@ -37,16 +38,20 @@ def answer(request: m.AnyRequest) -> Any:
             from tutor.tables import numeric_columns
 
             return numeric_columns(file)
-        case m.CheckLab() | m.WarmLab():
-            from tutor.lab import runner
-
-            return runner.check(request) if isinstance(request, m.CheckLab) else runner.warm()
+        case m.CheckLab(file, functions):
+            return lab.check(file, functions)
+        case m.RunLab(file, experiment, problem):
+            return lab.run(file, experiment, problem)
+        case m.WarmLab():
+            return lab.warm()
         case _:
             assert_never(request)
 
 
 class LocalEngine:
     """The core in this very process, for commands that have no screen to keep alive."""
+
+    ready = True
 
     async def ask(self, request: m.Request[T]) -> T:
         return cast(T, answer(cast(m.AnyRequest, request)))

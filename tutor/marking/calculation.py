@@ -14,18 +14,11 @@ import torch
 from torch import Tensor
 
 from tutor.core.objective import Objective
-
-
-@dataclass(frozen=True, eq=False)
-class Change:
-    """Replaces the value of one stage. It is given that value and the rest of the working."""
-
-    stage: str
-    alter: Callable[[Tensor, "Working"], Tensor]
+from tutor.marking.change import Change, Way
 
 
 class Hypotheses:
-    def __init__(self, sets: Sequence[tuple[Change, ...]]) -> None:
+    def __init__(self, sets: Sequence[Way]) -> None:
         self.sets = sets
         rows: dict[Change, list[int]] = {}
         for row, changes in enumerate(sets):
@@ -60,6 +53,9 @@ class Working:
     # The n of the whole set, in the working of one of its examples.
     sampled_from: int = 0
     at_start: bool = True
+    # For code that runs a loop: the last step's gradient, and whether autograd finds this one.
+    previous: Tensor | None = None
+    by_autograd: bool = False
 
     def under(self, hypotheses: Hypotheses) -> "Working":
         count = len(hypotheses)
@@ -163,6 +159,10 @@ class Working:
 
     @cached_property
     def slopes(self) -> Tensor:
+        if self.by_autograd:  # the slopes of whatever loss was computed, intended or not
+            theta = self.theta.detach().requires_grad_()
+            (slopes,) = torch.autograd.grad(self.moved(theta).loss.sum(), theta)
+            return self._at("slopes", slopes)
         seen = self.seen
         sums = torch.cat([seen.sum_rx, seen._at("sum of r", seen.sum_r) * self.bias], dim=1)
         return self._at("slopes", seen.gradient_factor * sums)
@@ -182,6 +182,10 @@ class Working:
         return self._at("central", (self.nudged_loss(1) - self.nudged_loss(-1)) / (2 * self.h))
 
     # The update
+
+    @staticmethod
+    def with_bias_of(theta: Tensor, other: Tensor) -> Tensor:
+        return torch.cat([theta[:, :-1], other[:, -1:]], dim=1)
 
     def stepped(self, gradient: Tensor) -> Tensor:
         rate = self._at("rate", self._each(self.rate)) * self._at("direction", self._each(-1))

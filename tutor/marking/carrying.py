@@ -6,7 +6,7 @@ from itertools import combinations
 from torch import Tensor
 
 from tutor.marking.calculation import Working, split_name
-from tutor.marking.catalogue import Way, at
+from tutor.marking.change import Way, at
 
 _STAGES = {
     "yhat": "prediction",

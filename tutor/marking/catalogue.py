@@ -4,15 +4,18 @@ To add one, add an entry. The order is the order of likelihood. `cause` complete
 if …", and `question` should lead the learner to see it without giving the answer away.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+from tutor.marking.change import Way, at, becomes, times
 
-from tutor.marking.calculation import Change, Working
+if TYPE_CHECKING:
+    from torch import Tensor
 
-Way = tuple[Change, ...]
+    from tutor.marking.calculation import Working
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +29,8 @@ class Mistake:
     only_in_code: bool = False
 
 
-def at(stage: str, alter: Callable[[Tensor, Working], Tensor]) -> Way:
-    return (Change(stage, alter),)
-
-
-def times(stage: str, factor: float) -> Way:
-    return at(stage, lambda value, _: value * factor)
-
-
-def becomes(stage: str, number: float) -> Way:
-    return at(stage, lambda value, _: value.new_tensor(number))
-
-
 def _is_row(row: int, working: Working) -> Tensor:
-    return (torch.arange(len(working.y)) == row).to(working.y.dtype)
+    return working.y.new_tensor([index == row for index in range(len(working.y))])
 
 
 def _only(row: int) -> list[Way]:
@@ -55,8 +46,17 @@ def _without(row: int) -> list[Way]:
 def _bias_slope_at_new_weight(slopes: Tensor, s: Working) -> Tensor:
     if s.method == "coordinate":
         return slopes
-    half_way = s.moved(torch.cat([s.stepped(slopes)[:, :-1], s.b], dim=1))
-    return torch.cat([slopes[:, :-1], half_way.slopes[:, -1:]], dim=1)
+    half_way = s.moved(s.with_bias_of(s.stepped(slopes), s.theta))
+    return s.with_bias_of(slopes, half_way.slopes)
+
+
+def _piled_up(of_w: int, of_b: int) -> Way:
+    def add_previous(slopes: Tensor, s: Working) -> Tensor:
+        if s.previous is None:
+            return slopes
+        return slopes + s.with_bias_of(of_w * s.previous, of_b * s.previous)
+
+    return at("gradient", add_previous)
 
 
 _ONE_EXAMPLE = becomes("count", 1)
@@ -173,8 +173,9 @@ CATALOGUE = (
         "the entries for w and b change places",
         "The order is (w, b). Which of the two is tied to x?",
         [
-            at("slopes", lambda pair, _: pair.flip(1)) + at("best", lambda pair, _: pair.flip(1)),
-            at("updated", lambda pair, _: pair.flip(1)),
+            at("slopes", lambda pair, _: pair.roll(1, 1))
+            + at("best", lambda pair, _: pair.roll(1, 1)),
+            at("updated", lambda pair, _: pair.roll(1, 1)),
         ],
     ),
     Mistake(
@@ -254,6 +255,44 @@ CATALOGUE = (
         "only one example is counted",
         "This is about the whole data set. What do the other examples add?",
         ways_for_row=_only,
+    ),
+    # The lab knows `broadcast` by the shapes that it sees, and `leak` by the statistics used.
+    Mistake(
+        "broadcast",
+        "a column of shape (n, 1) meets a flat tensor of shape (n,), making an n × n residual",
+        "Print both shapes just before you subtract. Which one has lost its column?",
+        only_in_code=True,
+    ),
+    Mistake(
+        "no-zero-grad",
+        "the gradients pile up from step to step",
+        "backward() adds to .grad. Where in your loop is .grad cleared?",
+        [_piled_up(1, 1), _piled_up(1, 0), _piled_up(0, 1)],
+        only_in_code=True,
+    ),
+    Mistake(
+        "no-step",
+        "a gradient is found but the parameters are not updated",
+        "backward() only fills .grad. Which of your lines moves w and b?",
+        [
+            at("updated", lambda _, s: s.theta),
+            at("updated", lambda new, s: s.with_bias_of(new, s.theta)),
+            at("updated", lambda new, s: s.with_bias_of(s.theta, new)),
+        ],
+        only_in_code=True,
+    ),
+    Mistake(
+        "rebound",
+        "the update makes a new tensor, which has no .grad of its own",
+        "w = w - … binds the name to another tensor. Which operator changes it in place?",
+        [at("updated", lambda new, s: new if s.previous is None else s.theta)],
+        only_in_code=True,
+    ),
+    Mistake(
+        "leak",
+        "held-out rows help to set the mean or the spread",
+        "A new example arrives alone, after training. Whose mean and spread can it be scaled by?",
+        only_in_code=True,
     ),
 )
 BY_ID = {mistake.id: mistake for mistake in CATALOGUE}

@@ -31,7 +31,9 @@ def _table(problem: Problem) -> list[list[str]]:
         return []
     names = [*map(label, bench.examples.inputs), bench.examples.target]
     columns = [*bench.x.T.tolist(), bench.y.tolist()]
-    return [[name, *(show(v, 6) for v in values)] for name, values in zip(names, columns, strict=True)]
+    return [
+        [name, *(show(v, 6) for v in values)] for name, values in zip(names, columns, strict=True)
+    ]
 
 
 def _facts(problem: Problem, asks: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from tutor.answers import Typed
 from tutor.marking.calculation import Hypotheses, Working
-from tutor.marking.catalogue import Way, at
+from tutor.marking.change import Way, at
 
 FLOAT64_ERROR = 4e-15
 FLOAT32_ERROR = 3e-7

@@ -34,6 +34,8 @@ def spoil(seed: str, favoured: tuple[str, ...] = ()) -> Spoiled:
     for id in others[: OPTIONS - 1]:
         differs = next(i for i, value in enumerate(first[id]) if value != first[planted][i])
         reply = f"That would make {label(ASKS[differs])} = {first[id][differs]}."
-        options.append((BY_ID[id].cause, f"{reply} Work it rightly, and see where this first differs."))
+        options.append(
+            (BY_ID[id].cause, f"{reply} Work it rightly, and see where this first differs.")
+        )
     working_shown = [[label(name), value] for name, value in zip(ASKS, first[planted], strict=True)]
     return Spoiled(problem, ASKS, working_shown, options)

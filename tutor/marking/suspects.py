@@ -1,5 +1,6 @@
 """The hypotheses that are tried on a wrong answer: no mistake, each one, and each pair."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -8,7 +9,8 @@ import torch
 from torch import Tensor
 
 from tutor.marking.calculation import Hypotheses
-from tutor.marking.catalogue import CATALOGUE, Way
+from tutor.marking.catalogue import CATALOGUE
+from tutor.marking.change import Way
 
 # A mistake that singles out an example has a way for each, so it is tried on fewer rows.
 MOST_ROWS_ALONE = 60
@@ -33,7 +35,11 @@ class Suspects:
         if support is not None:
             matching = matching & (support == support[matching].max())
         found = {self.ids[row] for row in matching.nonzero()[:, 0].tolist()}
-        return sorted(found, key=lambda ids: (sum(_RANK[id] for id in ids), ids))
+        return likeliest_first(found)
+
+
+def likeliest_first(sets: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    return sorted(sets, key=lambda ids: (len(ids), sum(_RANK[id] for id in ids), ids))
 
 
 @lru_cache(maxsize=32)

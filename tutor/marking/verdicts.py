@@ -227,6 +227,8 @@ class _Marking:
             return wording.ROUNDED_EARLY
         shaken = precision.shaken(self.right, precision.FLOAT32_ERROR)
         band = self._reach(answer.name, exact, shaken) + precision.FLOAT32_ERROR * abs(exact)
-        if typed.digits and abs(typed.value - exact) <= band + typed.quantum / 2 * (typed.digits > 4):
+        if typed.digits and abs(typed.value - exact) <= band + typed.quantum / 2 * (
+            typed.digits > 4
+        ):
             return wording.FLOAT32
         return ""

@@ -34,11 +34,13 @@ def draw(figure: Figure, width: int, height: int, pen: Pen = "braille") -> list[
     x, y, y_ticks, margin = _windows(figure, width, rows)
     columns = width - margin
     label_room = 3 + max(len(text) for _, text in x.ticks(5) or [(0, "")])
-    x_ticks = x.ticks(min(columns // label_room, columns // 7))
+    x_ticks = x.ticks(min(columns // label_room, 8))
     frame = _frame(width, rows + 2, x_ticks, y_ticks, figure.x.label)
     canvas = [[(" ", "")] * columns for _ in range(rows)]
     for moves, layer in groupby(figure.series, key=lambda series: series.moves):
-        cells = (_cells if moves else _kept_cells)(msgpack.encode(list(layer)), x, y, columns, rows, pen)
+        cells = (_cells if moves else _kept_cells)(
+            msgpack.encode(list(layer)), x, y, columns, rows, pen
+        )
         for row, column, cell in cells:
             canvas[row][column] = cell
     body = [[(frame[i][:margin], "axis"), *_runs(row)] for i, row in enumerate(canvas)]
@@ -114,8 +116,12 @@ def _cells(
     ]
     for role, (strokes, marks) in drawn:
         if strokes:
-            symbol = {"braille": "braille", "blocks": "hd"}.get(pen) or _ASCII_STROKES.get(role, "*")
-            signal = _signal(figure, [point for stroke in strokes for point in stroke], symbol, role)
+            symbol = {"braille": "braille", "blocks": "hd"}.get(pen) or _ASCII_STROKES.get(
+                role, "*"
+            )
+            signal = _signal(
+                figure, [point for stroke in strokes for point in stroke], symbol, role
+            )
             signal.lines()
             start = 0
             for stroke in strokes:

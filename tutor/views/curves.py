@@ -47,7 +47,9 @@ def _loss_axis(stage: Stage, log: bool) -> Axis:
     losses = torch.cat([trace.run.losses for trace in stage.traces]).nan_to_num(0, 0, 0)
     highest = losses.max().item()
     if log:
-        return Axis("loss (log)", max(losses.min().item(), 1e-20 * highest) / 1.5, highest * 1.5, True)
+        return Axis(
+            "loss (log)", max(losses.min().item(), 1e-20 * highest) / 1.5, highest * 1.5, True
+        )
     start = max(trace.run.losses[0].item() for trace in stage.traces)
     return Axis("loss", 0, 1.05 * min(highest, 4 * start))  # a diverging run leaves by the top
 

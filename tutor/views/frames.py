@@ -7,7 +7,7 @@ from tutor.numerals import round_step
 from tutor.plots.figure import Axis, Figure
 from tutor.scene import Panel, Scene
 from tutor.views import curves, landscape, scatter
-from tutor.views.readout import readout
+from tutor.views.readout import position, readout
 from tutor.views.stage import Stage
 
 PANELS: dict[Panel, Callable[[Stage], Figure]] = {
@@ -33,10 +33,12 @@ def frame(scene: Scene) -> Frame:
     axes = landscape.map_axes(stage) if scene.point is None else scatter.data_axes(stage)
     return Frame(
         figures=[PANELS[panel](stage) for panel in scene.panels],
+        position=position(stage),
         readout=readout(stage),
         updates=max(trace.run.steps for trace in stage.traces),
         names=bench.parameter_names,
         nudge=(_nudge(axes[0]), _nudge(axes[1])),
         rows=len(bench.y),
+        notes=bench.examples.notes,
         point=(bench.x[row, 0].item(), bench.y[row].item()),
     )

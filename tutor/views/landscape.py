@@ -141,7 +141,11 @@ def slice_panel(stage: Stage, index: int) -> Figure:
 
     x = slice_axis(stage, index)
     names = stage.bench.parameter_names
-    held = f", {names[1 - abs(index)]} held at {show(theta[1 - abs(index)].item(), 3)}" if len(names) == 2 else ""
+    held = (
+        f", {names[1 - abs(index)]} held at {show(theta[1 - abs(index)].item(), 3)}"
+        if len(names) == 2
+        else ""
+    )
     top = max(along([x.low, x.high], stage.anchor))
     x, y = stage.axes("slice-b" if index else "slice-w", x, Axis(f"loss{held}", -0.04 * top, top))
     across = torch.linspace(x.low, x.high, 49, dtype=torch.float64).tolist()
@@ -154,8 +158,16 @@ def slice_panel(stage: Stage, index: int) -> Figure:
     if stage.shows("chord"):
         ends = [here - h, here + h]
         series.append(Series("line", ends, along(ends), "third", moves=True))
-        series.append(Series("points", ends, along(ends), "third", "■", f"{x.label} ± h", moves=True))
+        series.append(
+            Series("points", ends, along(ends), "third", "■", f"{x.label} ± h", moves=True)
+        )
     series.append(Series("points", [here], [level], "main", "◆", moves=True))
-    side = "on its left wall" if slope < -1e-9 else "on its right wall" if slope > 1e-9 else "at its bottom"
+    side = (
+        "on its left wall"
+        if slope < -1e-9
+        else "on its right wall"
+        if slope > 1e-9
+        else "at its bottom"
+    )
     summary = f"The loss along {x.label} is a U shape. {x.label} = {show(here, 3)} is {side}."
     return Figure(x, y, series, summary)

@@ -14,10 +14,15 @@ from tutor.views.landscape import pair
 from tutor.views.stage import Stage
 
 
-def readout(stage: Stage) -> list[str]:
+def position(stage: Stage) -> str:
     main, names = stage.main, stage.bench.parameter_names
-    shown = sorted(set(pair(stage)))
-    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in shown]
+    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(pair(stage)))]
+    unit = "sweep" if main.problem.method == "coordinate" else "update"
+    return "   ".join([f"{unit} {main.at} of {main.problem.steps}"] * bool(main.run.steps) + parts)
+
+
+def readout(stage: Stage) -> list[str]:
+    main, shown, parts = stage.main, sorted(set(pair(stage))), []
     if stage.shows("loss"):
         parts.append(f"loss = {show(main.run.losses[main.at].item(), 4)}")
     if stage.shows("gradient"):
@@ -25,10 +30,7 @@ def readout(stage: Stage) -> list[str]:
     elif stage.shows("tangent"):
         index = -1 if "slice-w" not in stage.scene.panels else 0
         parts.append(f"slope = {show(stage.gradient[index].item())}")
-    if main.run.steps:
-        unit = "sweep" if main.problem.method == "coordinate" else "update"
-        parts.insert(0, f"{unit} {main.at} of {main.problem.steps}")
-    lines = ["   ".join(parts)]
+    lines = ["   ".join(parts)] if parts else []
     if stage.shows("change"):
         lines.append(_change(stage))
     elif "difference" in stage.scene.panels:
@@ -67,12 +69,16 @@ def _arithmetic(stage: Stage, shown: list[int]) -> str:
     main, names = stage.main, stage.bench.parameter_names
     problem, run = main.problem, main.run
     if main.at == run.steps and run.status == "unstable":
-        return f"Unstable: stopped for safety after {plural(run.steps, 'update')}. This is not a fit."
+        return (
+            f"Unstable: stopped for safety after {plural(run.steps, 'update')}. This is not a fit."
+        )
     if not main.at:
         return "Nothing has been updated yet."
     old, new = run.path[main.at - 1].tolist(), main.theta.tolist()
     if problem.method == "coordinate":
-        return "   then   ".join(f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in shown)
+        return "   then   ".join(
+            f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in shown
+        )
     rows, lead = stage.rows, ""
     if problem.method != "batch":
         batch = _batches(problem, rows.count, run.steps)[main.at - 1]

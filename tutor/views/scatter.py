@@ -16,6 +16,7 @@ from tutor.workbench import Bench
 
 ALL_DRAWN = 400
 MOST_MOVING = 60
+MOST_SQUARES = 8
 _CELLS = (64, 24)
 
 
@@ -34,9 +35,13 @@ def cloud(bench: Bench) -> Cloud:
     x, y = bench.x[:, 0], bench.y
     drawn = _one_per_cell(x, y) if len(y) > ALL_DRAWN else torch.arange(len(y))
     moving = torch.linspace(0, len(y) - 1, min(len(y), MOST_MOVING), dtype=torch.float64).long()
-    points = Series("points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) < 13 else "•")
+    points = Series(
+        "points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) < 13 else "•"
+    )
     names = bench.examples
-    return Cloud(drawn, moving, points, _axis(names.inputs[0], x, 0.08), _axis(names.target, y, 0.15))
+    return Cloud(
+        drawn, moving, points, _axis(names.inputs[0], x, 0.08), _axis(names.target, y, 0.15)
+    )
 
 
 def _one_per_cell(x: Tensor, y: Tensor) -> Tensor:
@@ -62,7 +67,9 @@ def _predicted(trace: Trace, x: Tensor, theta: Tensor | None = None) -> Tensor:
 
 
 def _fit(stage: Stage, trace: Trace, x: Axis, theta: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    across = torch.linspace(x.low, x.high, 2 if trace.bench.degree == 1 else 100, dtype=torch.float64)
+    across = torch.linspace(
+        x.low, x.high, 2 if trace.bench.degree == 1 else 100, dtype=torch.float64
+    )
     in_own_units = across * (trace.problem.scale / stage.main.problem.scale)
     return across, _predicted(trace, in_own_units[:, None], theta)
 
@@ -94,16 +101,23 @@ def data_panel(stage: Stage) -> Figure:
     series.append(dots.points)
     if stage.scene.point is not None:
         row = stage.scene.point % len(bench.y)
-        series.append(Series("points", [bench.x[row, 0].item()], [bench.y[row].item()], "best", "◎"))
+        series.append(
+            Series("points", [bench.x[row, 0].item()], [bench.y[row].item()], "best", "◎")
+        )
     return Figure(x, y, series, _data_summary(stage))
 
 
 def _misses(stage: Stage, rows: Tensor) -> Series:
+    squares, count = stage.shows("squares"), len(stage.bench.y)
+    if squares and len(rows) > MOST_SQUARES:  # more would merge into one blot
+        spaced = torch.linspace(0, len(rows) - 1, MOST_SQUARES).round().long()
+        rows = rows[stage.bench.x[rows, 0].argsort()][spaced]
     x, y = stage.bench.x[rows], stage.bench.y[rows]
     predicted = _predicted(stage.main, x)
-    if stage.shows("squares"):
+    if squares:
         across, up = x[:, 0].repeat_interleave(2), torch.stack([y, predicted], dim=1).flatten()
-        return Series("squares", across.tolist(), up.tolist(), "miss", moves=True)
+        name = f"r², for {len(rows)} of {count:,}" if len(rows) < count else "r²"
+        return Series("squares", across.tolist(), up.tolist(), "miss", "□", name, moves=True)
     return Series("line", broken(x[:, 0], x[:, 0]), broken(y, predicted), "miss", moves=True)
 
 

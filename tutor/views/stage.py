@@ -71,8 +71,7 @@ class Stage:
             at = run.steps if scene.at is None else max(0, min(scene.at, run.steps))
             return Trace(problem, workbench.bench(problem), run, at, role, glyph)
 
-        others = () if "alone" in scene.show else scene.others
-        rest = [trace(other, *_LOOKS[i % len(_LOOKS)]) for i, other in enumerate(others)]
+        rest = [trace(other, *_LOOKS[i % len(_LOOKS)]) for i, other in enumerate(scene.others)]
         return cls(scene, [trace(scene.problem, "main", "◆"), *rest])
 
     @property
@@ -107,6 +106,8 @@ class Stage:
 
     def legend(self, trace: Trace) -> str:
         """A lone line needs no name, unless it has one or has gone wrong."""
+        if self.shows("unlabelled"):
+            return ""
         named = trace.problem.label or trace.run.status in ("unstable", "diverging")
         return trace.label if named or len(self.traces) > 1 else ""
 

@@ -1,0 +1,79 @@
+"""The `tutor` command. Each subcommand's module is imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from tutor.cli.options import common
+from tutor.engine.child import ONE_THREAD
+from tutor.errors import UserError
+
+_MODULES = {
+    "learn": "learn",
+    "list": "listing",
+    "practice": "practice",
+    "pair": "pair",
+    "check": "check",
+    "explore": "explore",
+    "fit": "fit",
+    "lab": "lab",
+    "report": "report",
+    "import": "importing",
+    "class": "classroom",
+    "lint": "lint",
+}
+BAD_CALL, FAULT, INTERRUPTED = 2, 70, 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            raise UserError(f"There is no command “{cmd_name}”. There are: {', '.join(_MODULES)}.")
+        command: click.Command = import_module(f"tutor.cli.{_MODULES[cmd_name]}").command
+        return command
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="regression-tutor")
+@common
+@click.pass_context
+def tutor(context: click.Context) -> None:
+    """Learn linear regression and gradient descent. With no command, carry on where you left off."""
+    if context.invoked_subcommand is None:
+        context.invoke(import_module("tutor.cli.learn").command, target="")
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        status = tutor.main(prog_name="tutor", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except (UserError, click.ClickException) as error:
+        from tutor.cli.output import complain
+
+        complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
+        status = BAD_CALL
+    except (KeyboardInterrupt, click.Abort):
+        print("Stopped.", file=sys.stderr)
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = 0
+    except Exception as error:
+        from tutor.cli.output import report_fault
+
+        report_fault(error)
+        status = FAULT
+    sys.stderr.flush()
+    os._exit(status)  # everything is written, and PyTorch takes a while to tear down

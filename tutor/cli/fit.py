@@ -1,0 +1,129 @@
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from tutor.cli.options import chosen, common
+from tutor.cli.values import OBJECTIVE, Number, Numbers
+from tutor.errors import UserError
+from tutor.problem import MAX_DEGREE, Problem
+
+_METHODS = ("exact", "batch", "sgd", "minibatch", "coordinate")
+
+
+@click.command("fit")
+@click.argument("data")
+@click.option(
+    "--x",
+    "inputs",
+    multiple=True,
+    metavar="COL",
+    help="A feature, by name or number. It can be repeated.",
+)
+@click.option("--y", "target", default="", metavar="COL", help="The target, by name or number.")
+@click.option(
+    "--method",
+    type=click.Choice(_METHODS, case_sensitive=False),
+    default="exact",
+    show_default=True,
+)
+@click.option(
+    "--rate", type=Number(0), help="The learning rate. By default a stable one is chosen."
+)
+@click.option("--steps", type=click.IntRange(0), help="Updates or sweeps to make.  [default: 1000]")
+@click.option("--epochs", type=click.IntRange(0), help="Passes over the data, in place of --steps.")
+@click.option("--batch-size", type=click.IntRange(1), help="Rows in a minibatch.  [default: 10]")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), help="For sampling and for --holdout.")
+@click.option(
+    "--w", "--m", "w", type=Numbers(), help="The starting weight, or one for each feature."
+)
+@click.option("--b", type=Number(), help="The starting bias.")
+@click.option("--objective", type=OBJECTIVE, default="mse", show_default=True)
+@click.option("--no-bias", is_flag=True, help="Fit a line through the origin.")
+@click.option(
+    "--standardize", is_flag=True, help="Scale the features. Results stay in the file's units."
+)
+@click.option(
+    "--degree", type=click.IntRange(1, MAX_DEGREE), default=1, help="Add powers of each feature."
+)
+@click.option(
+    "--holdout", type=Number(0, 1), metavar="FRACTION", help="Hold rows out and score them."
+)
+@click.option("--table", is_flag=True, help="Print each step's parameters and loss.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, in full precision.")
+@common
+def command(
+    data: str, inputs: tuple[str, ...], target: str, table: bool, as_json: bool, **given: Any
+) -> None:
+    """Fit a line to a built-in data set, a file, or - for standard input."""
+    _refuse_contradictions(given)
+    from tutor.course.loader import Course
+
+    w = given["w"] or (0.0,)
+    problem = Problem(
+        Course(chosen().course).source(data, inputs, target),
+        bias=not given["no_bias"],
+        w=w[0] if len(w) == 1 else w,
+        b=given["b"] or 0.0,
+        batch_size=given["batch_size"] or Problem().batch_size,
+        **{name: given[name] for name in ("method", "objective", "standardize", "degree", "seed")},
+    )
+    status = _status_line()
+    try:
+        status("Reading the data…")
+        from tutor.fitting import account
+        from tutor.fitting.fit import fit
+
+        budget = [given[name] for name in ("rate", "steps", "epochs", "holdout")]
+        result = fit(
+            problem,
+            *budget,
+            lambda done, steps: status(f"Update {done:,} of {steps:,}. Ctrl-C stops."),
+        )
+    finally:
+        status("")
+    if as_json:
+        import msgspec
+
+        return print(msgspec.json.encode(account.as_data(result, table)).decode())
+    from tutor.cli.output import show
+
+    steps = [account.table(result)] if table else []
+    return show([*account.figures(result), *steps, *account.summary(result)])
+
+
+def _refuse_contradictions(given: dict[str, Any]) -> None:
+    """An option that would be ignored is more likely a misunderstanding."""
+    unused = {
+        "exact": ("rate", "steps", "epochs", "batch_size", "w", "b"),
+        "coordinate": ("rate", "batch_size"),
+        "minibatch": (),
+    }.get(given["method"], ("batch_size",))
+    for name in (name for name in unused if given[name] is not None):
+        wanted = "minibatch" if name == "batch_size" else "batch"
+        raise UserError(
+            f"--{name.replace('_', '-')} has no effect on --method {given['method']}. Try --method {wanted}."
+        )
+    if given["steps"] is not None and given["epochs"] is not None:
+        raise UserError("Give the budget once: --steps or --epochs.")
+    if given["no_bias"] and given["b"]:
+        raise UserError("--no-bias leaves no b to start from. Drop it, or drop --b.")
+
+
+def _status_line() -> Callable[[str], None]:
+    """One line on a terminal, rewritten a few times a second."""
+    written = -1.0
+
+    def status(text: str) -> None:
+        nonlocal written
+        if (
+            sys.stderr.isatty()
+            and not chosen().plain
+            and (not text or time.monotonic() - written > 0.2)
+        ):
+            print(f"\r{text.replace('…', '...'):50}\r", end="", file=sys.stderr, flush=True)
+            written = time.monotonic()
+
+    return status

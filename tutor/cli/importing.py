@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from tutor.cli.options import chosen, common
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@common
+def command(file: Path) -> None:
+    """Merge a .json record from another machine into yours here."""
+    from tutor.cli.output import show
+    from tutor.course.page import Note
+    from tutor.numerals import plural
+    from tutor.record.journal import Journal
+    from tutor.reports import handin
+
+    record, journal = handin.read(file), Journal.open(chosen().name)
+    added = plural(handin.merge(record, journal), "new event")
+    show(
+        [
+            Note(
+                f"Added {added} from the file of {record.name[:80]} to the record of {journal.name}."
+            )
+        ]
+    )

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from tutor.cli.options import chosen, common
+
+
+@click.command("lint")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+@common
+def command(folder: Path | None) -> int:
+    """Verify a course: the built-in one, or the lessons in DIR."""
+    import asyncio
+
+    from tutor.cli.output import complain, show
+    from tutor.course.loader import Course
+    from tutor.course.page import Note
+    from tutor.errors import UserError
+    from tutor.lint import faults
+    from tutor.numerals import plural
+
+    folder = folder or chosen().course
+    try:
+        course = Course(folder)
+    except UserError as error:
+        if folder and not (folder / "course.toml").exists():
+            raise
+        complain(str(error))
+        return 1
+
+    async def collect() -> list[str]:
+        return [fault async for fault in faults(course)]
+
+    found = asyncio.run(collect())
+    verdict = f"{plural(len(found), 'fault')} in {plural(len(course.ids), 'lesson')}."
+    show([*map(Note, found), Note(verdict, "bad" if found else "good")], spaced=False)
+    return int(bool(found))

@@ -1,0 +1,60 @@
+"""The options that every command takes, before or after its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass
+class Options:
+    name: str | None = None
+    course: Path | None = None
+    short: bool = False
+    plain: bool = False
+    glyphs: Any = None
+    theme: Any = None
+
+
+def chosen() -> Options:
+    options: Options = click.get_current_context().meta.setdefault("tutor", Options())
+    return options
+
+
+def _option(
+    flag: str, field: str, text: str, sets: object = None, **details: Any
+) -> Callable[[F], F]:
+    def keep(context: click.Context, _: click.Parameter, value: object) -> None:
+        if value not in (None, False):
+            setattr(chosen(), field, sets or value)
+
+    return click.option(
+        flag, is_flag=sets is not None, expose_value=False, callback=keep, help=text, **details
+    )
+
+
+def common(command: F) -> F:
+    options: list[Callable[[F], F]] = [
+        _option("--as", "name", "Whose record to use, on a shared account.", metavar="NAME"),
+        _option("--short", "short", "Take the short route, for the first class.", True),
+        _option(
+            "--course",
+            "course",
+            "Use the lessons in DIR.",
+            metavar="DIR",
+            type=click.Path(path_type=Path),
+        ),
+        _option("--plain", "plain", "Lines of text, for screen readers and pipes.", True),
+        _option("--ascii", "glyphs", "Draw in plain ASCII.", "ascii"),
+        _option("--blocks", "glyphs", "Draw plots in blocks, for fonts without braille.", "blocks"),
+        _option("--braille", "glyphs", "Draw plots in braille dots.", "braille"),
+        _option("--light", "theme", "Use colours for a light background.", "light"),
+        _option("--dark", "theme", "Use colours for a dark background.", "dark"),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

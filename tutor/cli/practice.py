@@ -1,0 +1,41 @@
+import click
+
+from tutor.cli.launch import launching
+from tutor.cli.options import chosen, common
+from tutor.errors import UserError
+
+
+@click.command("practice")
+@click.argument("topic", default="")
+@click.option(
+    "--code", default="", metavar="CODE", help="Everyone with this code gets the same problems."
+)
+@click.option("--worksheet", is_flag=True, help="Print the code's problems.")
+@click.option("--key", is_flag=True, help="Print them with their worked answers.")
+@click.option("--count", type=click.IntRange(1, 1000), default=11, help="How many to print.")
+@click.option("--progress", is_flag=True, help="Print the topics, and how well you know each.")
+@common
+def command(topic: str, code: str, worksheet: bool, key: bool, count: int, progress: bool) -> None:
+    """Fresh problems on a topic, or on whichever needs it most."""
+    if (worksheet or key) and not code:
+        raise UserError("A worksheet needs a code, such as --code TUE9.")
+    if progress:
+        return _print_progress()
+    with launching() as front:
+        from tutor.course.practice import PracticeSession
+
+        if not (worksheet or key):
+            return front.run(PracticeSession(front.context, topic, code))
+        from tutor.cli.output import show
+        from tutor.reports.worksheet import printed
+
+        return show(front.loop.run_until_complete(printed(front.context, topic, code, count, key)))
+
+
+def _print_progress() -> None:
+    from tutor.cli.output import show
+    from tutor.course.loader import Course
+    from tutor.course.practice import progress
+    from tutor.record.journal import Journal
+
+    show(progress(Course(chosen().course), Journal.open(chosen().name)))

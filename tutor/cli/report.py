@@ -1,0 +1,54 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tutor.cli.options import chosen, common
+from tutor.errors import UserError
+
+
+@click.command("report")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write it here. A .json file is the one to hand in.",
+)
+@common
+def command(out: Path | None) -> None:
+    """Print your record as Markdown, or write it to a file."""
+    from tutor.cli.output import complain, settings, show
+    from tutor.course.loader import Course
+    from tutor.course.page import Note
+    from tutor.display.look import Look
+    from tutor.record.home import open_private
+    from tutor.record.journal import Journal
+    from tutor.reports import handin, markdown
+
+    journal = Journal.open(chosen().name)
+    if journal.notice:
+        complain(journal.notice)
+    if out and out.suffix.lower() == ".json":
+        content = handin.export(journal)
+        if out.is_file() and out.stat().st_size:
+            known = {event.id for event in journal.events}
+            if any(event.id not in known for event in handin.read(out).events):
+                raise UserError(
+                    f"{out} holds work that is not in this record. Import it first, or choose another name."
+                )
+    else:
+        look = Look.of(settings())
+        text = markdown.Report(Course(chosen().course), journal, look).written()
+        content = (
+            "\n".join(map(look.text, text.split("\n"))) if look.pen == "ascii" else text
+        ).encode()
+    if out is None:
+        sys.stdout.write(content.decode())
+        return
+    try:
+        if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(content[:10]):
+            raise UserError(f"{out} is there already, and is not a report. Choose another name.")
+        with open(out, "wb", opener=open_private) as file:
+            file.write(content)
+    except OSError as error:
+        raise UserError(f"{out} cannot be written: {error.strerror}.") from None
+    show([Note(f"Wrote the record of {journal.name} to {out}.")])

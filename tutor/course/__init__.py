@@ -1,0 +1,1 @@
+"""Lessons as data, and the step machine that every front end drives."""

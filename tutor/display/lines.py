@@ -1,0 +1,78 @@
+"""A line is a list of runs: some text, and the role that styles it."""
+
+import re
+from collections.abc import Iterable
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+Run = tuple[str, str]
+Line = list[Run]
+
+
+def length(line: Iterable[Run]) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def text_of(line: Iterable[Run]) -> str:
+    return "".join(text for text, _ in line).replace("\xa0", " ")
+
+
+def fitted(line: Line, width: int) -> Line:
+    """Cropped or padded to exactly `width` cells."""
+    kept: Line = []
+    for text, role in line:
+        size = cell_len(text)
+        if size > width:
+            return [*kept, (set_cell_size(text, max(0, width)), role)]
+        kept.append((text, role))
+        width -= size
+    return [*kept, (" " * width, "")]
+
+
+def apart(left: Line, right: Line, width: int) -> Line:
+    """One at each end of the line. The left one gives way."""
+    return fitted(left, width - length(right) - 1) + [(" ", "")] + right
+
+
+def wrapped(
+    runs: Iterable[Run], width: int, first: Line | None = None, rest: Line | None = None
+) -> list[Line]:
+    """Breaks at plain spaces only. `first` and `rest` go before the first and the later lines."""
+    first, rest = first or [], rest if rest is not None else first or []
+    words: list[Line] = [[]]
+    for text, role in runs:
+        for piece in re.findall(r" +|[^ ]+", text):
+            words[-1].append((piece, role))
+            if piece[0] == " ":
+                words.append([])
+    room = max(2, width - max(length(first), length(rest)))
+    lines: list[Line] = [[]]
+    used = 0
+    for word in filter(None, words):
+        size = length(word) - (len(word[-1][0]) if word[-1][0][0] == " " else 0)
+        for part in [word] if size <= room else _chopped(word, room):
+            if used and used + min(size, room) > room:
+                lines.append([])
+                used = 0
+            lines[-1] += part
+            used += length(part)
+    return [(rest if index else first) + _trimmed(line) for index, line in enumerate(lines)]
+
+
+def _chopped(word: Line, room: int) -> list[Line]:
+    return [[(piece, word[0][1])] for piece in chop_cells("".join(text for text, _ in word), room)]
+
+
+def _trimmed(line: Line) -> Line:
+    return line[:-1] if line and not line[-1][0].strip(" ") else line
+
+
+def flowed(items: Iterable[Line], width: int, gap: int = 3) -> list[Line]:
+    """Whole items side by side, on as many lines as they need."""
+    lines: list[Line] = []
+    for item in items:
+        if lines and length(lines[-1]) + gap + length(item) <= width:
+            lines[-1] += [(" " * gap, ""), *item]
+        else:
+            lines.append(list(item))
+    return lines

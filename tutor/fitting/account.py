@@ -1,0 +1,114 @@
+"""What `tutor fit` has to say about a fit, as data and as blocks."""
+
+import math
+from typing import Any
+
+from tutor.core import evaluation
+from tutor.core.objective import OBJECTIVES
+from tutor.course.page import Block, Grid, Note
+from tutor.fitting.advice import advice
+from tutor.fitting.fit import Fit
+from tutor.names import METHODS, label
+from tutor.numerals import plural, show
+from tutor.plots.figure import Figure
+from tutor.scene import Panel, Scene
+from tutor.views.frames import PANELS
+from tutor.views.stage import Stage, Trace
+
+
+def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
+    bench, end = fit.bench, fit.run.path[-1]
+    data: dict[str, Any] = {
+        "weights": fit.weights,
+        "bias": fit.bias,
+        "loss": fit.loss,
+        "steps": fit.run.steps,
+        "status": fit.run.status,
+        "rows": bench.train.count,
+        "skipped": bench.examples.skipped,
+        "features": fit.features,
+        "target": bench.examples.target,
+        "rmse": evaluation.rmse(bench.train.reduced, end),
+        "unique": evaluation.is_unique(bench.train.reduced),
+        "notes": [*bench.examples.notes, *(f"{note.lead}: {note.text}" for note in advice(fit))],
+    }
+    if fit.problem.method in ("batch", "sgd", "minibatch"):
+        data["rate"] = fit.problem.rate
+    if fit.holds_out:
+        data |= {"holdout_rows": bench.test.count, "holdout_rmse": evaluation.rmse(bench.test, end)}
+    if with_table:
+        data["table"] = [
+            {
+                "step": step,
+                "weights": row[: bench.width],
+                "bias": row[-1] * bench.bias,
+                "loss": loss,
+            }
+            for step, (row, loss) in enumerate(
+                zip(fit.path.tolist(), fit.run.losses.tolist(), strict=True)
+            )
+        ]
+    return data
+
+
+def _equation(fit: Fit) -> str:
+    terms = [(weight, f"·{name}") for weight, name in zip(fit.weights, fit.features, strict=True)]
+    terms += [(fit.bias, "")] * fit.bench.bias
+    (first, name), *rest = terms
+    right = "".join(f" {'−' if v < 0 else '+'} {show(abs(v), 6)}{n}" for v, n in rest)
+    return f"{fit.bench.examples.target} = {show(first, 6)}{name}{right}"
+
+
+def _procedure(fit: Fit) -> str:
+    problem, rows = fit.problem, plural(fit.bench.train.count, "row")
+    if problem.method == "exact":
+        return f"Least squares, solved exactly on {rows}."
+    scaled = ", on standardized features" * problem.standardize
+    if problem.method == "coordinate":
+        return f"Coordinate descent on {rows}: {plural(fit.run.steps, 'sweep')}{scaled}."
+    name = {"batch": "Batch descent", "minibatch": f"Minibatches of {problem.batch_size}"}.get(
+        problem.method, METHODS[problem.method]
+    )
+    chosen = " (chosen to be stable)" * fit.rate_was_chosen
+    return f"{name} on {rows}: {plural(fit.run.steps, 'update')} at rate {show(problem.rate)}{chosen}{scaled}."
+
+
+def summary(fit: Fit) -> list[Block]:
+    bench, end, count = fit.bench, fit.run.path[-1], fit.bench.train.count
+    spread = evaluation.baseline_mse(bench.train, bench.train)
+    flat = spread * count * OBJECTIVES[fit.problem.objective].factor(count)
+    scores = [
+        ["", f"loss ({fit.problem.objective})", "RMSE"],
+        ["this line", show(fit.loss, 6), show(evaluation.rmse(bench.train.reduced, end), 6)],
+        ["always the mean", show(flat, 6), show(math.sqrt(spread), 6)],
+    ]
+    if fit.holds_out:
+        held = (
+            evaluation.rmse(bench.test, end),
+            math.sqrt(evaluation.baseline_mse(bench.train, bench.test)),
+        )
+        column = [f"RMSE on {bench.test.count:,} held out", *(show(value, 6) for value in held)]
+        scores = [[*row, cell] for row, cell in zip(scores, column, strict=True)]
+    told = " ".join([_procedure(fit), *bench.examples.notes])
+    lead = "" if fit.run.status == "solved" else "Where the run ended"
+    return [Note(_equation(fit), "hint", lead), Note(told), Grid(scores), *advice(fit)]
+
+
+def table(fit: Fit) -> Grid:
+    steps = enumerate(zip(fit.path.tolist(), fit.run.losses.tolist(), strict=True))
+    rows = [
+        [str(step), *(show(value, 10) for value in (*theta, loss))] for step, (theta, loss) in steps
+    ]
+    return Grid([["step", *map(label, fit.bench.parameter_names), "loss"], *rows])
+
+
+def figures(fit: Fit) -> list[Figure]:
+    """A run that blew up has only its curve to show."""
+    panels: list[Panel] = [] if fit.run.status == "unstable" else ["data", "residuals"]
+    if fit.run.steps:
+        panels.append("curve")
+    losses = fit.run.losses.nan_to_num(0, 0, 0)
+    wide = bool(losses.max() > 30 * losses.min())
+    scene = Scene(fit.problem, show=("line", "log") if wide else ("line",))
+    stage = Stage(scene, [Trace(fit.problem, fit.bench, fit.run, fit.run.steps)])
+    return [PANELS[panel](stage) for panel in panels]

@@ -1,0 +1,107 @@
+"""Says, from the data, why a run went as it did and what to try next."""
+
+import math
+
+import torch
+
+from tutor.core import evaluation
+from tutor.core.objective import OBJECTIVES, loss
+from tutor.core.optimizers import column_lengths
+from tutor.course.page import Note
+from tutor.fitting.fit import Fit, rows_per_update, safe_rate
+from tutor.numerals import plural, round_rate, show
+
+NARROW = 100  # a valley this many times steeper across than along makes descent crawl
+
+
+def advice(fit: Fit) -> list[Note]:
+    notes = []
+    if not evaluation.is_unique(fit.bench.train.reduced):
+        notes.append(Note(_redundancy(fit), "near", "The parameters are not unique"))
+    if fit.run.status in ("unstable", "diverging"):
+        notes.append(Note(_blow_up(fit), "bad", "This is not a fit"))
+    elif fit.run.status == "finished":
+        notes.append(_progress(fit))
+    return notes
+
+
+def _flattest(fit: Fit) -> list[str]:
+    """The columns that come nearest to cancelling one another."""
+    rows = fit.bench.train.reduced
+    direction = torch.linalg.svd(rows.design / column_lengths(rows)).Vh[-1].abs()
+    names = [*fit.features, "the bias"]
+    return [names[j] for j in (direction > 0.2 * direction.max()).nonzero()[:, 0].tolist()]
+
+
+def _redundancy(fit: Fit) -> str:
+    rows, names = fit.bench.train, _flattest(fit)
+    if rows.count < rows.design.shape[1]:
+        cause = f"{plural(rows.count, 'row')} cannot settle {rows.design.shape[1]} parameters"
+    elif len(names) == 1 or (len(names) == 2 and names[1] == "the bias"):
+        cause = f"{names[0]} is the same in every row"
+    else:
+        cause = f"one of {', '.join(names)} can be worked out from the rest"
+    return (
+        f"{cause}, so other values give the very same predictions. Do not read meaning into them."
+    )
+
+
+def _culprit(fit: Fit) -> str:
+    """What makes the valley narrow, and the cure."""
+    bench = fit.bench
+    condition = evaluation.condition_number(bench.train.reduced)
+    if not NARROW < condition < math.inf:
+        return ""
+    valley = f"The loss is a narrow valley, {show(condition, 2)} times steeper across than along"
+    features = bench.train.design[:, : bench.width]
+    sizes, spreads = features.square().mean(dim=0).sqrt(), features.std(dim=0, correction=0)
+    # How far each feature is from the size of the bias's column of ones, or from being centred.
+    oddness = torch.maximum(sizes.log().abs(), (sizes / spreads).log())
+    worst = int(oddness.argmax())
+    if bench.scaler or oddness[worst] < math.log(3):
+        alike = " and ".join(_flattest(fit))
+        return f" {valley}, because {alike} move almost together. Drop one, or use --method exact."
+    size, spread = show(sizes[worst].item(), 3), show(spreads[worst].item(), 3)
+    return f" {valley}. {fit.features[worst]} is to blame: its values are about {size} in size, with a spread of {spread}. Try --standardize."
+
+
+def _blow_up(fit: Fit) -> str:
+    problem, limit = fit.problem, safe_rate(fit.bench, fit.problem)
+    ended = (
+        "The safety stop ended the run"
+        if fit.run.status == "unstable"
+        else "The loss was still growing"
+    )
+    count = fit.bench.train.count
+    bound = (
+        "The largest stable rate here is"
+        if rows_per_update(problem, count) == count
+        else "On these rows a rate is sure to be stable up to"
+    )
+    if problem.rate < limit or problem.method == "coordinate":
+        return f"{ended} after {plural(fit.run.steps, 'update')}. Start nearer, with smaller --w and --b."
+    return (
+        f"{ended} after {plural(fit.run.steps, 'update')}: each step overshoots by more than the last."
+        f" {bound} {show(limit, 4)}, and yours is {show(problem.rate)}."
+        f" Try --rate {round_rate(limit):g}.{_culprit(fit)}"
+    )
+
+
+def _progress(fit: Fit) -> Note:
+    bench, problem = fit.bench, fit.problem
+    rows, objective = bench.train.reduced, OBJECTIVES[problem.objective]
+    best, size = (loss(rows, theta, objective).item() for theta in (bench.best, 0 * bench.best))
+    excess = fit.loss - best
+    if excess <= 1e-9 * best + 1e-20 * size:
+        return Note("Its loss matches that of the exact least-squares fit.", "good", "Converged")
+    gap = f"Least squares reaches a loss of {show(best, 6)}, which is {show(excess, 3)} lower."
+    limit = safe_rate(bench, problem)
+    if culprit := _culprit(fit):
+        cure = culprit
+    elif problem.method != "coordinate" and problem.rate < limit / 30:
+        cure = f" The rate is small for this data, which is stable up to {show(limit, 3)}. Try --rate {round_rate(limit):g}."
+    elif rows_per_update(problem, rows.count) < rows.count:
+        cure = " Updates from a few rows keep jittering. Try a smaller --rate with more --steps."
+    else:
+        cure = " Try more --steps."
+    return Note(gap + cure, "near", "Not the best fit yet")

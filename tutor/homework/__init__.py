@@ -1,0 +1,1 @@
+"""`tutor check`: the course's marking, for a problem from anywhere."""

@@ -1,0 +1,120 @@
+"""A problem as a learner or a script states it, and its marks as JSON."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from tutor import workbench
+from tutor.core.evaluation import is_unique
+from tutor.errors import UserError
+from tutor.marking.verdicts import mark_numbers
+from tutor.problem import Mark, ObjectiveName, Problem, Source
+
+NAMES = ("loss", "rmse", "dw", "db", "new_w", "new_b", "new_loss", "best_w", "best_b")
+_ALIASES = {"dm": "dw", "new_m": "new_w", "best_m": "best_w"}
+Bounded = Annotated[float, Meta(ge=-1e100, le=1e100)]
+
+
+class Homework(Struct, forbid_unknown_fields=True):
+    x: tuple[Bounded, ...] = ()
+    y: tuple[Bounded, ...] = ()
+    w: Bounded = 0.0
+    b: Bounded = 0.0
+    rate: Annotated[float, Meta(gt=0, le=1e100)] | None = None
+    objective: ObjectiveName = "mse"
+    method: Literal["batch", "sgd", "coordinate"] = "batch"
+    example: Annotated[int, Meta(ge=1)] | None = None
+    no_bias: bool = False
+    answers: dict[str, Raw] = {}  # raw, since 0.80 says more than 0.8 does
+    id: Any = None  # the caller's own, and ignored
+
+    def problem(self, data: Source | None = None) -> Problem:
+        if data and (self.x or self.y):
+            raise UserError("Give the examples once: --data, or --x and --y.")
+        if self.method == "sgd" and not self.example:
+            raise UserError("An SGD step uses one example. Say which, as in --example 1.")
+        if self.no_bias and self.b:
+            raise UserError("A line with no bias has no b. Drop one of the two.")
+        problem = Problem(
+            data or Source(x=self.x, y=self.y),
+            w=self.w,
+            b=self.b,
+            rate=self.rate or Problem().rate,
+            objective=self.objective,
+            method=self.method,
+            example=self.example if self.example and self.method == "sgd" else 1,
+            bias=not self.no_bias,
+        )
+        if workbench.bench(problem).width > 1:
+            raise UserError("Work by hand is checked on data with one feature.")
+        return problem
+
+    def obstacle(self, name: str) -> str:
+        """Why this problem has no such quantity, if it has none."""
+        if name not in NAMES:
+            return f"There is no answer called “{name[:40]}”. The names are: {', '.join(NAMES)}."
+        if self.no_bias and name.endswith("b"):
+            return f"A line with no bias has no {name}."
+        if name.startswith("new") and self.method != "coordinate" and not self.rate:
+            return f"{name} depends on the learning rate. Give it, as in --rate 0.1."
+        return ""
+
+    def names(self, problem: Problem) -> list[str]:
+        """Every quantity that this problem has."""
+        solvable = is_unique(workbench.bench(problem).train)
+        return [n for n in NAMES if not self.obstacle(n) and (solvable or not n.startswith("best"))]
+
+    def mark(self, problem: Problem, answers: Mapping[str, str]) -> dict[str, Mark]:
+        for obstacle in filter(None, map(self.obstacle, answers)):
+            raise UserError(obstacle)
+        return mark_numbers(problem, answers)
+
+
+def _name(typed: str) -> str:
+    name = typed.strip().lower().replace("-", "_")
+    return _ALIASES.get(name, name)
+
+
+def named_answers(arguments: Iterable[str]) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    for argument in arguments:
+        name, equals, value = argument.partition("=")
+        if not equals:
+            raise UserError(
+                f"“{argument[:40]}” is not an answer. Write NAME=VALUE with no spaces, as in dw=-8."
+            )
+        if _name(name) in answers:
+            raise UserError(f"{_name(name)} is answered twice.")
+        answers[_name(name)] = value
+    return answers
+
+
+def as_json_line(marks: Mapping[str, Mark]) -> str:
+    return json.dumps(
+        {
+            name: {
+                "verdict": m.verdict,
+                "expected": m.expected,
+                "explanations": m.explanations,
+                "message": m.message,
+            }
+            for name, m in marks.items()
+        }
+    )
+
+
+def mark_line(line: bytes) -> str:
+    try:
+        homework = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=Homework)
+        if not homework.answers:
+            raise UserError("There are no answers to mark.")
+        answers = {
+            _name(name): msgspec.json.decode(raw) if bytes(raw[:1]) == b'"' else bytes(raw).decode()
+            for name, raw in ((name, memoryview(raw)) for name, raw in homework.answers.items())
+        }
+        return as_json_line(homework.mark(homework.problem(), answers))
+    except (UserError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return json.dumps({"error": str(error)})

@@ -1,0 +1,65 @@
+"""Loads the learner's file, and tells what went wrong in it in terms of their own lines."""
+
+import ast
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tutor.files import STARTER
+from tutor.lab.confinement import OverLimit, limited
+
+
+def _definitions(tree: ast.Module) -> dict[str, str]:
+    """What each function does, whatever its comments and its docstring say."""
+    return {
+        node.name: "".join(map(ast.dump, node.body[ast.get_docstring(node) is not None :]))
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+class Workfile:
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path, self._source = path, source
+        self.names: dict[str, Any] = {}
+        self.untouched: set[str] = set()
+
+    def load(self) -> None:
+        tree = ast.parse(self._source, self.path)
+        starter = _definitions(ast.parse(STARTER.read_bytes()))
+        self.untouched = {
+            name for name, body in _definitions(tree).items() if body == starter.get(name)
+        }
+        module = sys.modules["lab"] = ModuleType("lab")
+        module.__file__, self.names = self.path, module.__dict__
+        sys.path.insert(0, str(Path(self.path).parent))
+        sys.dont_write_bytecode = True
+        with limited(5):
+            exec(compile(tree, self.path, "exec"), self.names)
+
+    def told(self, error: BaseException) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == self.path]
+        number = (
+            error.lineno if isinstance(error, SyntaxError) and not lines else (lines or [0])[-1]
+        )
+        source = self._source.decode(errors="replace").splitlines()
+        if not number or number > len(source):
+            return _what(error)
+        return f"Line {number}, `{source[number - 1].strip()[:100]}`: {_what(error)}"
+
+
+def _what(error: BaseException) -> str:
+    if isinstance(error, OverLimit):
+        return str(error)
+    if isinstance(error, SyntaxError):
+        return f"Python cannot read this: {error.msg}."
+    if isinstance(error, SystemExit):
+        return "This calls exit(). Let the function return its result instead."
+    if isinstance(error, EOFError):
+        return "This waits for input(), and nobody can type here. Use the function's arguments."
+    if isinstance(error, MemoryError) or "allocate" in str(error):
+        return "This asks for more than 1 GB of memory. Check the size of the tensor that it makes."
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:240]}"

@@ -1,0 +1,1 @@
+"""The journal of events, and all that is derived from it: mastery, reports, the class summary."""

@@ -1,0 +1,177 @@
+"""The widget that shows the desk's page, and passes it keys, pastes and clicks."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.timer import Timer
+from textual.widget import Widget
+
+from tutor.display.layout import Layout, Painter, Screenful
+from tutor.display.lines import Line
+from tutor.display.look import Look
+from tutor.plots.figure import Figure
+from tutor.ui.desk import Desk
+
+_SCROLLS = {"ctrl+up": -1, "ctrl+down": 1}
+_SCROLLS_WHEN_CLOSED = {"up": -1, "down": 1}
+_SCROLLS_WHEN_READING = {"pageup": -15, "pagedown": 15, "space": 15, "home": -999, "end": 999}
+
+
+@lru_cache(maxsize=256)
+def style_of(role: str, look: Look) -> Style:
+    return Style.parse(look.style(role) or "none")
+
+
+class Sheet(Widget, can_focus=True):
+    ALLOW_SELECT = False
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.shown = Screenful([])
+        self._look = desk.look
+        self._painter: Painter | None = None
+        self._pictures: list[tuple[Figure, tuple[int, int, Look], list[Line]]] = []
+        self._outdated = True
+        self._fetching: asyncio.Task[None] | None = None
+        self._beat: Timer | None = None
+        desk.errands.on_late_finish = self._task_ended
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_worker, self._load_plotting())
+        self.changed()
+
+    async def _load_plotting(self) -> None:
+        """plotext takes 0.2 s to import, so it loads beside the typing and yields to it often."""
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0005)
+        self._painter = (await asyncio.to_thread(import_module, "tutor.display.pictures")).picture
+        sys.setswitchinterval(interval)
+        self.changed()
+
+    def changed(self) -> None:
+        """Paint once the waiting keys are all handled, so that a held key never builds a backlog."""
+        self._outdated = True
+        self.check_idle()
+
+    def on_idle(self) -> None:
+        if not self._outdated or not self.size:
+            return
+        self._outdated = False
+        desk = self.desk
+        if desk.quitting:
+            self.app.call_later(self.app.action_quit)
+        if desk.session.activity.stale and not self._fetching:
+            self._fetching = asyncio.create_task(desk.catch_up(self._paint))
+            self._fetching.add_done_callback(self._fetched)
+            if desk.context.engine.ready:  # the numbers are a moment away: paint once, with them
+                self.set_timer(0.03, self._paint_if_waiting)
+                return
+        self._paint()
+
+    def _paint_if_waiting(self) -> None:
+        if self._fetching:
+            self._paint()
+
+    def _fetched(self, task: asyncio.Task[None]) -> None:
+        self._fetching = None
+        if not task.cancelled() and (task.exception() or self.desk.session.activity.stale):
+            self._task_ended(task)
+
+    def _task_ended(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            self.call_later(task.result)  # so that a fault in it is the app's
+            self.changed()
+
+    def _paint(self) -> None:
+        desk, (width, height), before = self.desk, self.size, self.shown.lines
+        painter = self._picture if self._painter else None
+        form = desk.form()
+        self.shown = Layout(form, desk.look, painter, desk.scroll, desk.enlarged).screen(
+            width, height
+        )
+        restyled, self._look = desk.look != self._look, desk.look
+        for row in range(height):
+            if restyled or before[row : row + 1] != self.shown.lines[row : row + 1]:
+                self.refresh(Region(0, row, width, 1))
+        self._keep_time()
+
+    def _keep_time(self) -> None:
+        if not self._beat and (seconds := self.desk.beat()):
+            self._beat = self.set_timer(seconds, self._tick)
+
+    def _tick(self) -> None:
+        self._beat = None
+        if self.desk.tick():
+            self.changed()
+        self._keep_time()
+
+    def _picture(self, figure: Figure, width: int, height: int, look: Look) -> list[Line]:
+        """Typing beside a plot does not draw it again."""
+        assert self._painter
+        for drawn, how, lines in self._pictures:
+            if drawn is figure and how == (width, height, look):
+                return lines
+        lines = self._painter(figure, width, height, look)
+        self._pictures = [(figure, (width, height, look), lines), *self._pictures[:3]]
+        return lines
+
+    def render_line(self, y: int) -> Strip:
+        line = self.shown.lines[y] if y < len(self.shown.lines) else []
+        segments = [
+            Segment(text.replace("\xa0", " "), style_of(role, self._look)) for text, role in line
+        ]
+        return Strip(segments).adjust_cell_length(self.size.width, Style())
+
+    def on_resize(self) -> None:
+        self._paint()
+        self.changed()
+
+    def _scroll_by(self, rows: int) -> None:
+        at = self.shown.scroll if self.desk.scroll is None else self.desk.scroll
+        self.desk.scroll = max(0, min(at + rows, self.shown.hidden + 1))
+        self.changed()
+
+    async def on_key(self, event: events.Key) -> None:
+        event.stop()
+        event.prevent_default()
+        page = self.desk.form().page
+        scrolls = _SCROLLS | (_SCROLLS_WHEN_CLOSED if page.closed else {})
+        scrolls |= _SCROLLS_WHEN_READING if page.id == "reader" else {}
+        if event.key in scrolls:
+            return self._scroll_by(scrolls[event.key])
+        await self.desk.press(event.key, event.character if event.is_printable else None)
+        return self.changed()
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        self.desk.form().insert(event.text.strip())
+        self.changed()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll_by(2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll_by(-2)
+
+    def on_click(self, event: events.Click) -> None:
+        target, width = self.shown.targets.get(event.y, ("", 0))
+        kind, _, index = target.partition(":")
+        form = self.desk.form()
+        choices: dict[str, tuple[int, Callable[[int], None]]] = {
+            "entry": (len(form.page.entries), form.choose),
+            "field": (len(form.page.fields), form.move_to),
+        }
+        if kind in choices and event.x <= width and not form.page.closed:
+            count, select = choices[kind]
+            if int(index) < count:
+                select(int(index))
+                self.changed()

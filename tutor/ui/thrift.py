@@ -1,0 +1,108 @@
+"""Sends the terminal only the cells that changed. Textual resends a widget's row from its start."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from rich.cells import cell_len, get_character_cell_size
+from rich.color import ColorSystem
+from rich.console import Console
+from rich.style import Style
+from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
+from textual.strip import Strip
+
+Cell = tuple[str, str]  # a character, and the codes of its style
+_SYSTEMS = {"standard": ColorSystem.STANDARD, "256": ColorSystem.EIGHT_BIT}
+# Stepping over fewer cells than this costs more than sending them again.
+_SHORTEST_JUMP = 3
+
+
+@lru_cache(maxsize=512)
+def _codes(style: Style | None, system: str | None) -> str:
+    if not style:
+        return ""
+    codes = Strip.render_ansi(style, _SYSTEMS.get(system or "", ColorSystem.TRUECOLOR))
+    return (
+        codes.removesuffix("49").removesuffix(";").removesuffix("39").removesuffix(";")
+        if style.bgcolor and style.bgcolor.is_default
+        else codes
+    )
+
+
+def _cells(strip: Strip, system: str | None) -> list[Cell]:
+    cells: list[Cell] = []
+    for text, style, _ in strip:
+        codes = _codes(style, system)
+        if cell_len(text) == len(text) and (
+            text.isascii() or all(map(get_character_cell_size, text))
+        ):
+            cells += [(character, codes) for character in text]
+            continue
+        for character in text:  # a wide character has an empty cell after it; a mark has none
+            size = get_character_cell_size(character)
+            if size:
+                cells += [(character, codes), ("", codes)][:size]
+            elif cells:
+                cells[-1] = cells[-1][0] + character, codes
+    return cells
+
+
+class Shadow(CompositorUpdate):
+    """What the terminal is showing. It stands in for each of Textual's updates."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, list[Cell]] = {}
+        self._update: ChopsUpdate | LayoutUpdate | None = None
+
+    def of(self, update: ChopsUpdate | LayoutUpdate) -> "Shadow":
+        self._update = update
+        return self
+
+    def _strips(self) -> Iterator[tuple[int, int, Strip]]:
+        update = self._update
+        if isinstance(update, LayoutUpdate):  # a full repaint: the screen may hold anything
+            self._rows.clear()
+            for y, strips in enumerate(update.strips, update.region.y):
+                yield update.region.x, y, Strip.join(strips)
+        elif update:
+            for y in sorted({y for y, _, _ in update.spans}):
+                yield from (
+                    (x, y, strip) for x, strip in update.chops[y].items() if strip is not None
+                )
+
+    def render_segments(self, console: Console) -> str:
+        sent, pen = [], ""
+        for left, y, strip in self._strips():
+            new, row = _cells(strip, console.color_system), self._rows.setdefault(y, [])
+            row += [("", "?")] * (left + len(new) - len(row))
+            old = row[left : left + len(new)]
+            changed = [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
+            # Terminals disagree about the widths of unusual characters, so send such a row whole.
+            if changed and any(len(character) != 1 for character, _ in (*old, *new)):
+                changed = list(range(len(new)))
+            row[left : left + len(new)] = new
+            at = None
+            for x in changed:
+                if at is None:
+                    sent.append(f"\x1b[{y + 1};{left + x + 1}H")
+                elif x - at >= _SHORTEST_JUMP or any(
+                    cell[0] != " " or cell[1] for cell in new[at:x]
+                ):
+                    sent.append(f"\x1b[{x - at}C")
+                elif x > at:
+                    sent.append(" " * (x - at) if _is_unseen(pen) else f"\x1b[{x - at}C")
+                character, codes = new[x]
+                if codes != pen and not (character == " " and not codes and _is_unseen(pen)):
+                    sent.append(f"\x1b[0;{codes}m" if codes else "\x1b[m")
+                    pen = codes
+                sent.append(character)
+                at = x + 1
+        return "".join(sent) + "\x1b[m" * bool(pen)
+
+
+@lru_cache(maxsize=64)
+def _is_unseen(codes: str) -> bool:
+    """Whether a space in this style looks like any other: bold, dim and text colours only."""
+    return all(
+        code in ("", "1", "2") or (len(code) == 2 and code[0] in "39" and code != "38")
+        for code in codes.split(";")
+    )
