@@ -63,7 +63,9 @@ def measure(problems, seed=0):
                 made, row = rng.sample(slips.ALL, size), rng.randrange(len(p["x"]))
                 value = slips.solve(p, made, row)[name]
                 fewer = [slips.solve(p, [m for m in made if m != one], row)[name] for one in made]
-                if math.isfinite(value) and all(abs(value - f) > 1e-9 for f in [*fewer, right[name]]):
+                if math.isfinite(value) and all(
+                    abs(value - f) > 1e-9 for f in [*fewer, right[name]]
+                ):
                     break
             else:
                 continue

@@ -92,7 +92,9 @@ def solve(p, slips=(), row=0):
 
     def step(old, slope):
         rate = (1 if "no-rate" in slips else p["rate"]) * (10 if "rate-slip" in slips else 1)
-        return (0 if "step-only" in slips else old) + rate * slope * (1 if "uphill" in slips else -1)
+        return (0 if "step-only" in slips else old) + rate * slope * (
+            1 if "uphill" in slips else -1
+        )
 
     def quotient(top, bottom):
         return top / bottom if abs(bottom) > 1e-9 else math.nan

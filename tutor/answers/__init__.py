@@ -7,6 +7,7 @@ from tutor.answers.reading import (
     read_formula,
     read_number,
     split_values,
+    spread,
 )
 from tutor.answers.tokens import Unreadable
 from tutor.answers.tree import Node, evaluate, names_in
@@ -22,4 +23,5 @@ __all__ = [
     "read_formula",
     "read_number",
     "split_values",
+    "spread",
 ]

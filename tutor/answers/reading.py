@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -117,6 +118,16 @@ def split_values(text: str) -> list[str]:
             named_backwards = len(parts) == 2 and re.match(r"b\s*=", parts[0])
             return parts[::-1] if named_backwards else parts
     return [text]
+
+
+def spread(names: Sequence[str], typed: Mapping[str, str]) -> dict[str, str]:
+    """The fields that hold something, after a pair in one of them has also filled the next."""
+    texts = {name: typed.get(name, "").strip() for name in names}
+    for index, name in enumerate(names):
+        parts = split_values(texts[name])
+        if 1 < len(parts) <= len(names) - index:
+            texts |= dict(zip(names[index:], parts, strict=False))
+    return {name: text for name, text in texts.items() if text}
 
 
 def _balanced(text: str) -> bool:

@@ -43,7 +43,10 @@ def header(page: Page, width: int, look: Look) -> list[Line]:
         phases = [run for run in phases if run[1] == "chosen"]
     top = apart(title, [*phases, ("  ", ""), *status], width)
     if message := page.notice or page.banner:
-        return [top, *wrapped([(look.text(message), "bold near" if page.notice else "key")], width)]
+        return [
+            top,
+            *wrapped([(look.text(message), "bold near" if page.notice else "bold third")], width),
+        ]
     done = round(width * page.progress)
     return [top, [(look.cells("━" * done), "accent"), (look.cells("─" * (width - done)), "quiet")]]
 

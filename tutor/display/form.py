@@ -6,6 +6,7 @@ and keys that arrive in a burst, as they do over SSH, can then land in the wrong
 
 import re
 
+from tutor.answers import spread
 from tutor.course.page import CHOICE, Field, Page
 from tutor.display.look import printable
 
@@ -74,6 +75,12 @@ class Form:
         empty = [i for i in open_ if not self.values[fields[i].name]]
         unmarked = not any(field.verdict for field in fields)
         return self.move_to(next(iter((unmarked and empty) or open_), 0))
+
+    def spread_pair(self) -> None:
+        names = [field.name for field in self.page.fields if field.kind == "number"]
+        if not self.page.live:
+            self.values |= spread(names, self.values)
+            self.caret = min(self.caret, len(self.text))
 
     def advance(self) -> bool:
         """Go on to the next empty field, if this one is filled."""

@@ -18,13 +18,7 @@ def typeset(blocks: Sequence[Block], width: int, look: Look, feedback: bool = Fa
     """Feedback is set tight, beside a bar in its tone; other blocks get a line between them."""
     lines: list[Line] = []
     for index, block in enumerate(blocks):
-        joined = (
-            index
-            and isinstance(blocks[index - 1], Grid)
-            and isinstance(block, Note)
-            and not block.lead
-        )
-        if lines and not feedback and not joined:
+        if lines and not feedback and not _belong_together(blocks[index - 1], block):
             lines.append([])
         match block:
             case Grid():
@@ -34,6 +28,13 @@ def typeset(blocks: Sequence[Block], width: int, look: Look, feedback: bool = Fa
             case _:
                 lines += _words(block, width, look, feedback)
     return lines
+
+
+def _belong_together(first: Block, second: Block) -> bool:
+    """A table with the values under it, or a titled note with the list that it heads."""
+    if isinstance(first, Grid):
+        return not first.header and isinstance(second, Note) and second.tone == "hint"
+    return isinstance(first, Note) and isinstance(second, Grid) and not second.header
 
 
 @lru_cache(maxsize=128)

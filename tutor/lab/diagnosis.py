@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import torch
@@ -11,7 +10,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from tutor.core.objective import MSE
-from tutor.lab.probes import Arguments, agree, call, flat
+from tutor.lab.probes import Arguments, agree, call, flat, parts
 from tutor.marking.calculation import Hypotheses, Working
 from tutor.marking.suspects import likeliest_first, suspects
 
@@ -28,7 +27,7 @@ class ShapeWatch(TorchFunctionMode):
         shapes = [tuple(arg.shape) for arg in args[:2] if isinstance(arg, Tensor)]
         compares = any(word in getattr(func, "__name__", "") for word in ("sub", "add", "mse_loss"))
         if compares and len(shapes) == 2:
-            n = max(1, *shapes[0], *shapes[1])
+            n = max([1, *shapes[0], *shapes[1]])
             if n > 1 and (n, 1) in shapes and ((n,) in shapes or (1, n) in shapes):
                 self.widened = self.widened or (n, n)
         return func(*args, **(kwargs or {}))
@@ -79,8 +78,6 @@ def _candidates(name: str, a: Arguments, under: Hypotheses) -> list[Tensor]:
 
 def explanations(name: str, results: Sequence[tuple[Arguments, list[Tensor]]]) -> Explanations:
     """The smallest sets of mistakes that give every one of the results."""
-    if name == "standardize":
-        return (("leak",),) if all(_leaks(a, found) for a, found in results) else ()
     for pairs in (False, True):
         common: set[tuple[str, ...]] | None = None
         for arguments, found in results:
@@ -97,17 +94,13 @@ def explanations(name: str, results: Sequence[tuple[Arguments, list[Tensor]]]) -
     return ()
 
 
-def standardized(a: Arguments, by_mean: Tensor, by_spread: Tensor, correction: int) -> Tensor:
-    scaled: Tensor = (a["other"] - by_mean.mean(dim=0)) / by_spread.std(
-        dim=0, correction=correction
+def leaks(function: Callable[..., Any], arguments: Arguments) -> bool:
+    """Whether changing one held-out row changes how any other row is scaled."""
+    moved = arguments["other"].clone()
+    moved[-1] += 7
+    before, after = (
+        parts(call(function, arguments | {"other": other})) for other in (arguments["other"], moved)
     )
-    return scaled
-
-
-def _leaks(a: Arguments, found: list[Tensor]) -> bool:
-    sources = [a["train"], a["other"], torch.cat([a["train"], a["other"]])]
-    return found[-1].shape == a["other"].shape and any(
-        agree(found[-1], standardized(a, by_mean, by_spread, correction)).all()
-        for by_mean, by_spread in list(product(sources, sources))[1:]
-        for correction in (0, 1)
-    )
+    if not (before and after):
+        return False
+    return not all(agree(a[:-1], b[:-1]).all() for a, b in zip(before, after, strict=True))

@@ -23,7 +23,7 @@ def judge(work: Workfile, name: str, replaced: Iterable[str] = ()) -> Finding:
     if not callable(work.names.get(name)):
         return Finding("todo", message=f"There is no function called {name} in the file.")
     if name in work.untouched:
-        return Finding("todo", message="This is still as it was in the starter.")
+        return Finding("todo", message="Still to do: it is as it was in the starter.")
     used: set[str] = set()
 
     def stand_in(helper: str) -> Callable[..., Any]:
@@ -80,9 +80,8 @@ def _behaviour(work: Workfile, name: str) -> Finding:
 def _crashed(work: Workfile, name: str, arguments: Arguments, error: BaseException) -> Finding:
     causes: Explanations = ()
     if isinstance(error, Exception):
-        if _broadcasts(name, work.names[name]):
-            causes = (("broadcast",),)
-        elif name.startswith("descend") and diagnosis.lost_gradient(error):
+        causes = _observed(name, work.names[name])
+        if not causes and name.startswith("descend") and diagnosis.lost_gradient(error):
             causes = (("rebound",),)
     if causes:
         return Finding("wrong", causes, f"{work.told(error)} {wording.explain('this', causes)}")
@@ -115,17 +114,21 @@ def _same_shape(found: Tensor, wanted: Tensor) -> bool:
     return found.shape == wanted.shape or (wanted.dim() == 0 and found.numel() == 1)
 
 
-def _broadcasts(name: str, function: Callable[..., Any]) -> bool:
+def _observed(name: str, function: Callable[..., Any]) -> Explanations:
+    """The mistakes that show in how the function works, rather than in its numbers."""
+    id, shows = (
+        ("leak", diagnosis.leaks) if name == "standardize" else ("broadcast", diagnosis.broadcasts)
+    )
     try:
         with limited():
-            return name != "standardize" and diagnosis.broadcasts(function, probes(name)[2])
+            return ((id,),) if shows(function, probes(name)[2]) else ()
     except BaseException:
-        return False
+        return ()
 
 
 def _causes(name: str, function: Callable[..., Any], results: Results) -> Explanations:
-    if _broadcasts(name, function):
-        return (("broadcast",),)
+    if (observed := _observed(name, function)) or name == "standardize":
+        return observed
     # With one feature a mistake gives plain numbers; with more it may change shapes as well.
     one_feature, several = results[:3], results[3:5]
     simple = not all(_is_right(name, *result) for result in one_feature)

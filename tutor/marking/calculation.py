@@ -66,7 +66,9 @@ class Working:
         if changes := self.hypotheses.stages.get(stage):
             value = value.clone()
             for change, rows in changes:
-                value[rows] = change.alter(value, self).expand_as(value)[rows]
+                # Autograd may keep what it is given, so then that must not be written over.
+                altered = change.alter(value.clone() if value.requires_grad else value, self)
+                value[rows] = altered.expand_as(value)[rows]
         return value
 
     def _each(self, value: float) -> Tensor:

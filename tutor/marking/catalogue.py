@@ -134,8 +134,8 @@ CATALOGUE = (
     ),
     Mistake(
         "bracket",
-        "the residual is taken as y − w·x + b",
-        "The whole prediction is subtracted: y − (w·x + b). What happens to the sign of b?",
+        "b gets the wrong sign, as it does in r = y − w·x + b",
+        "The prediction is w·x + b, and all of it is subtracted from y. Where do the brackets go?",
         [times("bias", -1)],
     ),
     Mistake(
@@ -256,7 +256,7 @@ CATALOGUE = (
         "This is about the whole data set. What do the other examples add?",
         ways_for_row=_only,
     ),
-    # The lab knows `broadcast` by the shapes that it sees, and `leak` by the statistics used.
+    # The lab knows `broadcast` by the shapes that it sees, and `leak` by moving a held-out row.
     Mistake(
         "broadcast",
         "a column of shape (n, 1) meets a flat tensor of shape (n,), making an n × n residual",

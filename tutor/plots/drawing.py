@@ -29,7 +29,7 @@ def draw(figure: Figure, width: int, height: int, pen: Pen = "braille") -> list[
     """Exactly `height` rows, none wider than `width`."""
     if width < SMALLEST[0] or height < SMALLEST[1]:
         return [[] for _ in range(height)]
-    heading = _heading(figure, width, most_rows=1 if height < 9 else 2 if height < 20 else 3)
+    heading = _heading(figure, width, most_rows=1 if height < 9 else 2 if height < 12 else 3)
     rows = height - len(heading) - 2
     x, y, y_ticks, margin = _windows(figure, width, rows)
     columns = width - margin

@@ -113,6 +113,7 @@ class Desk:
 
     async def _enter(self, form: Form) -> None:
         page, session = form.page, self.session
+        form.spread_pair()
         one_by_one = page.enter == "check" and form.typing
         if not page.live and not one_by_one and form.advance():
             return

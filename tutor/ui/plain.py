@@ -37,7 +37,7 @@ class _Command(Exception):
 class Plain:
     def __init__(self, context: Context, session: Session, look: Look) -> None:
         self.context, self.session, self.look = context, session, look
-        self._page_id = ""
+        self._page_id = self._field = ""
         self._told: list[Block] = []
 
     async def run(self) -> None:
@@ -124,6 +124,7 @@ class Plain:
             return {CHOICE: "\n".join(filter(None, chosen))}
         answers = {field.name: field.value for field in page.fields}
         for field in (field for field in page.fields if field.verdict not in ("right", "follows")):
+            self._field = field.name
             text = self._read(field.label, field.kind == "secret")
             if not text and field.value and field.kind == "number":
                 continue  # leave a missed answer for now, and work on from it
@@ -162,10 +163,10 @@ class Plain:
         session, activity, course = self.session, self.session.activity, self.context.course
         try:
             if word in ("?", "hint"):
-                await activity.hint()
+                await activity.hint(self._field)
                 self._told = [block for block in self._told if block not in activity.said]
             elif word == "working" and isinstance(activity, NumbersActivity):
-                await activity.toggle_working()
+                await activity.toggle_working(self._field)
             elif word in ("skip", "back"):
                 await (session.skip() if word == "skip" else session.back())
             elif word == "again":

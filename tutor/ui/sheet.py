@@ -153,7 +153,9 @@ class Sheet(Widget, can_focus=True):
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
-        self.desk.form().insert(event.text.strip())
+        form = self.desk.form()
+        form.insert(event.text.strip())
+        form.spread_pair()
         self.changed()
 
     def on_mouse_scroll_down(self) -> None:

@@ -26,9 +26,20 @@ def spans(stage: Stage) -> tuple[Tensor, Tensor]:
     best, anchor = stage.bench.best, stage.anchor
     rise = stage.loss(anchor) - stage.loss(best)
     rise = torch.maximum(rise, 0.1 * stage.loss(torch.zeros_like(best))).clamp(min=1e-30)
-    natural = (2 * rise / curvature(stage.rows, stage.objective).diagonal()).sqrt()
+    whole = curvature(stage.rows, stage.objective)
+    natural = (2 * rise / whole.diagonal()).sqrt()
     natural = natural.nan_to_num(1, 1, 1) if rise > 1e-29 else torch.ones_like(best)
-    return (best + anchor) / 2, torch.maximum(0.75 * (best - anchor).abs(), 0.45 * natural)
+    # Descent first drops to the valley's floor along the steepest axis, so that place shows too.
+    floor, steepest = anchor.clone(), int(whole.diagonal().nan_to_num().argmax())
+    floor[steepest] -= _above_lowest(stage, steepest)
+    low, high = torch.stack([best, anchor, floor]).aminmax(dim=0)
+    return (low + high) / 2, torch.maximum(0.75 * (high - low), 0.45 * natural)
+
+
+def _above_lowest(stage: Stage, index: int) -> float:
+    """How far the anchor's parameter is beyond the lowest point of its slice."""
+    row = curvature(stage.rows, stage.objective)[index]
+    return (row @ (stage.anchor - stage.bench.best) / row[index]).nan_to_num(0, 0, 0).item()
 
 
 def map_axes(stage: Stage) -> tuple[Axis, Axis]:
@@ -122,11 +133,9 @@ def _map_summary(stage: Stage, traces: list[Trace]) -> str:
 
 def slice_axis(stage: Stage, index: int) -> Axis:
     """From the start to as far beyond the slice's lowest point."""
-    probe = stage.anchor.clone()
-    whole = curvature(stage.rows, stage.objective)
-    away = (whole[index] @ (probe - stage.bench.best) / whole[index, index]).nan_to_num(0, 0, 0)
-    lowest = (probe[index] - away).item()
-    half = max(1.45 * abs(away.item()), spans(stage)[1][index].item())
+    away = _above_lowest(stage, index)
+    lowest = stage.anchor[index].item() - away
+    half = max(1.45 * abs(away), spans(stage)[1][index].item())
     return Axis(stage.bench.parameter_names[index], lowest - half, lowest + half)
 
 

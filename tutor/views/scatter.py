@@ -14,6 +14,7 @@ from tutor.plots.figure import Axis, Figure, Series
 from tutor.views.stage import Stage, Trace, broken, padded
 from tutor.workbench import Bench
 
+FEW = 12
 ALL_DRAWN = 400
 MOST_MOVING = 60
 MOST_SQUARES = 8
@@ -36,7 +37,7 @@ def cloud(bench: Bench) -> Cloud:
     drawn = _one_per_cell(x, y) if len(y) > ALL_DRAWN else torch.arange(len(y))
     moving = torch.linspace(0, len(y) - 1, min(len(y), MOST_MOVING), dtype=torch.float64).long()
     points = Series(
-        "points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) < 13 else "•"
+        "points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) <= FEW else "•"
     )
     names = bench.examples
     return Cloud(
@@ -56,7 +57,8 @@ def _one_per_cell(x: Tensor, y: Tensor) -> Tensor:
 
 def _axis(label: str, values: Tensor, room: float) -> Axis:
     low, high = values.min().item(), values.max().item()
-    if abs(low + high) <= 5 * (high - low):  # the origin is near, and explains the bias
+    # The origin explains the bias, so it is shown if near; for a few points, if not too far.
+    if abs(low + high) <= (5 if len(values) <= FEW else 2) * (high - low):
         low, high = min(low, 0), max(high, 0)
     return padded(label, low, high, room)
 

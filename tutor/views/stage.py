@@ -109,6 +109,8 @@ class Stage:
         if self.shows("unlabelled"):
             return ""
         named = trace.problem.label or trace.run.status in ("unstable", "diverging")
+        if len(self.traces) > 1 and len({each.problem.method for each in self.traces}) == 1:
+            return trace.label.replace("batch η", "η").replace("minibatch of", "size")
         return trace.label if named or len(self.traces) > 1 else ""
 
     def axes(self, panel: Panel, x: Axis, y: Axis) -> tuple[Axis, Axis]:

@@ -50,7 +50,9 @@ class ChoiceActivity(Activity[Choice]):
         if self.step.is_prediction:
             return "", []
         solutions = [f"{o.text.rstrip('.')}. {o.reply}" for o in self.step.options if o.right]
-        return "", [*self.step.hints, *solutions[:1]]
+        wrong = [option for option in self.options.values() if not option.right]
+        ruled_out = [f"It is not “{option.text}”. {option.reply}" for option in wrong[:-1]]
+        return "", [*self.step.hints, *ruled_out, *solutions[:1]]
 
 
 class SortActivity(Activity[Sort]):
@@ -89,4 +91,5 @@ class SortActivity(Activity[Sort]):
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
         solution = "; ".join(f"{text} → {item.bin}" for text, item in self.items.items())
-        return "", [*self.step.hints, solution]
+        text = field if field in self.items else next(iter(self.items))
+        return text, [*self.step.hints, f"{text}: {self.items[text].reply}", solution]

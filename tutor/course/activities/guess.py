@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from tutor.answers import read_number
+from tutor.answers import read_number, spread
 from tutor.course.activities.base import Activity, Answers, Context, cell, storable
-from tutor.course.activities.numbers import spread
 from tutor.course.page import Field, Grid, Note, Page
 from tutor.course.schema import Guess
 from tutor.numerals import show

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from tutor.answers import split_values
+from tutor.answers import spread
 from tutor.course.activities.base import Activity, Answers, Context, heading
 from tutor.course.activities.working import WorkingTable
 from tutor.course.page import TONES, Block, Field, Grid, Note, Page
@@ -25,16 +25,6 @@ def entered(events: Iterable[Event]) -> Entered:
         for name, text in (event.answers or {}).items()
         if event.marks and name in event.marks
     }
-
-
-def spread(names: list[str], answers: Answers) -> dict[str, str]:
-    """A pair in one field also fills the next, if that is empty or is being typed over."""
-    texts = {name: answers.get(name, "").strip() for name in names}
-    for index, name in enumerate(names):
-        parts = split_values(texts[name])
-        if 1 < len(parts) <= len(names) - index:
-            texts |= dict(zip(names[index:], parts, strict=False))
-    return {name: text for name, text in texts.items() if text}
 
 
 def given_blocks(description: Description) -> list[Block]:
