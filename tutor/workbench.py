@@ -97,7 +97,9 @@ def load(source: Source) -> Examples:
     if source.file:
         return _read(source.file, source.inputs, source.target)
     rows = [row if isinstance(row, tuple) else (row,) for row in source.x]
-    if not rows or len(rows) != len(source.y):
+    if not rows and not source.y:
+        raise UserError("No data is given.")
+    if len(rows) != len(source.y):
         raise UserError(f"x has {len(rows)} values and y has {len(source.y)}: give them in pairs.")
     width = len(rows[0])
     if not width or any(len(row) != width for row in rows):

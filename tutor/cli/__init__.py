@@ -47,9 +47,32 @@ class _Commands(click.Group):
 @common
 @click.pass_context
 def tutor(context: click.Context) -> None:
-    """Learn linear regression and gradient descent. With no command, carry on where you left off."""
+    """Learn linear regression and gradient descent. Alone, it opens where you left off."""
     if context.invoked_subcommand is None:
         context.invoke(import_module("tutor.cli.learn").command, target="")
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status. Whatever goes wrong ends as one message, never as a traceback."""
+    try:
+        status: int = tutor.main(arguments, prog_name="tutor", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except (UserError, click.ClickException) as error:
+        from tutor.cli.output import complain
+
+        complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
+        return BAD_CALL
+    except (KeyboardInterrupt, click.Abort):
+        print("Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        return 0
+    except Exception as error:
+        from tutor.cli.output import report_fault
+
+        report_fault(error)
+        return FAULT
+    return status
 
 
 def main() -> None:
@@ -57,23 +80,6 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    try:
-        status = tutor.main(prog_name="tutor", standalone_mode=False) or 0
-        sys.stdout.flush()
-    except (UserError, click.ClickException) as error:
-        from tutor.cli.output import complain
-
-        complain(error.format_message() if isinstance(error, click.ClickException) else str(error))
-        status = BAD_CALL
-    except (KeyboardInterrupt, click.Abort):
-        print("Stopped.", file=sys.stderr)
-        status = INTERRUPTED
-    except BrokenPipeError:
-        status = 0
-    except Exception as error:
-        from tutor.cli.output import report_fault
-
-        report_fault(error)
-        status = FAULT
+    status = run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)  # everything is written, and PyTorch takes a while to tear down

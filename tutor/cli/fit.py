@@ -76,11 +76,10 @@ def command(
         from tutor.fitting import account
         from tutor.fitting.fit import fit
 
-        budget = [given[name] for name in ("rate", "steps", "epochs", "holdout")]
         result = fit(
             problem,
-            *budget,
-            lambda done, steps: status(f"Update {done:,} of {steps:,}. Ctrl-C stops."),
+            progress=lambda done, steps: status(f"Update {done:,} of {steps:,}. Ctrl-C stops."),
+            **{name: given[name] for name in ("rate", "steps", "epochs", "holdout")},
         )
     finally:
         status("")
@@ -104,7 +103,8 @@ def _refuse_contradictions(given: dict[str, Any]) -> None:
     for name in (name for name in unused if given[name] is not None):
         wanted = "minibatch" if name == "batch_size" else "batch"
         raise UserError(
-            f"--{name.replace('_', '-')} has no effect on --method {given['method']}. Try --method {wanted}."
+            f"--{name.replace('_', '-')} has no effect on --method {given['method']}."
+            f" Try --method {wanted}."
         )
     if given["steps"] is not None and given["epochs"] is not None:
         raise UserError("Give the budget once: --steps or --epochs.")

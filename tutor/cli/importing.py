@@ -18,10 +18,4 @@ def command(file: Path) -> None:
 
     record, journal = handin.read(file), Journal.open(chosen().name)
     added = plural(handin.merge(record, journal), "new event")
-    show(
-        [
-            Note(
-                f"Added {added} from the file of {record.name[:80]} to the record of {journal.name}."
-            )
-        ]
-    )
+    show([Note(f"Added {added} from {record.name[:80]}'s file to the record of {journal.name}.")])

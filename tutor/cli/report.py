@@ -33,7 +33,8 @@ def command(out: Path | None) -> None:
             known = {event.id for event in journal.events}
             if any(event.id not in known for event in handin.read(out).events):
                 raise UserError(
-                    f"{out} holds work that is not in this record. Import it first, or choose another name."
+                    f"{out} holds work that is not in this record."
+                    " Import it first, or choose another name."
                 )
     else:
         look = Look.of(settings())

@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -14,7 +14,6 @@ from tutor.errors import UserError
 from tutor.files import BUILT_IN, read_text
 from tutor.problem import Problem, Source
 
-T = TypeVar("T")
 Table = dict[str, Any]
 
 _NOT_LESSONS = ("course", "practice")
@@ -28,12 +27,11 @@ def _read_toml(file: Path) -> Table:
         raise UserError(f"{file}: {error}") from None
 
 
-def _convert(raw: Any, kind: type[T] | Any, where: str) -> T:
+def _convert(raw: Any, kind: Any, where: str) -> Any:
     try:
-        converted: T = msgspec.convert(raw, kind)
+        return msgspec.convert(raw, kind)
     except msgspec.ValidationError as error:
         raise UserError(f"{where}: {str(error).replace('`$.', '`')}") from None
-    return converted
 
 
 class Course:
@@ -102,7 +100,8 @@ class Course:
 
     def varied(self, problem: Problem, changes: Table, where: str) -> Problem:
         raw = self._problem(msgspec.to_builtins(problem), changes, where)
-        return _convert(raw, Problem, where)
+        varied: Problem = _convert(raw, Problem, where)
+        return varied
 
     def _located(self, source: Source) -> Source:
         paths = {"file": source.file, "order": source.order}
@@ -120,10 +119,11 @@ class Course:
             raise UserError(f"{file}: there is no [[step]] in it.")
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", file.stem):
             raise UserError(f"{file}: name the file in small letters, digits and hyphens.")
-        return _convert(raw | {"id": file.stem, "steps": steps}, Lesson, str(file))
+        lesson: Lesson = _convert(raw | {"id": file.stem, "steps": steps}, Lesson, str(file))
+        return lesson
 
-    def _problem(self, base: Table, changes: Any, where: str) -> Table:
-        changes = dict(_convert(changes, Table, f"{where}, problem"))
+    def _problem(self, base: Table, written: Any, where: str) -> Table:
+        changes: Table = dict(_convert(written, Table, f"{where}, problem"))
         data = changes.get("data")
         if isinstance(data, str):
             if data not in self.data:

@@ -225,7 +225,7 @@ class PairSession(Session):
         ][:3]
         page.blocks.append(
             Note(
-                f"This work is on the records of {self.journal.name}. To see yours: tutor report --as NAME",
+                "This work is on both your records. To see yours: tutor report --as NAME",
                 "quiet",
             )
         )

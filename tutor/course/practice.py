@@ -53,7 +53,7 @@ def known_skills(course: Course, journal: Journal) -> dict[str, mastery.Skill]:
 
 def progress(course: Course, journal: Journal) -> list[Block]:
     """The skills under their outcomes, and what to do next."""
-    known, now, blocks = known_skills(course, journal), time.time(), []
+    known, now, blocks = known_skills(course, journal), time.time(), list[Block]()
     for outcome, wording in course.outcomes.items():
         rows = []
         for skill in (known[id] for id, step in course.topics.items() if outcome in step.outcomes):

@@ -21,7 +21,7 @@ def glossary(course: Course) -> list[Block]:
 
 
 def core_source(name: str) -> str:
-    """The text of a function such as `objective.loss`. It is read, since importing needs PyTorch."""
+    """The text of a function such as `objective.loss`. Importing it would need PyTorch."""
     module, _, function = name.partition(".")
     if module.isidentifier() and (file := _CORE / f"{module}.py").exists():
         source = read_text(file)

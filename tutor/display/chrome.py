@@ -74,7 +74,9 @@ def footer(form: Form, width: int, look: Look) -> list[Line]:
         other.append(("tab", "next field"))
     for name in sorted(page.actions, key=list(ACTIONS).index):
         key, label, is_main = ACTIONS[name]
-        if name == "hint" and not hint_key_works(form) or (name == "skip" and page.enter == "next"):
+        if (name == "hint" and not hint_key_works(form)) or (
+            name == "skip" and page.enter == "next"
+        ):
             continue
         key = f"^{key}" if form.typing and key.isalpha() and len(key) == 1 else key
         (main if is_main or (page.live and name == "large") else other).append((key, label))

@@ -78,7 +78,7 @@ def _pick(form: Form, field: Field, label_room: int, width: int, look: Look) -> 
     here = field is form.field
     room = max(cell_len(look.text(option)) for option in field.options)
     value = look.text(form.values[field.name] or "?").center(room)
-    left, right = look.cells("‹›") if here else "  "
+    left, right = tuple(look.cells("‹›") if here else "  ")
     box: Line = [(left, "key"), (f" {value} ", "chosen" if here else "accent"), (right, "key")]
     box += _verdict(form, field, look)
     label_room = min(label_room, width - length(box) - 1)

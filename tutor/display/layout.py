@@ -37,7 +37,7 @@ class Layout:
 
     def screen(self, width: int, height: int) -> Screenful:
         if width < SMALLEST[0] or height < SMALLEST[1]:
-            text = f"This window is too small: {width}x{height}. Make it at least {SMALLEST[0]}x{SMALLEST[1]}."
+            text = "This window is too small. Make it at least {}x{}.".format(*SMALLEST)
             return Screenful(wrapped([(f"{text} What you typed is kept.", "near")], width)[:height])
         inner, page = width - 2, self.form.page
         top, bottom = header(page, inner, self.look), footer(self.form, inner, self.look)
@@ -76,7 +76,9 @@ class Layout:
         prose = typeset(page.blocks, width, self.look)
         parts = [part for part in (prose, made.lines, beneath) if part]
         spare = rows - sum(map(len, parts))
-        gaps = [[[]] * (spare > index and len(parts) > index + 1) for index in range(2)]
+        gaps: list[list[Line]] = [
+            [[]] * (spare > index and len(parts) > index + 1) for index in range(2)
+        ]
         form_rows = min(len(made.lines), max(3, rows - len(beneath) - min(len(prose), 3)))
         first = max(0, min(made.focus - form_rows // 2, len(made.lines) - form_rows))
         made_screen = self._scrolled(prose, max(0, rows - form_rows - len(beneath)))

@@ -31,7 +31,7 @@ def fitted(line: Line, width: int) -> Line:
 
 def apart(left: Line, right: Line, width: int) -> Line:
     """One at each end of the line. The left one gives way."""
-    return fitted(left, width - length(right) - 1) + [(" ", "")] + right
+    return [*fitted(left, width - length(right) - 1), (" ", ""), *right]
 
 
 def wrapped(

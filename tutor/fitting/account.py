@@ -70,7 +70,8 @@ def _procedure(fit: Fit) -> str:
         problem.method, METHODS[problem.method]
     )
     chosen = " (chosen to be stable)" * fit.rate_was_chosen
-    return f"{name} on {rows}: {plural(fit.run.steps, 'update')} at rate {show(problem.rate)}{chosen}{scaled}."
+    updates = plural(fit.run.steps, "update")
+    return f"{name} on {rows}: {updates} at rate {show(problem.rate)}{chosen}{scaled}."
 
 
 def summary(fit: Fit) -> list[Block]:

@@ -62,7 +62,10 @@ def _culprit(fit: Fit) -> str:
         alike = " and ".join(_flattest(fit))
         return f" {valley}, because {alike} move almost together. Drop one, or use --method exact."
     size, spread = show(sizes[worst].item(), 3), show(spreads[worst].item(), 3)
-    return f" {valley}. {fit.features[worst]} is to blame: its values are about {size} in size, with a spread of {spread}. Try --standardize."
+    return (
+        f" {valley}. The feature to blame is {fit.features[worst]}: its values are about {size}"
+        f" in size, with a spread of {spread}. Try --standardize."
+    )
 
 
 def _blow_up(fit: Fit) -> str:
@@ -78,10 +81,11 @@ def _blow_up(fit: Fit) -> str:
         if rows_per_update(problem, count) == count
         else "On these rows a rate is sure to be stable up to"
     )
+    ended += f" after {plural(fit.run.steps, 'update')}"
     if problem.rate < limit or problem.method == "coordinate":
-        return f"{ended} after {plural(fit.run.steps, 'update')}. Start nearer, with smaller --w and --b."
+        return f"{ended}. Start nearer, with smaller --w and --b."
     return (
-        f"{ended} after {plural(fit.run.steps, 'update')}: each step overshoots by more than the last."
+        f"{ended}: each step overshoots by more than the last."
         f" {bound} {show(limit, 4)}, and yours is {show(problem.rate)}."
         f" Try --rate {round_rate(limit):g}.{_culprit(fit)}"
     )
@@ -99,7 +103,8 @@ def _progress(fit: Fit) -> Note:
     if culprit := _culprit(fit):
         cure = culprit
     elif problem.method != "coordinate" and problem.rate < limit / 30:
-        cure = f" The rate is small for this data, which is stable up to {show(limit, 3)}. Try --rate {round_rate(limit):g}."
+        cure = f" The rate is small for this data, which is stable up to {show(limit, 3)}."
+        cure += f" Try --rate {round_rate(limit):g}."
     elif rows_per_update(problem, rows.count) < rows.count:
         cure = " Updates from a few rows keep jittering. Try a smaller --rate with more --steps."
     else:

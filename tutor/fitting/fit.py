@@ -50,7 +50,7 @@ class Fit:
 
     @property
     def holds_out(self) -> bool:
-        return self.bench.held_out[1].start < self.bench.held_out[1].stop
+        return len(self.bench.y) < len(self.bench.examples.y)
 
     @property
     def features(self) -> list[str]:

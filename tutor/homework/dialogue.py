@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import cycle
 
 from tutor.course.page import TONES, Block, Note
 from tutor.display.look import spelled
@@ -53,13 +54,12 @@ def _read(
     problem: Problem, name: str, prompt: str, earlier: dict[str, str], show: Show
 ) -> Mark | None:
     """Asks until there is a verdict, which adds the answer to `earlier`, or an empty line."""
-    ladder = iter(())  # type: ignore[var-annotated]
+    ladder = cycle(hints(problem, name))
     while text := input(f"{prompt} = ").strip():
         if not sys.stdin.isatty():
             print()
         if text == "?":
-            hint = next(ladder, None) or next(ladder := iter(hints(problem, name)))
-            show([Note(hint, "hint")])
+            show([Note(next(ladder), "hint")])
             continue
         mark = mark_numbers(problem, earlier | {name: text})[name]
         show(told({prompt: mark}, advise=False))

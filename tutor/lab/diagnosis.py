@@ -34,14 +34,14 @@ class ShapeWatch(TorchFunctionMode):
 
 
 def broadcasts(function: Callable[..., Any], arguments: Arguments) -> bool:
-    with ShapeWatch() as watch, suppress(Exception):  # type: ignore[no-untyped-call]
+    with ShapeWatch() as watch, suppress(Exception):
         call(function, arguments)
     return watch.widened is not None
 
 
 def lost_gradient(error: BaseException) -> bool:
     """Whether an exception comes from a parameter that autograd no longer tracks."""
-    trace, held = error.__traceback__, []
+    trace, held = error.__traceback__, list[object]()
     while trace:
         held += trace.tb_frame.f_locals.values()
         trace = trace.tb_next

@@ -98,7 +98,7 @@ def _descend(lab: Lab) -> Evidence:
 
 
 def _broadcast(lab: Lab) -> Evidence:
-    with ShapeWatch() as watch:  # type: ignore[no-untyped-call]
+    with ShapeWatch() as watch:
         lab.fit("borrowed_fit", 1)
     theta, target = lab.fit("borrowed_fit", lab.problem.steps), lab.y[:, 0].tolist()
     low, high = min(target), max(target)
@@ -107,7 +107,8 @@ def _broadcast(lab: Lab) -> Evidence:
         Series("line", [low, high], [low, high], "guide", label="perfect"),
         Series("points", target, predicted, "main", "•"),
     ]
-    told = f"Predictions run from {show(min(predicted), 3)} to {show(max(predicted), 3)}, and targets from {show(low, 3)} to {show(high, 3)}."
+    ends = (show(end, 3) for end in (min(predicted), max(predicted), low, high))
+    told = "Predictions run from {} to {}, and targets from {} to {}.".format(*ends)
     figure = Figure(Axis("target", low, high), Axis("prediction", low, high), series, told)
     shape = watch.widened or tuple(lab.y.shape)
     return Evidence(

@@ -147,7 +147,7 @@ def _unexplained(
         except BaseException:
             return ""
         if any(each.any() for each in start):
-            return "With 0 steps it does not return zeros. Where do your w and b start, and how many steps are taken?"
+            return "With 0 steps it does not return zeros. Where does it start, and stop?"
     if name == "descend_minibatch":
         return "Does each update use just its own batch's rows, and average over that many?"
     if name == "standardize":

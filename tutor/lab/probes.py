@@ -69,13 +69,14 @@ def _arguments(name: str, index: int, n: int, d: int) -> Arguments:
     batches = [torch.tensor(dice.shuffled(range(n))[:size]) for size in sizes]
     if name in DESCENTS:
         return {"X": X, "y": y, "rate": rate, "steps": steps}
-    return {
+    each: dict[str, Arguments] = {
         "predict": {"X": X, "w": w, "b": b},
         "mse": {"prediction": X @ w + b, "y": y},
         "gradient": {"X": X, "y": y, "w": w, "b": b},
         "descend_minibatch": {"X": X, "y": y, "rate": rate, "batches": batches},
         "standardize": {"train": X, "other": 2 * numbers(n + 1, d) + 1},
-    }[name]  # type: ignore[return-value]
+    }
+    return each[name]
 
 
 def call(function: Callable[..., Any], arguments: Arguments) -> Any:
@@ -86,7 +87,7 @@ def call(function: Callable[..., Any], arguments: Arguments) -> Any:
             return [copy(item) for item in value]
         return value.clone() if isinstance(value, Tensor) else value
 
-    with torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.enable_grad():
         return function(*map(copy, arguments.values()))
 
 

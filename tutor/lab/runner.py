@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -51,7 +51,7 @@ def check(file: str, functions: Sequence[str] = FUNCTIONS) -> LabReport:
     # Any earlier function may be a helper of the ones that are asked about.
     names = FUNCTIONS[: max(map(FUNCTIONS.index, functions), default=0) + 1]
     while waiting := [name for name in names if name not in report.findings]:
-        sent = in_throwaway(lambda: _judge_all(work, names, report.findings))
+        sent = in_throwaway(partial(_judge_all, work, names, report.findings))
         if not sent:
             report.findings |= dict.fromkeys(waiting, Finding("error", message=_DIED))
             break

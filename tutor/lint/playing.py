@@ -99,8 +99,10 @@ async def _pages(session: CourseSession) -> AsyncIterator[tuple[str, Page]]:
         if activity.done:
             return
         before = await page()
-        live = isinstance(activity, ExperimentActivity)
-        await activity.submit(steer(activity, entry) if live else right_answers(activity, before))  # type: ignore[arg-type]
+        if isinstance(activity, ExperimentActivity):
+            await activity.submit(steer(activity, entry))
+        else:
+            await activity.submit(right_answers(activity, before))
         yield "once it is answered", await page()
     raise UserError(
         f"it cannot be solved{': its solution misses the goal' * (step.kind == 'experiment')}."

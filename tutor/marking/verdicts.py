@@ -15,8 +15,8 @@ from tutor.marking import precision, quantities, wording
 from tutor.marking.calculation import Hypotheses, Working
 from tutor.marking.carrying import can_carry, carried
 from tutor.marking.precision import equals, gives, is_precise, loosened, rounds
-from tutor.names import label
 from tutor.marking.suspects import suspects
+from tutor.names import label
 from tutor.numerals import show
 from tutor.problem import Mark, Problem
 
@@ -110,9 +110,9 @@ class _Marking:
 
     def _has_rival(self, answer: _Answer) -> bool:
         """Whether one mistake, or no update at all, gives another value that rounds the same."""
-        # Leaving out an example that adds next to nothing is no reason to doubt four digits.
-        doubted = suspects(len(self.right.y) if answer.typed.digits < 4 else 0, pairs=False)
-        rivals = self._values(answer.name, self.right.under(doubted.hypotheses))
+        # Not the mistakes about one example: leaving out a typical one barely moves an average.
+        singles = suspects(0, pairs=False).hypotheses
+        rivals = self._values(answer.name, self.right.under(singles))
         if answer.name.startswith(("new_w", "new_b")) and answer.name[4:].isalnum():
             rivals = torch.cat([rivals, self._values(answer.name[4:], self.right)])
         other = (rivals - answer.exact).abs() > answer.noise + 1e-12 * abs(answer.exact)

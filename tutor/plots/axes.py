@@ -45,13 +45,14 @@ class Window(NamedTuple):
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         largest = max(abs(self.low), abs(self.high), step)
         digits = max(3, math.ceil(math.log10(largest / step)) + 1)
-        return tuple(
+        ticks = tuple(
             (
                 min(1.0, max(0.0, (count * step - self.low) / (self.high - self.low))),
                 _power(count * step) if self.log else show(count * step, digits),
             )
             for count in counts
         )
+        return ticks or ((0.0, _power(self.low) if self.log else show(self.low, digits)),)
 
 
 def _power(exponent: float) -> str:

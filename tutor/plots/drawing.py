@@ -33,7 +33,7 @@ def draw(figure: Figure, width: int, height: int, pen: Pen = "braille") -> list[
     rows = height - len(heading) - 2
     x, y, y_ticks, margin = _windows(figure, width, rows)
     columns = width - margin
-    label_room = 3 + max(len(text) for _, text in x.ticks(5) or [(0, "")])
+    label_room = 3 + max(len(text) for _, text in x.ticks(5))
     x_ticks = x.ticks(min(columns // label_room, 8))
     frame = _frame(width, rows + 2, x_ticks, y_ticks, figure.x.label)
     canvas = [[(" ", "")] * columns for _ in range(rows)]
@@ -51,7 +51,7 @@ def _windows(figure: Figure, width: int, rows: int) -> tuple[Window, Window, Tic
     x, y = Window.of(figure.x), Window.of(figure.y)
 
     def y_ticks(window: Window) -> tuple[Ticks, int]:
-        ticks = window.ticks(min(rows * 2 // 3, 7)) or ((0.0, ""),)
+        ticks = window.ticks(min(rows * 2 // 3, 7))
         room = min(width // 2, max(2, *(len(text) for _, text in ticks)))
         return tuple((share, text[:room].rjust(room)) for share, text in ticks), room + 1
 
@@ -96,7 +96,7 @@ def _blank_figure(width: int, height: int) -> Any:
 def _frame(width: int, height: int, x_ticks: Ticks, y_ticks: Ticks, x_label: str) -> list[str]:
     figure = _blank_figure(width, height)
     figure.axes(False, side=1)
-    for axis, ticks in (("x", x_ticks or ((0.0, " "),)), ("y", y_ticks)):
+    for axis, ticks in (("x", x_ticks), ("y", y_ticks)):
         figure.ruler(axis, 0).ticks([share for share, _ in ticks], [text for _, text in ticks])
     lines: list[str] = figure.build().string(colorless=True).split("\n")[:height]
     caption = f" {x_label[: width // 2]} →"
@@ -130,7 +130,7 @@ def _cells(
             figure.draw(signal)
         for glyph, alike in groupby(marks, key=lambda mark: mark[1]):
             figure.draw(_signal(figure, [point for point, _ in alike], glyph, role))
-    cells = []
+    cells: list[tuple[int, int, Run]] = []
     for row, line in enumerate(figure.build().string().split("\n")[:rows]):
         column = 0
         for colour, text, blank in _COLOURED.findall(line):

@@ -180,7 +180,7 @@ def _told(step: Step | None, event: Event) -> Iterator[str]:
     if event.kind not in ("answer", "cell"):
         return
     for name, mark in (event.marks or {}).items():
-        given = " = ".join(filter(None, (name != CHOICE and label(name), answers.get(name))))
+        given = " = ".join(filter(None, ("" if name == CHOICE else label(name), answers.get(name))))
         ids = mark.explanations[0] if mark.explanations else ()
         cause = "; ".join(BY_ID[id].cause for id in ids if id in BY_ID)
         yield f"{mark.verdict.capitalize()}: {text(given)}" + f" ({text(cause)})" * bool(cause)

@@ -18,12 +18,12 @@ from tutor.display.chrome import ACTIONS, hint_key_works
 from tutor.display.form import Form
 from tutor.display.look import Look
 from tutor.errors import UserError
-from tutor.record.settings import Settings
+from tutor.record.settings import Glyphs, Settings
 from tutor.ui import overlays
 from tutor.ui.errands import Errands
 
 _PAGE_KEYS = {"pageup": "pgup", "pagedown": "pgdn"}
-_PENS = ("braille", "blocks", "ascii")
+_NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 MOST_DRAFTS = 100
 
 
@@ -213,7 +213,7 @@ class Desk:
             self.quitting = True
         elif letter in "dc":
             if letter == "d":
-                self.settings.glyphs = _PENS[(_PENS.index(self.look.pen) + 1) % len(_PENS)]  # type: ignore[assignment]
+                self.settings.glyphs = _NEXT_PEN[self.look.pen]
             else:
                 self.settings.theme = "light" if self.look.theme == "dark" else "dark"
             self.settings.save(self._folder)

@@ -44,7 +44,7 @@ class SteadyDriver(LinuxDriver):
             selector.register(self._stop.bell, selectors.EVENT_READ)
             waits = 0
             while not self._stop.is_set():
-                # Only time tells a lone Esc from the start of a sequence, so look again after input.
+                # Only time tells a lone Esc from the start of a sequence: look again after input.
                 ready = {key.fd for key, _ in selector.select(0.02 if waits else None)}
                 waits = 10 if ready else waits - 1
                 if self._stop.bell in ready:

@@ -43,7 +43,9 @@ class EditorScreen(Screen[None]):
     EditorScreen PythonArea { height: 1fr; border: none; scrollbar-size: 0 0; }
     EditorScreen PythonArea:focus { border: none; }
     EditorScreen PythonArea > .text-area--gutter { color: ansi_default; text-style: dim; }
-    EditorScreen PythonArea > .text-area--cursor { text-style: reverse; color: ansi_default; background: ansi_default; }
+    EditorScreen PythonArea > .text-area--cursor {
+        text-style: reverse; color: ansi_default; background: ansi_default;
+    }
     EditorScreen Static { height: auto; max-height: 8; padding: 0 1; }
     """
 

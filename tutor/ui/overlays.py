@@ -1,7 +1,7 @@
 """The pages that open over a step: the menu, a lesson's steps, a confirmation, things to read."""
 
 from tutor.course.loader import Course
-from tutor.course.page import Block, Entry, Page, Prose, without_claims
+from tutor.course.page import Block, Entry, Page, Prose, Tone, without_claims
 from tutor.record.journal import Journal
 
 HELP = """
@@ -54,8 +54,8 @@ def lesson_entries(course: Course, journal: Journal, short: bool) -> list[Entry]
                 done = sum(journal.is_done(step.key) for step in steps)
                 bar = "●" * (filled := 8 * done // len(steps)) + "○" * (8 - filled)
                 aside = f"{id}  {bar} {done:2}/{len(steps):<2}"
-                tone = "good" if done == len(steps) else "plain"
-                entries.append(Entry(course.heading(id), id, tone, aside, section))  # type: ignore[arg-type]
+                tone: Tone = "good" if done == len(steps) else "plain"
+                entries.append(Entry(course.heading(id), id, tone, aside, section))
                 section = ""
     return entries
 

@@ -1,4 +1,4 @@
-"""The plain front end: lines of question and answer, for screen readers, dumb terminals and pipes."""
+"""The plain front end: lines of question and answer, for screen readers and pipes."""
 
 import getpass
 import re
@@ -141,7 +141,8 @@ class Plain:
         if not typed or "=" in typed:
             settings = re.findall(r"(\w+)\s*=\s*(.*?)[\s,]*(?=\w+\s*=|$)", typed)
             if unknown := {name for name, _ in settings} - {field.name for field in page.fields}:
-                return self._say([Note(f"There is no setting called {unknown.pop()}.")])
+                self._say([Note(f"There is no setting called {unknown.pop()}.")])
+                return None
             answers = dict(settings)
             if (
                 typed

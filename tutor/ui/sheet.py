@@ -58,7 +58,7 @@ class Sheet(Widget, can_focus=True):
         self.changed()
 
     def changed(self) -> None:
-        """Paint once the waiting keys are all handled, so that a held key never builds a backlog."""
+        """Paint once the waiting keys are all handled, so a held key never builds a backlog."""
         self._outdated = True
         self.check_idle()
 

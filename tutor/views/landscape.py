@@ -7,12 +7,13 @@ from torch import Tensor
 
 from tutor.core.objective import curvature
 from tutor.numerals import show
-from tutor.plots.figure import Axis, Figure, Series
+from tutor.plots.figure import Axis, Figure, Role, Series
 from tutor.views.stage import Stage, Trace
 
 CONTOURS = 7
 # Beyond this ratio of the axes' spans, one scale for both would leave only a sliver in view.
 MOST_UNEQUAL = 5
+_ARROWS: tuple[tuple[int, Role, str], ...] = ((1, "miss", "∇L"), (-1, "best", "−∇L"))
 
 
 def pair(stage: Stage) -> tuple[int, int]:
@@ -66,9 +67,9 @@ def map_panel(stage: Stage) -> Figure:
         series.append(Series("line", path[:, i].tolist(), path[:, j].tolist(), *look, moves=True))
     here, slope = stage.main.theta.tolist(), stage.gradient.tolist()
     if stage.shows("gradient") and equal and math.hypot(slope[i], slope[j]) > 1e-9:
-        for sign, role, name in ((1, "miss", "∇L"), (-1, "best", "−∇L")):
+        for sign, role, name in _ARROWS:
             across, up = [here[i], sign * slope[i]], [here[j], sign * slope[j]]
-            series.append(Series("arrow", across, up, role, "", name, moves=True))  # type: ignore[arg-type]
+            series.append(Series("arrow", across, up, role, "", name, moves=True))
     series += [
         Series("points", [t.theta[i].item()], [t.theta[j].item()], t.role, t.glyph, moves=True)
         for t in reversed(alike)

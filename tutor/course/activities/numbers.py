@@ -10,7 +10,7 @@ from tutor.course.activities.working import WorkingTable
 from tutor.course.page import TONES, Block, Field, Grid, Note, Page
 from tutor.course.schema import Numbers
 from tutor.engine.messages import Describe, Description, Generate, MarkNumbers
-from tutor.problem import Mark, Problem
+from tutor.problem import Mark, Problem, Verdict
 from tutor.record.events import Event
 from tutor.scene import Scene
 
@@ -78,7 +78,7 @@ class NumbersActivity(Activity[Numbers]):
         for ask in self.step.asks:
             text, mark = known.get(ask.value, ("", None))
             page.fields.append(
-                Field(ask.value, heading(ask), "number", text, mark and mark.verdict)
+                Field(ask.value, heading(ask), "number", text, mark.verdict if mark else None)
             )
         page.actions += ["working"] * bool(self.description.worksheets and not self.done)
         page.feedback = self._feedback(known)
@@ -86,7 +86,7 @@ class NumbersActivity(Activity[Numbers]):
 
     def _feedback(self, known: Entered) -> list[Block]:
         marks = [(ask, known[ask.value][1]) for ask in self.step.asks if ask.value in known]
-        said: dict[tuple[str, str], list[str]] = {}  # fields with one message share a line
+        said: dict[tuple[Verdict, str], list[str]] = {}  # fields with one message share a line
         for ask, mark in marks:
             if message := mark.message:
                 if mark.verdict == "wrong" and not mark.explanations:
@@ -94,7 +94,7 @@ class NumbersActivity(Activity[Numbers]):
                     message += " Open the working, and we will find the place." * offer
                 said.setdefault((mark.verdict, message), []).append(heading(ask))
         blocks: list[Block] = [
-            Note(message, TONES[verdict], ", ".join(labels))  # type: ignore[index]
+            Note(message, TONES[verdict], ", ".join(labels))
             for (verdict, message), labels in said.items()
         ]
         if self.done and not self.step.after:
@@ -130,7 +130,7 @@ class NumbersActivity(Activity[Numbers]):
 
     def _earlier(self) -> dict[str, str]:
         """Answers from earlier steps on the same problem, which this one may be worked from."""
-        course, found = self.context.course, {}
+        course, found = self.context.course, dict[str, str]()
         for step in course.lesson(self.step.lesson).steps if self.step.lesson in course.ids else ():
             if step.id == self.step.id or self.step.generate:
                 break

@@ -55,15 +55,15 @@ class WorkingTable:
         start = "   ".join([*self.facts, self._line(sheet.before)]).strip()
         page.id = f"{page.id}/{self.target}/{self.cell}"
         page.blocks = [
-            Note(
-                f"Let's find the place. Fill in the working for {label(self.target)}, a cell at a time."
-            ),
+            Note(f"Let's find the place. Work out {label(self.target)}, a cell at a time."),
             *([Note(start, "hint")] if start else []),
             Grid(rows, active=active),
             Note(self._line(sheet.after)),
         ]
         text, mark = self.miss or ("", None)
-        page.fields = [Field(self.cell, label(self.cell), "number", text, mark and mark.verdict)]
+        page.fields = [
+            Field(self.cell, label(self.cell), "number", text, mark.verdict if mark else None)
+        ]
         page.actions.append("answers")
         if mark:
             unexplained = mark.verdict == "wrong" and not mark.explanations

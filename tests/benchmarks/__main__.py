@@ -1,0 +1,22 @@
+"""Runs every benchmark, or those named: `uv run --group bench python -m tests.benchmarks`."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from tutor.engine.child import ONE_THREAD
+
+GROUPS = ("launch", "screens", "marking", "fitting", "classroom", "crowd", "faults")
+
+os.environ.update(ONE_THREAD)  # for the baselines too
+print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}, PyTorch {version('torch')}")
+for name in sys.argv[1:] or GROUPS:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TUTOR_HOME"] = f"{folder}/home"
+        print(
+            f"\n## {name}\n\n| measure | tutor | baseline | ratio | target |\n" + "| --- " * 5 + "|"
+        )
+        import_module(f"tests.benchmarks.{name}").run(Path(folder))

@@ -1,0 +1,108 @@
+"""Large tables."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy
+import pandas
+import torch
+
+from tests.benchmarks.measuring import process, row, side_by_side, timed
+from tests.benchmarks.screens import walked
+from tests.terminal import TUTOR, Terminal
+from tutor import workbench
+from tutor.core.data import tensor
+from tutor.problem import Problem
+
+SCRIPT = """
+import sys, pandas, torch
+table = torch.from_numpy(pandas.read_csv(sys.argv[1]).to_numpy())
+design = torch.column_stack([table[:, :-1], torch.ones(len(table))])
+print(torch.linalg.lstsq(design, table[:, -1:]).solution)
+"""
+
+
+def examples(rows, features):
+    normal = numpy.random.RandomState(rows).standard_normal
+    x = normal((rows, features))
+    return workbench.Examples(tensor(x), tensor(x @ normal(features) + 1 + normal(rows)), (), "y")
+
+
+def descend(data, problem):
+    """From the rows in memory, so that reducing them is counted."""
+    bench = workbench.prepare(replace(data), 0, 0, 1, True, False)
+    return workbench.run_on(bench, problem, bench.start(problem))
+
+
+def plain_loop(data, steps, losses):
+    w, b = torch.zeros(data.x.shape[1], dtype=torch.float64), 0
+    for _ in range(steps):
+        r = data.y - (data.x @ w + b)
+        losses.append((r @ r / len(r)).item())
+        w, b = w + 0.01 * 2 * (r @ data.x) / len(r), b + 0.01 * 2 * r.mean()
+
+
+def csv(folder, rows, features):
+    data, file = examples(rows, features), folder / f"{rows}x{features}.csv"
+    table = pandas.DataFrame(
+        torch.column_stack([data.x, data.y]).numpy(), columns=[*"ab"[:features], "y"]
+    )
+    table.to_csv(file, index=False, float_format="%.6f")
+    return file
+
+
+def peak_megabytes(command):
+    # Through a small process, since a child starts with its parent's high-water mark.
+    code = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    return (
+        int(
+            subprocess.check_output([sys.executable, "-c", code, *map(os.fspath, command)]).split()[
+                -1
+            ]
+        )
+        / 1024
+    )
+
+
+def run(folder):
+    large, losses, batch = examples(10**6, 8), [], Problem(rate=0.01, steps=1000)
+    (ours,) = side_by_side(lambda: timed(lambda: descend(large, batch)), rounds=3)
+    row(
+        "1,000 batch steps on 10⁶ × 8, beside a plain PyTorch loop",
+        ours,
+        timed(lambda: plain_loop(large, 1000, losses)),
+        "≤ 0.05",
+    )
+    row(
+        "the largest difference in their losses",
+        f"{(descend(large, batch).losses[:-1] - tensor(losses)).abs().max():.0e}",
+        target="≤ 1e-9",
+    )
+    sgd = Problem(method="sgd", rate=0.001, steps=10_000)
+    sizes = examples(10**6, 1), examples(40, 1)
+    row(
+        "10,000 SGD updates and their curve on 10⁶ rows, beside 40",
+        *side_by_side(*(lambda d=d: timed(lambda: descend(d, sgd)) for d in sizes)),
+        "≤ 1.5",
+    )
+    for rows, name, target in ((40, "40", ""), (10**6, "10⁶", "≤ 1.5"), (10**7, "10⁷", "")):
+        file = csv(folder, rows, 2)
+        commands = [*TUTOR, "fit", file, "--y", "y"], [sys.executable, "-c", SCRIPT, file]
+        row(
+            f"`tutor fit` on {name} × 3, beside pandas and PyTorch",
+            *side_by_side(*map(process, commands), rounds=1 if rows > 10**6 else 5),
+            target,
+        )
+        row(
+            "their peak memory",
+            *map(peak_megabytes, commands),
+            "< 1 GB, CPU build" * bool(target),
+            "{:.0f} MB".format,
+        )
+    frames = []
+    for rows in (10**6, 40):
+        with Terminal("explore", csv(folder, rows, 1), size=(120, 40)) as terminal:
+            frames.append(walked(terminal)[0])
+    row("arrow key to frame in `explore` on 10⁶ rows, beside 40", *frames, "≤ 1.5")

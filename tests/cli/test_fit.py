@@ -1,0 +1,164 @@
+import json
+import re
+
+import pytest
+
+from tests.commands import SHARED, needs_shared, tutor
+
+
+def fit(*arguments, given=""):
+    status, out, err = tutor("fit", *arguments, "--json", given=given)
+    assert status == 0, err
+    return json.loads(out)
+
+
+def table(x, y):
+    return "x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(x, y, strict=True))
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("file", "columns", "rows", "expected"),
+    [
+        ("root_mass_semicolon_decimal_comma.csv", "", (140, 0), [-0.13044101, 0.28241492]),
+        ("gistemp_title_row.csv", "--x Year --y J-D", (140, 1), [0.0074543964, -14.48956]),
+        ("fish_bom.csv", "--x Height(cm) --y Weight(g)", (159, 0), [60.496351, -144.38597]),
+        ("stock_quoted_thousands.csv", "--x Volume --y Close", (20, 0), [6.7342275e-06, 796.72639]),
+        ("portland_no_header.txt", "--y 3", (47, 0), [139.21067, -8738.0191, 89597.91]),
+        (
+            "penguins.csv",
+            "--x flipper_length_mm --y body_mass_g",
+            (342, 2),
+            [49.685566, -5780.8314],
+        ),
+    ],
+)
+def test_ordinary_files(file, columns, rows, expected):
+    found = fit(SHARED / "ordinary" / file, *columns.split())
+    assert [*found["weights"], found["bias"]] == pytest.approx(expected, rel=1e-7)
+    assert (found["rows"], found["skipped"]) == rows
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "options", "digits"),
+    [
+        ("Norris", "", 10),
+        ("NoInt1", "--no-bias", 10),
+        ("Longley", "", 10),
+        ("Filip", "--degree 10", 7),
+    ],
+)
+def test_certified_coefficients(name, options, digits):
+    lines = (SHARED / "nist" / f"{name}.dat").read_text().splitlines()
+    certified = [float(line.split()[1]) for line in lines[:60] if re.match(r"\s*B\d+ ", line)]
+    found = fit("-", "--y", "1", *options.split(), given="\n".join(lines[60:]))
+    ours = [found["bias"]] * (name != "NoInt1") + found["weights"]
+    assert ours == pytest.approx(certified, rel=10**-digits, abs=0)
+
+
+def test_published_runs():
+    google = table([3.5, 3.69, 3.44, 3.43, 4.34, 4.42, 2.37], [18, 15, 18, 16, 15, 14, 24])
+    out = tutor(
+        "fit", "-", "--method", "batch", "--rate", "0.01", "--steps", "5", "--table", given=google
+    ).out
+    rows = [
+        [round(float(v), 2) for v in line.split()[1:]]
+        for line in out.splitlines()
+        if re.fullmatch(r" +\d( +[\d.]+){3}", line)
+    ]
+    assert rows == [
+        [0, 0, 303.71],
+        [1.2, 0.34, 170.84],
+        [2.05, 0.59, 103.17],
+        [2.66, 0.78, 68.7],
+        [3.09, 0.91, 51.13],
+        [3.4, 1.01, 42.17],
+    ]
+    descent = ("-", "--method", "batch", "--rate", "0.01", "--table", "--objective")
+    ng = fit(*descent, "half-mse", "--steps", "10000", given=table([1, 2], [300, 500]))
+    assert ng["table"][1] == {
+        "step": 1,
+        "weights": [pytest.approx(6.5)],
+        "bias": pytest.approx(4),
+        "loss": pytest.approx(79274.8125),
+    }
+    assert [*ng["weights"], ng["bias"]] == pytest.approx([199.9929, 100.0116], abs=5e-5)
+    quest = fit(
+        *descent, "sse", "--w", "0.5", "--steps", "1", given=table([0.5, 2.3, 2.9], [1.4, 1.9, 3.2])
+    )
+    assert [*quest["weights"], quest["bias"]] == pytest.approx([0.6475, 0.073])
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "said"),
+    [
+        ("--rate 0.1 --steps 80", "finished", "Converged"),
+        ("--rate 0.001 --steps 80", "finished", "rate is small"),
+        ("--rate 0.75 --steps 80", "diverging", "0.7324"),
+        ("--rate 1 --steps 80", "unstable", "not a fit"),
+        ("--rate 1e90 --steps 80 --w 1e90", "unstable", "not a fit"),
+    ],
+)
+def test_a_run_says_how_it_went(options, status, said):
+    arguments = ("sensor", "--method", "batch", *options.split())
+    assert fit(*arguments)["status"] == status
+    assert said in tutor("fit", *arguments).out
+
+
+FLATS = "area,rooms,rent\n" + "".join(
+    f"{900 + 170 * i},{1 + i % 4},{400 + 80 * i + i % 3}\n" for i in range(30)
+)
+
+
+@pytest.mark.parametrize("method", ["batch", "coordinate"])
+def test_standardizing_cures_a_crawl_and_answers_in_the_files_units(method):
+    exact = fit("-", "--y", "rent", given=FLATS)
+    assert (
+        "blame is area"
+        in tutor("fit", "-", "--y", "rent", "--method", method, "--steps", "9", given=FLATS).out
+    )
+    cured = fit("-", "--y", "rent", "--method", method, "--standardize", given=FLATS)
+    assert [*cured["weights"], cured["bias"]] == pytest.approx([*exact["weights"], exact["bias"]])
+
+
+@pytest.mark.parametrize("method", ["sgd", "minibatch"])
+@pytest.mark.parametrize("objective", ["mse", "sse"])
+def test_a_chosen_rate_is_stable_and_epochs_are_counted(method, objective):
+    found = fit(
+        "-",
+        "--y",
+        "rent",
+        "--method",
+        method,
+        "--objective",
+        objective,
+        "--epochs",
+        "5",
+        given=FLATS,
+    )
+    assert (found["status"], found["steps"]) == ("finished", 150 if method == "sgd" else 15)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("a,b,y\n1,2,1\n2,4,3\n3,6,4\n5,10,9", "one of a, b"),
+        ("a,b,y\n1,7,1\n2,7,3\n3,7,4\n5,7,9", "b is the same"),
+    ],
+)
+def test_parameters_that_are_not_unique_are_called_so(content, said):
+    assert f"not unique: {said}" in tutor("fit", "-", "--y", "y", given=content).out
+
+
+def test_held_out_rows_are_not_fitted():
+    found = fit("sensor", "--holdout", "0.25")
+    assert (found["rows"], found["holdout_rows"]) == (30, 10)
+    assert found["weights"] != fit("sensor")["weights"]
+
+
+def test_piped_output_is_plain_and_names_stay_text():
+    out = tutor("fit", "-", "--ascii", given="[bold]größe,\x1b[31mprice\n1,2\n2,4\n3,7").out
+    assert out.isascii()
+    assert "\x1b" not in out
+    assert "[bold]gro" in out

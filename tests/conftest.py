@@ -1,0 +1,31 @@
+import pytest
+import torch
+from hypothesis import settings
+
+from tutor.course.activities.base import Context
+from tutor.course.loader import Course
+from tutor.engine.server import LocalEngine
+from tutor.record.journal import Journal
+
+torch.set_num_threads(1)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUTOR_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    for name in ("LC_ALL", "LC_CTYPE", "NO_COLOR", "COLUMNS", "LINES"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def course():
+    return Course()
+
+
+@pytest.fixture
+def context(course, tmp_path):
+    return Context(course, Journal.open("ada"), LocalEngine(), "ada", tmp_path / "lab.py")

@@ -1,0 +1,162 @@
+"""The faults that real terminals and machines have."""
+
+import re
+import signal
+import sys
+import termios
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, UP, Terminal, all_ended
+
+STEP = ("learn", "derivatives/by-hand")
+
+
+def is_restored(terminal):
+    echoes = termios.tcgetattr(terminal.slave)[3] & termios.ECHO
+    return echoes and terminal.output.rfind(b"\x1b[?1049l") > terminal.output.rfind(b"\x1b[?1049h")
+
+
+def test_stray_bytes_small_windows_and_suspending_keep_the_input():
+    with Terminal(*STEP) as terminal:
+        terminal.expect("∂L/∂b")
+        terminal.send(b"12\xff\xc3+3")
+        terminal.expect("= 15")
+        terminal.resize(30, 8)
+        terminal.expect("too small")
+        terminal.resize(100, 30)
+        terminal.expect("12+3")
+        terminal.send("\x1a")
+        terminal.until(
+            lambda: psutil.Process(terminal.process.pid).status() == psutil.STATUS_STOPPED
+        )
+        terminal.until(lambda: is_restored(terminal))
+        terminal.screen.reset()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.expect("12+3")
+        terminal.send("0")
+        terminal.expect("= 42")
+        terminal.process.terminate()
+        terminal.exit_status()
+        assert is_restored(terminal)
+
+
+def test_the_screen_sent_in_pieces_equals_a_full_repaint_and_idle_sends_nothing():
+    with Terminal("learn", "gradient/walk", size=(120, 40)) as terminal:
+        terminal.expect("└")
+        for key in (RIGHT, UP, RIGHT, "e", "u", "\t", "数é1", "\x7f", "\x7f", "\t", "\t", RIGHT):
+            terminal.send(key)
+            terminal.settle()
+        terminal.settle(0.5)
+
+        def cells():
+            rows = [terminal.screen.buffer[y] for y in range(40)]
+            return [
+                row[x] if row[x].data != " " else (row[x].reverse, row[x].underscore)
+                for row in rows
+                for x in range(120)
+            ]
+
+        pieces = cells()
+        assert not terminal.read(1)
+        terminal.resize(100, 30)
+        terminal.settle(0.5)
+        terminal.resize(120, 40)
+        terminal.until(lambda: cells() == pieces, 20)
+
+
+def test_a_terminal_that_goes_away_ends_everything_even_if_hangup_is_ignored():
+    ignoring = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", sys.executable, "-m", "tutor"]
+    with Terminal(*STEP, command=ignoring) as terminal:
+        terminal.expect("└")
+        family = terminal.family()
+        terminal.hang_up()
+        assert len(family) == 2
+        assert all_ended(family)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env"),
+    [
+        (["--ascii"], {}),
+        ([], {"LC_ALL": "C"}),
+        ([], {"TERM": "linux"}),
+        ([], {"LANG": "de_DE.ISO-8859-1"}),
+    ],
+)
+def test_ascii_is_asked_for_or_chosen(arguments, env):
+    with Terminal(*STEP, *arguments, env=env) as terminal:
+        terminal.expect("dL/dw")
+        terminal.send("é")
+        terminal.expect("tangent")
+        assert terminal.output.isascii()
+
+
+def test_the_choice_of_drawing_is_remembered():
+    with Terminal(*STEP, "--blocks") as terminal:
+        terminal.expect("∂L/∂b")
+    with Terminal() as terminal:
+        terminal.expect("tangent")
+        terminal.settle()
+        assert re.search("[▖-▟]", terminal.text)
+        assert not re.search("[⠁-⣿]", terminal.text)
+
+
+@pytest.mark.parametrize("env", [{}, {"TERM": "xterm"}, {"NO_COLOR": "1"}])
+def test_only_the_terminals_own_colours_are_used_on_its_own_background(env):
+    with Terminal(*STEP, env=env) as terminal:
+        terminal.expect("tangent")
+        codes = {
+            int(c)
+            for found in re.findall(rb"\x1b\[([\d;]+)m", terminal.output)
+            for c in found.split(b";")
+        }
+    assert codes - {0, 1, 2, 4, 7, 39, 49} <= (
+        set() if "NO_COLOR" in env else {*range(31, 37), *range(91, 97)}
+    )
+    assert 7 in codes  # the caret and the phase show without colour
+
+
+def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_lesson_goes_on(tmp_path):
+    (tmp_path / "file").touch()
+    with Terminal(*STEP, env={"TUTOR_HOME": str(tmp_path / "file" / "home")}) as terminal:
+        terminal.expect("not being saved")
+        terminal.send(f"(-8, -5){ENTER}")
+        terminal.expect("Right")
+
+
+def test_a_fault_restores_the_terminal_and_names_its_log():
+    sabotage = (
+        "from tutor.ui import overlays; overlays.menu = None; from tutor.cli import main; main()"
+    )
+    with Terminal(*STEP, command=[sys.executable, "-c", sabotage], size=(200, 24)) as terminal:
+        terminal.expect("∂L/∂b")
+        terminal.send(ESCAPE)
+        assert terminal.exit_status() == 70
+        assert is_restored(terminal)
+    assert b"Traceback" not in terminal.output
+    assert (
+        "show_menu"
+        in Path(re.search(r"details are in (\S+)", terminal.output.decode())[1]).read_text()
+    )
+
+
+def test_a_dumb_terminal_gets_plain_lines():
+    with Terminal("learn", "loss/mse", env={"TERM": "dumb"}) as terminal:
+        terminal.expect("loss>")
+        assert "Plot: y against x" in terminal.text
+        terminal.send(f"13{ENTER}")
+        terminal.expect("not averaged")
+        terminal.send(QUIT)
+        assert terminal.exit_status() == 130
+        assert b"\x1b" not in terminal.output
+
+
+def test_a_long_fit_shows_progress_and_stops_cleanly():
+    with Terminal("fit", "sensor", "--method", "sgd", "--steps", 10**7) as terminal:
+        terminal.expect("of 10,000,000")
+        terminal.send(QUIT)
+        assert terminal.exit_status() == 130
+        assert b"Traceback" not in terminal.output

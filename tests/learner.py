@@ -1,0 +1,29 @@
+"""A learner at the step machine."""
+
+from tutor.course.activities.experiment import ExperimentActivity
+from tutor.display.lines import text_of
+from tutor.display.look import Look
+from tutor.display.typeset import typeset
+from tutor.lint.playing import right_answers, steer
+
+
+async def shown(session):
+    while session.activity.stale:
+        await session.activity.update()
+    return session.page()
+
+
+def words(blocks):
+    return " ".join(text_of(line) for line in typeset(blocks, 10_000, Look()) if line)
+
+
+async def solve(session):
+    """Answer the open step rightly, and stay on it."""
+    activity = session.activity
+    for trial in range(12):
+        page = await shown(session)
+        if activity.done:
+            return
+        live = isinstance(activity, ExperimentActivity)
+        await activity.submit(steer(activity, trial) if live else right_answers(activity, page))
+    raise AssertionError(f"{activity.step.key} was not solved: {words(page.feedback)}")
