@@ -1,6 +1,7 @@
 """Turns a `Problem` into the core's tensors and runs. Results are cached, so asking is cheap."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
@@ -108,6 +109,21 @@ def load(source: Source) -> Examples:
     return Examples(tensor(rows), tensor(source.y), names, "y")
 
 
+def pick_columns(source: Source) -> tuple[tuple[str, ...], Source]:
+    """Where no target is named, take the last column that is free, against the first."""
+    from tutor.tables import numeric_columns
+
+    names = numeric_columns(source.file)
+    if not source.target and len(names) > 2:
+        source = replace(source, inputs=source.inputs or names[:1])
+        for name in reversed(names):
+            with suppress(UserError):
+                source = replace(source, target=load(replace(source, target=name)).target)
+                break
+    found = load(source)
+    return names, replace(source, inputs=found.inputs, target=found.target)
+
+
 def bench(problem: Problem) -> Bench:
     p = problem
     return _bench(p.data, p.edits, p.scale, p.degree, p.bias, p.standardize)
@@ -144,8 +160,11 @@ def prepare(
         raise UserError(f"Holding out {validation + test} of {count} rows leaves none to fit.")
     train, validation_part, test_part = split(count, validation, test)
     x, y = _edited(examples.x[train], examples.y[train], edits)
-    if not (x.abs().max() ** degree <= LARGEST and y.abs().max() <= LARGEST):
-        raise UserError("A value, or a power of one, is beyond 1e100. Use larger units.")
+    for column, power in (*((column, degree) for column in x.T), (y, 1)):
+        low, high = column.aminmax()
+        size = torch.maximum(-low, high)
+        if size != 0 and not 1 / LARGEST <= size**power <= LARGEST:
+            raise UserError("A column, or a power of one, is beyond 1e±100. Use other units.")
     scaler = Scaler.fit(polynomial(x, degree), centre=bias) if standardize else None
     return Bench(examples, x, y, (validation_part, test_part), degree, bias, scaler)
 

@@ -55,7 +55,8 @@ def csv(folder, rows, features):
 
 def peak_megabytes(command):
     # Through a small process, since a child starts with its parent's high-water mark.
-    code = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    code = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
+    code += "print(os.wait4(child, 0)[2].ru_maxrss)"
     return (
         int(
             subprocess.check_output([sys.executable, "-c", code, *map(os.fspath, command)]).split()[

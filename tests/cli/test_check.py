@@ -72,6 +72,10 @@ def test_it_asks_one_by_one():
         assert part in out
 
 
+def test_an_example_means_sgd():
+    assert tutor(*TWO, "--example", "2", "dw=-12").status == 0
+
+
 def test_show_prints_the_working():
     assert "−(2/2)·(2·1 + 3·2) = −8" in tutor(*TWO, "--show").out
 
@@ -89,6 +93,9 @@ def test_show_prints_the_working():
         ((*TWO, "--rate", "nan", "dw=1"), "--rate"),
         (("check", "--x", "1,5 2,5", "--y", "1,2", "dw=1"), "decimal commas"),
         (("check", "--x", "1,2,3", "--y", "1,2", "dw=1"), "3 values"),
+        (("check", "--x", "1,500,2,000", "--y", "1,2,3,4", "dw=1"), "not 2,000"),
+        ((*TWO, "dw", "=", "-8"), "no spaces"),
+        ((*TWO, "--rat", "1", "dw=1"), "no option --rat"),
         (("learn", "nowhere"), "The lessons are"),
         (("learn", "loss/nowhere"), "Its steps are"),
         (("practice", "nothing"), "The topics are"),

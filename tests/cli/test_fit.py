@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.commands import SHARED, needs_shared, tutor
+from tutor.answers import read_number
 
 
 def fit(*arguments, given=""):
@@ -149,6 +150,33 @@ def test_a_chosen_rate_is_stable_and_epochs_are_counted(method, objective):
 )
 def test_parameters_that_are_not_unique_are_called_so(content, said):
     assert f"not unique: {said}" in tutor("fit", "-", "--y", "y", given=content).out
+
+
+@pytest.mark.parametrize(
+    ("tail", "rows"),
+    [
+        ("Average,3,69\nMax,5,88", 3),
+        ("Mean,3,69\nStd dev,1,9", 3),
+        ("Min,1,52\nMax,5,88", 3),
+        ("Max,4,75", 4),
+    ],
+)
+def test_a_spreadsheets_summary_rows_are_not_fitted(tail, rows):
+    assert fit("-", given=f"name,hours,mark\nA,1,52\nB,3,67\nC,5,88\n{tail}\n")["rows"] == rows
+
+
+def test_the_equation_has_enough_digits_to_be_used():
+    years = range(1950, 2020)
+    out = tutor(
+        "fit",
+        "-",
+        "--degree",
+        "4",
+        "--plain",
+        given=table(years, [(y - 1980) ** 4 / 1e6 + y % 3 for y in years]),
+    ).out
+    equation = next(line for line in out.splitlines() if line.startswith("y = "))
+    assert read_number(equation.replace("·x", "·2019")).value == pytest.approx(3.3, abs=0.3)
 
 
 def test_held_out_rows_are_not_fitted():

@@ -43,6 +43,8 @@ def test_an_instructor_can_follow_the_guide(folder):
         ("right = true, ", "", "step rate: exactly one option"),
         ("solution = { w = 1,", "solution = { w = 5,", "step fit: it cannot be solved"),
         ("Find the MSE", "Long. " * 400, "too long for 80×24"),
+        ("loss < 1", "mse < 1", "no quantity named “mse”"),
+        ('kind = "numbers"', 'kind = "number"', "must be one of read, choice"),
         ("plants.csv", "gone.csv", "gone.csv"),
         ("[[step]]", "[[step]", "line 5"),
     ],

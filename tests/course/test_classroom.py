@@ -95,7 +95,17 @@ async def test_explore_works_every_control_and_changes_nothing(context, table, h
     await shown(session)
     for typed in ({"degree": "3"}, {"x": "area; 2"}, {"w": "1, 2", "steps": "20"}):
         await session.enter(typed)
-        for key in ["right", "up", "f", "left", "space", "n", "p", "z", "d", "up", "j", "i", "down", "d", "m", "m", "m", "m", "m", "s", "v", "v", "x", "k", "k", "k", "k", "c", "e", "a", "u", "y"]:
+        for key in [
+            "right",
+            "up",
+            "left",
+            "space",
+            *"fnpzd",
+            "up",
+            *"ji",
+            "down",
+            *"dmmmmmsvvxkkkkceauy",
+        ]:
             await shown(session)
             session.activity.press(key)
         page = await shown(session)

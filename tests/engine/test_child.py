@@ -28,6 +28,7 @@ async def test_the_child_answers_refuses_and_is_replaced_when_it_dies(tmp_path, 
 
 
 def test_the_interface_and_the_class_summary_never_load_pytorch():
-    modules = "tutor.ui.app, tutor.ui.editor, tutor.ui.plain, tutor.cli.front, tutor.display.pictures, tutor.reports.classroom"
+    modules = "tutor.ui.app, tutor.ui.editor, tutor.ui.plain, tutor.cli.front"
+    modules += ", tutor.display.pictures, tutor.reports.classroom"
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

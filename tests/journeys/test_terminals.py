@@ -1,6 +1,7 @@
 """The faults that real terminals and machines have."""
 
 import re
+import shlex
 import signal
 import sys
 import termios
@@ -9,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, UP, Terminal, all_ended
+from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, TUTOR, UP, Terminal, all_ended
 
 STEP = ("learn", "derivatives/by-hand")
 
@@ -152,6 +153,17 @@ def test_a_dumb_terminal_gets_plain_lines():
         terminal.send(QUIT)
         assert terminal.exit_status() == 130
         assert b"\x1b" not in terminal.output
+
+
+def test_explore_takes_a_piped_table_and_refuses_a_bad_one():
+    pipe = f'printf "$0" | {shlex.join(TUTOR)} explore -'
+    with Terminal("a b\\n1 2\\n2 5\\n3 5", command=["sh", "-c", pipe]) as terminal:
+        terminal.expect("3 rows")
+        terminal.send("n")
+        terminal.expect("update 1 of")
+    with Terminal("just words", command=["sh", "-c", pipe]) as terminal:
+        assert terminal.exit_status() == 2
+        assert is_restored(terminal)
 
 
 def test_a_long_fit_shows_progress_and_stops_cleanly():

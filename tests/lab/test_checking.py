@@ -162,6 +162,35 @@ def test_a_wrong_loss_under_autograd_is_named(check, loss, mistake):
     assert (mistake,) in findings["descend_autograd"].explanations
 
 
+@pytest.mark.parametrize(
+    ("function", "old", "new", "mistakes", "said"),
+    [
+        ("gradient", "db = factor * r.sum()", "db = -2 * r.sum()", (("sum",),), "averaged"),
+        ("gradient", "dw = factor *", "dw = -factor *", (("sign",),), "minus sign"),
+        ("descend", "rate * db\n    return", "rate * db\n        return", (), "inside the loop"),
+        ("descend_autograd", "zeros(X, requires_grad=True)", "zeros(X)", (), "tracked parameters"),
+        (
+            "descend_module",
+            "mse(layer(X), y).backward()",
+            "pass",
+            (("no-step",),),
+            "calls backward",
+        ),
+        ("mse", "r**2", "r ^ 2", (), "not ^"),
+    ],
+)
+def test_common_slips_are_told_apart(check, function, old, new, mistakes, said):
+    finding = check(SOLUTIONS["matrix"].replace(old, new, 1))[function]
+    assert (finding.explanations, finding.verdict in ("wrong", "error")) == (mistakes, True)
+    assert said in finding.message
+
+
+def test_a_broken_helper_may_be_called_by_keyword(check):
+    source = SOLUTIONS["matrix"].replace("prediction", "y_hat").replace("r**2", "r.abs()")
+    findings = check(source.replace("mse(layer(X), y)", "mse(y=y, y_hat=layer(X))"))
+    assert findings["descend_module"].verdict == "right"
+
+
 def test_the_borrowed_fit_is_a_broadcast_until_it_is_repaired(check):
     starter = STARTER.read_text()
     assert check(starter.replace("y.flatten()", "y.view(-1)"))["borrowed_fit"].explanations == (

@@ -161,5 +161,10 @@ def test_a_formula_that_agrees_only_in_places_is_wrong(text):
     assert mark_formula(text, "dw", True).verdict == "wrong"
 
 
+@pytest.mark.parametrize("text", ["-2/n sum (y-yhat)*x", "-2/m sum(rx)"])
+def test_a_formula_that_is_right_by_another_habit_is_no_miss(text):
+    assert mark_formula(text, "dw", False).verdict == "unreadable"
+
+
 def test_a_free_x_is_pointed_out():
     assert "outside any sum" in mark_formula("-2 mean(r) x", "dw", False).message

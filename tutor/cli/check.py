@@ -8,10 +8,10 @@ from tutor.cli.values import OBJECTIVE, Number, Numbers
 from tutor.errors import UserError
 
 
-@click.command("check")
+@click.command("check", context_settings={"ignore_unknown_options": True})
 @click.argument("answers", metavar="[NAME=VALUE]...", nargs=-1)
-@click.option("--x", type=Numbers(), help="The inputs, such as 1,2,3.")
-@click.option("--y", type=Numbers(), help="The targets.")
+@click.option("--x", help="The inputs, such as 1,2,3; or with --data, their column.")
+@click.option("--y", help="The targets; or with --data, their column.")
 @click.option(
     "--data", metavar="DATA", help="A built-in data set or a file, in place of --x and --y."
 )
@@ -50,6 +50,8 @@ def command(
     given = {
         name: value for name, value in given.items() if value is not None and value is not False
     }
+    for option in (answer for answer in answers if answer.startswith("--")):
+        raise UserError(f"There is no option {option}. `tutor check --help` lists them.")
     if batch and (given or answers):
         raise UserError("With --batch, each line holds its own problem and answers.")
     if as_json and not (answers or batch or solution):
@@ -65,7 +67,12 @@ def command(
         for line in filter(bytes.strip, batch):
             print(mark_line(line), flush=True)
         return 0
-    data = Course(chosen().course).source(given.pop("data")) if "data" in given else None
+    x, y, data = given.pop("x", ""), given.pop("y", ""), None
+    if "data" in given:
+        data = Course(chosen().course).source(given.pop("data"), (x,) * bool(x), y)
+    else:
+        listed = {param.name: param for param in command.params}
+        given |= {name: Numbers()(text, listed[name]) for name, text in (("x", x), ("y", y))}
     homework = Homework(**given)
     problem = homework.problem(data)
     if answers:

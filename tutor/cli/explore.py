@@ -1,8 +1,15 @@
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
 import click
 
 from tutor.cli.launch import launching
 from tutor.cli.options import common
-from tutor.errors import UserError
 
 
 @click.command("explore")
@@ -18,12 +25,22 @@ from tutor.errors import UserError
 @common
 def command(data: str, inputs: tuple[str, ...], target: str) -> None:
     """The live view with every control open, on a built-in data set or a file."""
-    if data == "-":
-        raise UserError(
-            "explore needs standard input for its keys. Save the table to a file first."
-        )
-    with launching() as front:
+    with launching() as front, _as_file(data) as name:
         from tutor.course.explore import ExploreSession
 
-        source = front.context.course.source(data, inputs, target)
-        front.run(ExploreSession(front.context, data, source))
+        source = front.context.course.source(name, inputs, target)
+        front.run(ExploreSession(front.context, name, source))
+
+
+@contextmanager
+def _as_file(data: str) -> Iterator[str]:
+    """A piped table is kept in a private file, and keys then come from the terminal itself."""
+    if data != "-":
+        yield data
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "standard input").open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        with suppress(OSError):
+            os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), 0)
+        yield file.name

@@ -17,5 +17,9 @@ def command(file: Path) -> None:
     from tutor.reports import handin
 
     record, journal = handin.read(file), Journal.open(chosen().name)
-    added = plural(handin.merge(record, journal), "new event")
-    show([Note(f"Added {added} from {record.name[:80]}'s file to the record of {journal.name}.")])
+    added = handin.merge(record, journal)
+    name = record.name[:80]
+    said = f"Added {plural(added, 'new event')} from {name}'s file to the record of {journal.name}."
+    if added and journal.store and name.casefold() != journal.name.casefold():
+        said += f" The names differ: to undo this, delete {journal.store.file}"
+    show([Note(said)])

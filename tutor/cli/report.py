@@ -20,14 +20,23 @@ def command(out: Path | None) -> None:
     from tutor.course.loader import Course
     from tutor.course.page import Note
     from tutor.display.look import Look
-    from tutor.record.home import open_private
+    from tutor.record.home import open_private, other_learners
     from tutor.record.journal import Journal
     from tutor.reports import handin, markdown
 
     journal = Journal.open(chosen().name)
+    others = [name for name in other_learners() if name != journal.name.casefold()]
+    if others and (not journal.events or (out and chosen().name is None)):
+        which = (
+            f"leaves out the work done as {', '.join(others[:8])}"
+            if journal.events
+            else f"is empty. This account also has: {', '.join(others[:8])}"
+        )
+        complain(f"The record of {journal.name} {which}. Use --as NAME for one of those.")
     if journal.notice:
         complain(journal.notice)
-    if out and out.suffix.lower() == ".json":
+    as_json = out is not None and out.suffix.lower() == ".json"
+    if out and as_json:
         content = handin.export(journal)
         if out.is_file() and out.stat().st_size:
             known = {event.id for event in journal.events}
@@ -46,8 +55,12 @@ def command(out: Path | None) -> None:
         sys.stdout.write(content.decode())
         return
     try:
-        if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(content[:10]):
-            raise UserError(f"{out} is there already, and is not a report. Choose another name.")
+        if out.is_file() and out.stat().st_size and not as_json:
+            with out.open("rb") as old:
+                if old.readline(1000) != content.splitlines(keepends=True)[0]:
+                    raise UserError(
+                        f"{out} is not an earlier report of yours. Choose another name."
+                    )
         with open(out, "wb", opener=open_private) as file:
             file.write(content)
     except OSError as error:

@@ -32,10 +32,12 @@ class Numbers(Number):
     name = "numbers"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        text = str(value).strip().removeprefix("[").removesuffix("]")
+        text = re.sub(r"^[\[(]([^()]*)[\])]$", r"\1", str(value).strip())
         if ";" not in text and re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
             self.fail("Its commas could be decimal commas. Put ; between the values.", param, ctx)
         if re.search(r",\s*,|;\s*;", text):
             self.fail("A value is missing between two separators.", param, ctx)
+        if ";" not in text and re.search(r",0\d", text):
+            self.fail("Its commas separate values, so write 2000 and not 2,000.", param, ctx)
         parts = text.split(";") if ";" in text else re.split(r"[,\s]+", text)
         return tuple(Number.convert(self, part, param, ctx) for part in parts if part.strip())

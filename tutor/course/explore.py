@@ -10,7 +10,7 @@ from tutor.course.live import ALL_CONTROLS
 from tutor.course.page import Field, Note, Page
 from tutor.course.schema import Experiment
 from tutor.course.session import Session
-from tutor.engine.messages import ListColumns
+from tutor.engine.messages import PickColumns
 from tutor.errors import UserError
 from tutor.numerals import round_rate
 from tutor.problem import Problem, Source
@@ -37,12 +37,14 @@ class ExploreActivity(ExperimentActivity):
         data = self.live.base.problem.data
         if not data.file:
             return
-        self.columns = await self.engine.ask(ListColumns(data.file))
-        if not data.inputs:  # start from some pair of columns; the learner can pick others
-            target = data.target or self.columns[-1]
-            inputs = [name for name in self.columns if name.casefold() != target.casefold()]
-            self._choose(replace(data, inputs=tuple(inputs[:1]), target=target))
-            self._last_good = self.live.base
+        self.columns, data = await self.engine.ask(PickColumns(data))
+        self._choose(data)
+        self._last_good = self.live.base
+
+    def refused(self, error: UserError) -> None:
+        if self.frame is None:  # there is nothing to fall back on, so the command fails
+            raise error
+        super().refused(error)
 
     def _choose(self, data: Source) -> None:
         self.live.base = replace(

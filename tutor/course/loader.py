@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +17,7 @@ from tutor.problem import Problem, Source
 Table = dict[str, Any]
 
 _NOT_LESSONS = ("course", "practice")
+_KINDS = [kind.__name__.lower() for kind in get_args(AnyStep)]
 _INHERITED = ("outcomes", "code", "bridge")
 
 
@@ -114,6 +115,8 @@ class Course:
         steps = []
         for number, step in enumerate(_convert(raw.pop("step", []), list[Table], str(file)), 1):
             where = f"{file}, step {step.get('id', number)}"
+            if step.get("kind") not in _KINDS:
+                raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
             steps.append(_convert(self._expanded(shared | step, problem, where), AnyStep, where))
         if not steps:
             raise UserError(f"{file}: there is no [[step]] in it.")

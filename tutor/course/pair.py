@@ -1,10 +1,13 @@
 """Two learners at one keyboard: they predict apart, talk, try it together, and swap."""
 
+import math
 import os
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from tutor.answers import Unreadable, read_number
 from tutor.course.activities import activity_for
 from tutor.course.activities.base import Activity, Answers, Context, SealedActivity
 from tutor.course.activities.choice import ChoiceActivity
@@ -187,7 +190,7 @@ class PairSession(Session):
                 Note(f"{how} It stays hidden until both are in.", "quiet")
             ]
             return
-        agreed = made[0].casefold() == made[1].casefold()
+        agreed = _agree(*made)
         page.banner = (
             "You agree. Can each of you say why?"
             if agreed
@@ -212,7 +215,7 @@ class PairSession(Session):
                 "Right first time",
                 f"{sum(bool(mastery.outcome(events)) for events in marked)} of {len(marked)}",
             ],
-            ["Predictions you shared", f"{sum(a == b for a, b in both)} of {len(both)}"],
+            ["Predictions you shared", f"{sum(_agree(*made) for made in both)} of {len(both)}"],
             [
                 "Help taken",
                 plural(sum(e.kind == "hint" for events in asked for e in events), "hint"),
@@ -236,6 +239,12 @@ class PairSession(Session):
             "finish",
             ["back"],
         )
+
+
+def _agree(first: str, second: str) -> bool:
+    with suppress(Unreadable):
+        return math.isclose(read_number(first).value, read_number(second).value)
+    return first.casefold() == second.casefold()
 
 
 def _is_practice(step: Step) -> bool:

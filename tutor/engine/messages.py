@@ -5,7 +5,7 @@ from typing import Any, Generic, Literal, TypeVar, get_args
 from msgspec import Struct
 
 from tutor.plots.figure import Figure
-from tutor.problem import Mark, ObjectiveName, Problem
+from tutor.problem import Mark, ObjectiveName, Problem, Source
 from tutor.scene import Scene
 
 T = TypeVar("T")
@@ -98,8 +98,10 @@ class RunAutograd(Request[list[list[str]]]):
     problem: Problem
 
 
-class ListColumns(Request[tuple[str, ...]]):
-    file: str
+class PickColumns(Request[tuple[tuple[str, ...], Source]]):
+    """A file's numeric columns, and the source with some of them chosen to start from."""
+
+    source: Source
 
 
 class Finding(Struct):
@@ -147,7 +149,7 @@ AnyRequest = (
     | Generate
     | Spoil
     | RunAutograd
-    | ListColumns
+    | PickColumns
     | CheckLab
     | RunLab
     | WarmLab

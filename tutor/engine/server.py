@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar, assert_never, cast
 
+from tutor import workbench
 from tutor.engine import messages as m
 from tutor.lab import runner as lab
 from tutor.marking import quantities
@@ -34,10 +35,8 @@ def answer(request: m.AnyRequest) -> Any:
             return spoil(seed, favoured)
         case m.RunAutograd(problem):
             return transcript(problem)
-        case m.ListColumns(file):
-            from tutor.tables import numeric_columns
-
-            return numeric_columns(file)
+        case m.PickColumns(source):
+            return workbench.pick_columns(source)
         case m.CheckLab(file, functions):
             return lab.check(file, functions)
         case m.RunLab(file, experiment, problem):

@@ -51,12 +51,26 @@ def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
     return data
 
 
+def _digits(fit: Fit) -> int:
+    """Enough that the printed equation still fits, even where its terms nearly cancel."""
+    bench, end = fit.bench, fit.run.path[-1]
+    rows = bench.train.reduced
+    allowed = 1e-3 * max(evaluation.rmse(rows, end), 1e-3 * evaluation.rmse(rows, 0 * end))
+    for digits in range(6, 17):
+        rounded = end.new_tensor([float(f"{v:.{digits}g}") for v in fit.path[-1].tolist()])
+        drift = rows.design @ ((bench.scaler.to_scaled(rounded) if bench.scaler else rounded) - end)
+        if not drift.norm() / math.sqrt(rows.count) > allowed:
+            return digits
+    return 17
+
+
 def _equation(fit: Fit) -> str:
+    digits = _digits(fit)
     terms = [(weight, f"·{name}") for weight, name in zip(fit.weights, fit.features, strict=True)]
     terms += [(fit.bias, "")] * fit.bench.bias
     (first, name), *rest = terms
-    right = "".join(f" {'−' if v < 0 else '+'} {show(abs(v), 6)}{n}" for v, n in rest)
-    return f"{fit.bench.examples.target} = {show(first, 6)}{name}{right}"
+    right = "".join(f" {'−' if v < 0 else '+'} {show(abs(v), digits)}{n}" for v, n in rest)
+    return f"{fit.bench.examples.target} = {show(first, digits)}{name}{right}"
 
 
 def _procedure(fit: Fit) -> str:

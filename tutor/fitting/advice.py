@@ -86,7 +86,8 @@ def _blow_up(fit: Fit) -> str:
         return f"{ended}. Start nearer, with smaller --w and --b."
     return (
         f"{ended}: each step overshoots by more than the last."
-        f" {bound} {show(limit, 4)}, and yours is {show(problem.rate)}."
+        f" {bound} {show(limit, 4 if problem.rate > 1.01 * limit else 9)},"
+        f" and yours is {show(problem.rate, 9)}."
         f" Try --rate {round_rate(limit):g}.{_culprit(fit)}"
     )
 
@@ -95,6 +96,7 @@ def _progress(fit: Fit) -> Note:
     bench, problem = fit.bench, fit.problem
     rows, objective = bench.train.reduced, OBJECTIVES[problem.objective]
     best, size = (loss(rows, theta, objective).item() for theta in (bench.best, 0 * bench.best))
+    best *= best > 1e-26 * size  # an exact fit leaves only rounding
     excess = fit.loss - best
     if excess <= 1e-9 * best + 1e-20 * size:
         return Note("Its loss matches that of the exact least-squares fit.", "good", "Converged")

@@ -1,7 +1,7 @@
 """A problem as a learner or a script states it, and its marks as JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -25,15 +25,16 @@ class Homework(Struct, forbid_unknown_fields=True):
     b: Bounded = 0.0
     rate: Annotated[float, Meta(gt=0, le=1e100)] | None = None
     objective: ObjectiveName = "mse"
-    method: Literal["batch", "sgd", "coordinate"] = "batch"
+    method: Literal["batch", "sgd", "coordinate"] | None = (
+        None  # by default, what `example` implies
+    )
     example: Annotated[int, Meta(ge=1)] | None = None
     no_bias: bool = False
     answers: dict[str, Raw] = {}  # raw, since 0.80 says more than 0.8 does
     id: Any = None  # the caller's own, and ignored
 
     def problem(self, data: Source | None = None) -> Problem:
-        if data and (self.x or self.y):
-            raise UserError("Give the examples once: --data, or --x and --y.")
+        method = self.method or ("sgd" if self.example else "batch")
         if self.method == "sgd" and not self.example:
             raise UserError("An SGD step uses one example. Say which, as in --example 1.")
         if self.no_bias and self.b:
@@ -44,8 +45,8 @@ class Homework(Struct, forbid_unknown_fields=True):
             b=self.b,
             rate=self.rate or Problem().rate,
             objective=self.objective,
-            method=self.method,
-            example=self.example if self.example and self.method == "sgd" else 1,
+            method=method,
+            example=self.example if self.example and method == "sgd" else 1,
             bias=not self.no_bias,
         )
         if workbench.bench(problem).width > 1:
@@ -73,23 +74,20 @@ class Homework(Struct, forbid_unknown_fields=True):
         return mark_numbers(problem, answers)
 
 
-def _name(typed: str) -> str:
-    name = typed.strip().lower().replace("-", "_")
-    return _ALIASES.get(name, name)
-
-
-def named_answers(arguments: Iterable[str]) -> dict[str, str]:
+def _by_name(given: Iterable[tuple[str, str]]) -> dict[str, str]:
     answers: dict[str, str] = {}
-    for argument in arguments:
-        name, equals, value = argument.partition("=")
-        if not equals:
-            raise UserError(
-                f"“{argument[:40]}” is not an answer. Write NAME=VALUE with no spaces, as in dw=-8."
-            )
-        if _name(name) in answers:
-            raise UserError(f"{_name(name)} is answered twice.")
-        answers[_name(name)] = value
+    for typed, value in given:
+        name = typed.strip().lower().replace("-", "_")
+        if (name := _ALIASES.get(name, name)) in answers:
+            raise UserError(f"{name} is answered twice.")
+        answers[name] = value
     return answers
+
+
+def named_answers(arguments: Sequence[str]) -> dict[str, str]:
+    for argument in (argument for argument in arguments if "=" not in argument):
+        raise UserError(f"“{argument[:40]}” is not NAME=VALUE. Use no spaces, as in dw=-8.")
+    return _by_name(argument.partition("=")[::2] for argument in arguments)
 
 
 def as_json_line(marks: Mapping[str, Mark]) -> str:
@@ -111,10 +109,8 @@ def mark_line(line: bytes) -> str:
         homework = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=Homework)
         if not homework.answers:
             raise UserError("There are no answers to mark.")
-        answers = {
-            _name(name): msgspec.json.decode(raw) if bytes(raw[:1]) == b'"' else bytes(raw).decode()
-            for name, raw in ((name, memoryview(raw)) for name, raw in homework.answers.items())
-        }
+        texts = {name: bytes(raw).decode() for name, raw in homework.answers.items()}
+        answers = _by_name((n, json.loads(t) if t[0] == '"' else t) for n, t in texts.items())
         return as_json_line(homework.mark(homework.problem(), answers))
     except (UserError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         return json.dumps({"error": str(error)})

@@ -12,8 +12,8 @@ from tutor.core.data import Rows, tensor
 from tutor.core.objective import loss
 from tutor.core.optimizers import least_squares, shuffled_batches
 from tutor.engine.messages import Evidence
-from tutor.lab.diagnosis import ShapeWatch
 from tutor.lab.probes import flat, parts
+from tutor.lab.watching import Watch
 from tutor.numerals import show
 from tutor.plots.figure import Axis, Figure, Role, Series
 from tutor.problem import Problem
@@ -98,7 +98,7 @@ def _descend(lab: Lab) -> Evidence:
 
 
 def _broadcast(lab: Lab) -> Evidence:
-    with ShapeWatch() as watch:
+    with Watch() as watch:
         lab.fit("borrowed_fit", 1)
     theta, target = lab.fit("borrowed_fit", lab.problem.steps), lab.y[:, 0].tolist()
     low, high = min(target), max(target)

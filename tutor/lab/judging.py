@@ -1,21 +1,27 @@
 """Judges one function: its verdict, the cause, and the smallest input that shows it."""
 
-import math
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from torch import Tensor
 
 from tutor.engine.messages import Finding
-from tutor.lab import diagnosis
+from tutor.lab.comparing import contrasted, is_right, shapes_match, wanted
 from tutor.lab.confinement import limited
-from tutor.lab.diagnosis import Explanations
-from tutor.lab.probes import DESCENTS, REFERENCE, Arguments, agree, call, parts, probes
+from tutor.lab.diagnosis import Explanations, explanations
+from tutor.lab.probes import DESCENTS, REFERENCE, Arguments, call, parts, probes
+from tutor.lab.watching import Watch, leaks, result_of, watched
 from tutor.lab.workfile import Workfile
 from tutor.marking import wording
-from tutor.numerals import show
 
+Function = Callable[..., Any]
 Results = list[tuple[Arguments, list[Tensor]]]
+_LOST_GRADIENT = ("does not require grad", "NoneType")
+_ADVICE = {
+    "descend_minibatch": "Does each update use just its own batch's rows, and average over those?",
+    "standardize": "Is each column scaled on its own (dim=0): less its mean, over its spread?",
+}
 
 
 def judge(work: Workfile, name: str, replaced: Iterable[str] = ()) -> Finding:
@@ -24,16 +30,16 @@ def judge(work: Workfile, name: str, replaced: Iterable[str] = ()) -> Finding:
         return Finding("todo", message=f"There is no function called {name} in the file.")
     if name in work.untouched:
         return Finding("todo", message="Still to do: it is as it was in the starter.")
-    used: set[str] = set()
+    own, used = dict(work.names), set[str]()
 
-    def stand_in(helper: str) -> Callable[..., Any]:
+    def stand_in(helper: str) -> Function:
         def right_version(*args: Any, **kwargs: Any) -> Any:
             used.add(helper)
-            return REFERENCE[helper](*args, **kwargs)
+            bound = inspect.signature(own[helper]).bind(*args, **kwargs)  # by the learner's names
+            return REFERENCE[helper](*bound.args[: len(probes(helper)[0])])
 
         return right_version
 
-    own = dict(work.names)
     work.names.update({helper: stand_in(helper) for helper in replaced if helper in own})
     try:
         finding = _behaviour(work, name)
@@ -51,128 +57,69 @@ def _behaviour(work: Workfile, name: str) -> Finding:
         with limited():
             for arguments in probes(name):
                 result = call(function, arguments)
-                found, count = parts(result), len(_wanted(name, arguments))
+                found, count = parts(result), len(wanted(name, arguments, []))
                 if found is None or len(found) != count:
-                    wanted = "a pair of tensors" if count == 2 else "one tensor"
-                    what = (
-                        "nothing. Is a `return` missing?" if result is None else "something else."
-                    )
-                    return Finding(
-                        "wrong", message=f"It should return {wanted}, and returns {what}"
-                    )
+                    return _wrong_kind(result, count)
                 results.append((arguments, found))
-    except NotImplementedError as error:
-        return Finding("todo", message=work.told(error))
     except BaseException as error:
+        # PyTorch raises this too, for an operation that a type of tensor lacks.
+        if isinstance(error, NotImplementedError) and "not implemented for" not in str(error):
+            return Finding("todo", message=work.told(error))
         crash = arguments, error
-    failed = [(a, found) for a, found in results if not _is_right(name, a, found)]
-    if crash and not (
-        failed and isinstance(crash[1], Exception) and _causes(name, function, results)
-    ):
-        return _crashed(work, name, *crash)
-    if not failed:
+    failed = [
+        (arguments, found) for arguments, found in results if not is_right(name, arguments, found)
+    ]
+    if not failed and not crash:
         return Finding("right")
-    causes = _causes(name, function, results)
+    if crash and not isinstance(crash[1], Exception):  # over a limit: do not run it again
+        return Finding("error", message=work.told(crash[1]))
+    watch = watched(function, probes(name)[2])
+    causes = _causes(name, function, watch, results if failed else [])
+    if crash and not (failed and causes):
+        lost = watch.rebinds and any(sign in str(crash[1]) for sign in _LOST_GRADIENT)
+        return _crashed(work, *crash, causes or ((("rebound",),) if lost else ()))
     reason = wording.explain("this", causes) if causes else _unexplained(name, function, *failed[0])
-    return Finding("wrong", causes, f"{_shown(name, *failed[0])} {reason}".strip())
+    if ("no-step",) in causes and name != "descend" and not watch.backwards:
+        reason = "Nothing here calls backward(), so there is no gradient to step with."
+    return Finding("wrong", causes, f"{contrasted(name, *failed[0])} {reason}")
 
 
-def _crashed(work: Workfile, name: str, arguments: Arguments, error: BaseException) -> Finding:
-    causes: Explanations = ()
-    if isinstance(error, Exception):
-        causes = _observed(name, work.names[name])
-        if not causes and name.startswith("descend") and diagnosis.lost_gradient(error):
-            causes = (("rebound",),)
+def _wrong_kind(result: Any, count: int) -> Finding:
+    kind = "a pair of tensors" if count == 2 else "one tensor"
+    what = "nothing. Is a `return` missing?" if result is None else "something else."
+    return Finding("wrong", message=f"It should return {kind}, and returns {what}")
+
+
+def _crashed(
+    work: Workfile, arguments: Arguments, error: BaseException, causes: Explanations
+) -> Finding:
     if causes:
         return Finding("wrong", causes, f"{work.told(error)} {wording.explain('this', causes)}")
-    shapes = ", ".join(
-        f"{k} {tuple(v.shape)}" for k, v in arguments.items() if isinstance(v, Tensor)
-    )
-    called = f" (called with {shapes})" if isinstance(error, RuntimeError | IndexError) else ""
-    return Finding("error", message=work.told(error) + called)
+    tensors = {name: value for name, value in arguments.items() if isinstance(value, Tensor)}
+    shapes = ", ".join(f"{name} {tuple(value.shape)}" for name, value in tensors.items())
+    about_shapes = any(word in str(error) for word in ("shape", "size", "dimension", "index"))
+    return Finding("error", message=work.told(error) + f" (called with {shapes})" * about_shapes)
 
 
-def _wanted(name: str, arguments: Arguments) -> list[Tensor]:
-    return parts(call(REFERENCE[name], arguments)) or []
-
-
-def _is_right(name: str, arguments: Arguments, found: list[Tensor]) -> bool:
-    wanted = _wanted(name, arguments)
-    factors = [1.0]
-    if name == "standardize":  # the spread may divide by n − 1
-        factors.append(math.sqrt(1 - 1 / len(arguments["train"])))
-    return any(
-        all(
-            _same_shape(a, b) and agree(a, factor * b).all()
-            for a, b in zip(found, wanted, strict=True)
-        )
-        for factor in factors
-    )
-
-
-def _same_shape(found: Tensor, wanted: Tensor) -> bool:
-    return found.shape == wanted.shape or (wanted.dim() == 0 and found.numel() == 1)
-
-
-def _observed(name: str, function: Callable[..., Any]) -> Explanations:
-    """The mistakes that show in how the function works, rather than in its numbers."""
-    id, shows = (
-        ("leak", diagnosis.leaks) if name == "standardize" else ("broadcast", diagnosis.broadcasts)
-    )
-    try:
-        with limited():
-            return ((id,),) if shows(function, probes(name)[2]) else ()
-    except BaseException:
-        return ()
-
-
-def _causes(name: str, function: Callable[..., Any], results: Results) -> Explanations:
-    if (observed := _observed(name, function)) or name == "standardize":
-        return observed
+def _causes(name: str, function: Function, watch: Watch, results: Results) -> Explanations:
+    if name == "standardize":
+        return (("leak",),) if leaks(function, probes(name)[2]) else ()
+    if watch.widened:
+        return (("broadcast",),)
     # With one feature a mistake gives plain numbers; with more it may change shapes as well.
     one_feature, several = results[:3], results[3:5]
-    simple = not all(_is_right(name, *result) for result in one_feature)
-    return diagnosis.explanations(name, one_feature if simple else several)
+    simple = not all(is_right(name, *result) for result in one_feature)
+    found = explanations(name, one_feature if simple else several)
+    # Other faults, such as a `return` inside the loop, give the same numbers as a rebound.
+    return tuple(ids for ids in found if watch.rebinds or "rebound" not in ids)
 
 
-def _unexplained(
-    name: str, function: Callable[..., Any], arguments: Arguments, found: list[Tensor]
-) -> str:
-    if not all(map(_same_shape, found, _wanted(name, arguments))):
+def _unexplained(name: str, function: Function, arguments: Arguments, found: list[Tensor]) -> str:
+    if not shapes_match(found, wanted(name, arguments, found)):
         return "The shapes must match. reshape(-1, 1) makes a column, and .T turns a row into one."
     if name in DESCENTS:
-        try:
-            with limited():
-                start = parts(call(function, arguments | {"steps": 0})) or []
-        except BaseException:
-            return ""
-        if any(each.any() for each in start):
+        if arguments["steps"] > 1 and is_right(name, arguments | {"steps": 1}, found):
+            return "That is where the first step ends. Is `return` inside the loop?"
+        if any(each.any() for each in result_of(function, arguments | {"steps": 0})):
             return "With 0 steps it does not return zeros. Where does it start, and stop?"
-    if name == "descend_minibatch":
-        return "Does each update use just its own batch's rows, and average over that many?"
-    if name == "standardize":
-        return (
-            "Is each column scaled on its own (dim=0): less its mean, over its standard deviation?"
-        )
-    return "Work this input by hand, and print your values along the way."
-
-
-def _listed(value: Any) -> str:
-    if isinstance(value, Tensor):
-        if value.numel() > 12:
-            return f"a tensor of shape {tuple(value.shape)}"
-        value = value.tolist()
-    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else show(value, 4)
-
-
-def _shown(name: str, arguments: Arguments, found: list[Tensor]) -> str:
-    wanted = _wanted(name, arguments)
-    given = ", ".join(f"{key} = {_listed(value)}" for key, value in arguments.items())
-
-    def described(tensors: list[Tensor]) -> str:
-        return " and ".join(
-            f"{_listed(t)} of shape {tuple(t.shape)}" if shapes else _listed(t) for t in tensors
-        )
-
-    shapes = not all(map(_same_shape, found, wanted))
-    return f"For {given} it returns {described(found)}, where {described(wanted)} is right."
+    return _ADVICE.get(name, "Work this input by hand, and print your values along the way.")

@@ -3,12 +3,20 @@
 import ast
 import sys
 import traceback
+from bdb import BdbQuit
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tutor.files import STARTER
 from tutor.lab.confinement import OverLimit, limited
+
+_ADVICE = {
+    "bitwise_xor": "In Python a power is **, not ^.",
+    "same dtype": "Make every tensor and layer with dtype=X.dtype.",
+    "does not require grad": "Is the loss made from tracked parameters by tensor operations alone?",
+    "'float' and 'NoneType'": "Has that parameter requires_grad=True, and has backward() run?",
+}
 
 
 def _definitions(tree: ast.Module) -> dict[str, str]:
@@ -48,7 +56,9 @@ class Workfile:
         source = self._source.decode(errors="replace").splitlines()
         if not number or number > len(source):
             return _what(error)
-        return f"Line {number}, `{source[number - 1].strip()[:100]}`: {_what(error)}"
+        at_top = [f.lineno for f in frames if f.filename == self.path and f.name == "<module>"]
+        caller = f" It was called from line {at_top[0]}." if at_top and len(lines) > 1 else ""
+        return f"Line {number}, `{source[number - 1].strip()[:100]}`: {_what(error)}{caller}"
 
 
 def _what(error: BaseException) -> str:
@@ -62,4 +72,7 @@ def _what(error: BaseException) -> str:
         return "This waits for input(), and nobody can type here. Use the function's arguments."
     if isinstance(error, MemoryError) or "allocate" in str(error):
         return "This asks for more than 1 GB of memory. Check the size of the tensor that it makes."
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:240]}"
+    if isinstance(error, BdbQuit):
+        return "A breakpoint() just before this waits for keys. Use print() here instead."
+    told = f"{type(error).__name__}: {' '.join(str(error).split())[:240]}".rstrip(".") + "."
+    return " ".join([told, *(advice for sign, advice in _ADVICE.items() if sign in told)])

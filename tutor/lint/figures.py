@@ -7,11 +7,13 @@ from typing import Any
 
 import msgspec
 
+from tutor import workbench
 from tutor.answers import read_number
 from tutor.core.data import tensor
+from tutor.course.activities.experiment import sides
 from tutor.course.loader import Course
 from tutor.course.page import CLAIM
-from tutor.course.schema import Step
+from tutor.course.schema import Experiment, Step
 from tutor.errors import UserError
 from tutor.marking import precision, quantities
 from tutor.numerals import show
@@ -41,7 +43,25 @@ def expressions(step: Step) -> list[str]:
     return claimed + _texts(step, _EXPRESSIONS)
 
 
+def _setting_faults(step: Step) -> Iterator[str]:
+    for goal in step.goal if isinstance(step, Experiment) else ():
+        for side in sides(goal)[::2]:
+            quantities.value(step.problem, side)
+    for scene in filter(None, (step.view, step.reveal)):
+        bench = workbench.bench(scene.problem)
+        if not 0 <= (scene.point or 0) < len(bench.y):
+            yield f"its view's point must be a row from 0 to {len(bench.y) - 1}."
+        if not set(scene.pair or ()) <= set(range(len(bench.parameter_names))):
+            yield f"its view's pair counts {', '.join(bench.parameter_names)} from 0."
+    if (
+        isinstance(step.problem.w, tuple)
+        and len(step.problem.w) != workbench.bench(step.problem).width
+    ):
+        yield "w needs one value for each feature."
+
+
 def figure_faults(course: Course, step: Step) -> Iterator[str]:
+    yield from _setting_faults(step)
     leaves = [*_leaves(msgspec.to_builtins(step)), *_leaves(msgspec.structs.asdict(step.problem))]
     given = {abs(leaf) for _, leaf in leaves if isinstance(leaf, float)}
     for text in _texts(step, _PROSE):

@@ -273,7 +273,7 @@ CATALOGUE = (
     Mistake(
         "no-step",
         "a gradient is found but the parameters are not updated",
-        "backward() only fills .grad. Which of your lines moves w and b?",
+        "backward() only fills .grad. Which line moves w and b, and is .grad still filled then?",
         [
             at("updated", lambda _, s: s.theta),
             at("updated", lambda new, s: s.with_bias_of(new, s.theta)),

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from functools import lru_cache
 
 import torch
@@ -17,6 +18,11 @@ from tutor.marking.suspects import suspects
 from tutor.problem import Mark, ObjectiveName
 
 _OF_AN_EXAMPLE = {"x", "y", "r", "ŷ"}
+# Habits under which the formula would be right. They earn a question rather than a miss.
+_OTHER_READINGS = (
+    (r"sum(?=\s*\()", "Σ", "Where does the sum end? Put all that it covers in its brackets."),
+    (r"(?<![a-z])m(?![a-z])", "n", "Here m stands for the weight. Write n for the row count."),
+)
 
 
 @lru_cache
@@ -74,6 +80,10 @@ def mark_formula(text: str, name: str, one_example: bool, objective: ObjectiveNa
     typed = [_value(formula, probe) for probe in probes]
     if all(_agrees(tensor(_truth(p, name)), v) for p, v in zip(probes, typed, strict=True)):
         return Mark("right")
+    for pattern, meant, message in _OTHER_READINGS:
+        other = re.sub(pattern, meant, text)
+        if other != text and mark_formula(other, name, one_example, objective).verdict == "right":
+            return Mark("unreadable", message)
     if one_example and sum_depth(formula):
         return Mark("wrong", "This adds over examples. With just one, what is there to add?")
     free = sorted(names_in(formula, outside_sums=True) & _OF_AN_EXAMPLE)

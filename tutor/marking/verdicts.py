@@ -108,11 +108,25 @@ class _Marking:
             or Mark("wrong", wording.UNEXPLAINED)
         )
 
+    @cached_property
+    def _singly_mistaken(self) -> Working:
+        """Not the mistakes about one example: leaving out a typical one barely moves a mean."""
+        return self.right.under(suspects(0, pairs=False).hypotheses)
+
+    @cached_property
+    def _unrefuted(self) -> Tensor:
+        """The single mistakes that no right answer to this problem rules out."""
+        standing = torch.ones(len(self._singly_mistaken.b), dtype=torch.bool)
+        for answer in self.answers.values():
+            fits = rounds(
+                answer.typed, self._values(answer.name, self._singly_mistaken), answer.noise
+            )
+            standing &= fits | ~fits[0]
+        return standing
+
     def _has_rival(self, answer: _Answer) -> bool:
         """Whether one mistake, or no update at all, gives another value that rounds the same."""
-        # Not the mistakes about one example: leaving out a typical one barely moves an average.
-        singles = suspects(0, pairs=False).hypotheses
-        rivals = self._values(answer.name, self.right.under(singles))
+        rivals = self._values(answer.name, self._singly_mistaken)[self._unrefuted]
         if answer.name.startswith(("new_w", "new_b")) and answer.name[4:].isalnum():
             rivals = torch.cat([rivals, self._values(answer.name[4:], self.right)])
         other = (rivals - answer.exact).abs() > answer.noise + 1e-12 * abs(answer.exact)

@@ -4,7 +4,7 @@ import getpass
 import os
 import unicodedata
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from platformdirs import user_data_path
 
@@ -40,6 +40,11 @@ def learner_folder(name: str) -> Path:
         return home() / "own"
     safe = "".join(c if c.isalnum() else quote(c, safe="").replace(".", "%2E") for c in key)
     return home() / f"as-{safe}"
+
+
+def other_learners() -> list[str]:
+    """The names that have been used with --as, or in a pair."""
+    return sorted(unquote(folder.name.removeprefix("as-")) for folder in home().glob("as-*"))
 
 
 def make_private(folder: Path) -> None:

@@ -20,7 +20,7 @@ class Store:
         self.folder = folder
         self.trouble = ""  # why work is not being saved, in words for the learner
         self.unread = ""  # why some saved work is not being shown
-        self._file = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
+        self.file = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
         self._unsaved: list[Event] = []
 
     def read(self) -> list[Event]:
@@ -58,7 +58,7 @@ class Store:
         self._unsaved += events
         try:
             make_private(self.folder)
-            with open(self._file, "ab", opener=open_private) as file:
+            with open(self.file, "ab", opener=open_private) as file:
                 if not file.tell():
                     file.write(_ENCODER.encode(Header(FORMAT)) + b"\n")
                 elif self.trouble:

@@ -52,6 +52,12 @@ class Learner:
                 learner.mistakes.update(found & BY_ID.keys())
         return learner
 
+    def repeats(self, other: "Learner") -> bool:
+        """A name alone is no guide: on a shared account everyone may have the same one."""
+        if self.name.casefold() == other.name.casefold():
+            return not self.events or not self.events.isdisjoint(other.events)
+        return bool(self.events) and self.events == other.events
+
     def stalled(self) -> set[str]:
         """Steps that were given up, or that took two misses or hints."""
         hard = {step for step, count in (self.misses + self.hints).items() if count >= 2}
@@ -68,10 +74,7 @@ def gather(files: Iterable[Path]) -> tuple[list[Learner], list[str]]:
             skipped.append(str(error))
     kept: list[Learner] = []
     for learner in sorted(found, key=lambda learner: -len(learner.events)):
-        # Names are no guide: on a shared account everyone may have the same one.
-        probe = min(learner.events, default=None)
-        twins = (k for k in kept if probe in k.events or (probe is None and k.name == learner.name))
-        if twin := next(twins, None):
+        if twin := next((other for other in kept if learner.repeats(other)), None):
             skipped.append(f"{learner.file}: this repeats the record in {twin.file}.")
         else:
             kept.append(learner)

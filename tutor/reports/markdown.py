@@ -25,6 +25,7 @@ from tutor.record.events import Event
 from tutor.record.journal import Journal
 
 TITLE = "# Learning record"
+PRACTICE_SHOWN = 50
 
 
 def text(words: str) -> str:
@@ -65,6 +66,11 @@ class Report:
             ]
             yield "## Practice"
             yield table([["skill", "problems", "right in a row", "mastered"], *rows])
+        for key in by_lesson.get("practice", [])[-PRACTICE_SHOWN:]:
+            events = journal.history(key)
+            if any(event.answers for event in events):
+                yield f"### {text(key.replace('/', ' '))}"
+                yield from self._step(None, events)
 
     def _lesson(self, id: str, keys: list[str]) -> Iterator[str]:
         steps = {step.key: step for step in self.course.steps(id)} if id in self.course.ids else {}
@@ -184,7 +190,9 @@ def _told(step: Step | None, event: Event) -> Iterator[str]:
         ids = mark.explanations[0] if mark.explanations else ()
         cause = "; ".join(BY_ID[id].cause for id in ids if id in BY_ID)
         yield f"{mark.verdict.capitalize()}: {text(given)}" + f" ({text(cause)})" * bool(cause)
-    if WORDS in answers:
+    if "prediction" in answers:
+        yield f"Predicted: {text(answers['prediction'])}"
+    elif WORDS in answers:
         yield f"In their own words: {text(answers[WORDS])}"
     elif TICKED in answers:
         ticked = [point for point in answers[TICKED].split("\n") if point]

@@ -18,7 +18,8 @@ SAMPLE_ROWS = 200
 MAX_FOOTER_ROWS = 200
 TOTAL = r"^\s*((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt|итого|合计|合計)\s*:?\s*$"
 SUMMARY = re.compile(
-    r"((grand|sub)[ -]?)?total\b.*|(sum|mean|average|avg|median|min|max|count|std|sd|mittelwert"
+    r"((grand|sub)[ -]?)?total\b.*|(sum|mean|average|avg|median|min(imum)?|max(imum)?|count|sd"
+    r"|(st|std|standard)\.? ?(dev(iation)?|err(or)?)|std|variance|mittelwert"
     r"|moyenne|somme|suma|soma)[.:]?|(sources?|notes?)\s*:.*|[#©].*",
     re.IGNORECASE,
 )
@@ -42,7 +43,7 @@ class Table:
         self.textual = [c for c, v in enumerate(votes) if v["text"] > v["number"]]
         self.empty = [c for c, v in enumerate(votes) if not v["text"] + v["number"]]
 
-        footer = np.arange(_start_of_tail(body, self._is_footer), len(body.lines))
+        footer = np.arange(self._start_of_footer(body), len(body.lines))
         totals = self._totals(body)
         prose += [body.row(row) for row in np.setdiff1d(footer, totals, assume_unique=True)]
         self.notes = [
@@ -97,13 +98,27 @@ class Table:
         forms = (form(cell) for column in self.numeric for cell in self._samples[column])
         return "".join({found.decimal_marks for found in forms if found} - {".,"})
 
+    def _start_of_footer(self, body: Body) -> int:
+        """Max may be a person in a column of names, unless a sure summary or Min comes first."""
+        start = _start_of_tail(body, self._is_footer)
+        while start < len(body.lines):
+            first, label = _label(body.row(start).cells)
+            following = _label(body.row(start + 1).cells)[1] if start + 1 < len(body.lines) else ""
+            both = {label.lower(), following.lower()} == {"min", "max"}
+            if (
+                both
+                or first not in self.textual
+                or not (label.lower() in ("min", "max") or "#" in label)
+            ):
+                break
+            start += 1
+        return start
+
     def _is_footer(self, cells: list[str]) -> bool:
-        first, label = next(((c, t.strip()) for c, t in enumerate(cells) if t.strip()), (0, ""))
+        _, label = _label(cells)
         if kind(label) != "text":
             return False
-        # Max is a summary under a column of numbers, but may be a person in a column of names.
-        may_be_name = first in self.textual and (label.lower() in ("min", "max") or "#" in label)
-        if SUMMARY.fullmatch(label) and not may_be_name:
+        if SUMMARY.fullmatch(label):
             return True
         kinds = {kind(cells[column]) for column in self.numeric}
         alone = sum(bool(cell.strip()) for cell in cells) == 1
@@ -114,6 +129,10 @@ class Table:
         rows = np.flatnonzero(labels)
         # On half of the rows or more, "Total" is a category like any other.
         return rows if 2 * len(rows) < len(body.lines) else rows[:0]
+
+
+def _label(cells: list[str]) -> tuple[int, str]:
+    return next(((c, text.strip()) for c, text in enumerate(cells) if text.strip()), (0, ""))
 
 
 def list_lines(lines: Sequence[int] | Indices) -> str:

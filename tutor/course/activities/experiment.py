@@ -16,13 +16,13 @@ from tutor.problem import Problem, Source
 from tutor.scene import Scene
 
 TRIALS_SHOWN = 3
-_COMPARISON = re.compile(r"([^<>]+)([<>])([^<>]+)")
+_COMPARISON = re.compile(r"([^<>=]+)([<>])([^<>=]+)")
 
 
 def sides(goal: str) -> tuple[str, str, str]:
     found = _COMPARISON.fullmatch(goal)
     if not found:
-        raise UserError(f"The goal “{goal}” needs one < or >.")
+        raise UserError(f"The goal “{goal}” needs one < or >, and no =.")
     return found[1].strip(), found[2], found[3].strip()
 
 
