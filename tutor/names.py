@@ -51,8 +51,10 @@ METHODS = {
 }
 
 
-def label(name: str) -> str:
+def label(name: str, one_example: bool = False) -> str:
+    """One example's loss is ℓ, and that of them all is L."""
     found = re.fullmatch(r"([a-z_]+)(\d*)", name)
     if not found:
         return name
-    return _LABELS.get(found[1], found[1].replace("_", " ")).format(found[2].translate(_LOWERED))
+    pattern = _LABELS.get(found[1], found[1].replace("_", " "))
+    return pattern.replace("∂L", "∂ℓ" if one_example else "∂L").format(found[2].translate(_LOWERED))

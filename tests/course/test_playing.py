@@ -91,7 +91,7 @@ async def test_a_prediction_is_not_marked_and_comes_back(context):
     await session.enter({})
     recalled = words(reopened(context).page().feedback)
     assert "You predicted: Gets steeper" in recalled
-    assert "What happened: Slides up" in recalled
+    assert "The answer: Slides up" in recalled
 
 
 async def test_guesses_keep_their_limit_and_reasons_and_outlive_a_restart(context):
@@ -146,7 +146,7 @@ async def test_the_working_stops_at_the_first_wrong_cell(context):
     for text in ("0", "2", "2", "0", "3", "5"):
         await session.enter({session.page().fields[0].name: text})
     assert [field.name for field in session.page().fields] == ["rx2"]
-    assert "first cell that differs" in words(session.page().feedback)
+    assert "first cell that is not right" in words(session.page().feedback)
     for text in ("6", "8", "-1"):
         await session.enter({session.page().fields[0].name: text})
     assert "Every cell is right" in words(session.page().feedback)

@@ -93,6 +93,21 @@ def test_an_answer_given_before_pytorch_loads_is_marked_and_survives_a_kill():
         terminal.expect("minus sign")
 
 
+def test_keys_that_reach_the_editor_in_a_burst_keep_their_order(home):
+    with Terminal("learn", "lab/predict") as terminal:
+        terminal.expect("Still to do")
+        terminal.send("e")
+        terminal.expect("save and check")
+        terminal.settle()
+        terminal.send("return X @ w - c\x7f\x7f\x7f+ b\x13")
+        terminal.expect("predict: Right")
+        terminal.send("  # mine")
+        terminal.expect("# mine")
+        terminal.send(QUIT)
+        assert terminal.exit_status() == 0
+    assert "    return X @ w + b  # mine\n" in (home / "own" / "lab.py").read_text()
+
+
 def test_saving_in_another_editor_checks_again_and_an_endless_loop_is_survived(home):
     file = home / "own" / "lab.py"
     with Terminal("learn", "lab/descend") as terminal:

@@ -39,9 +39,9 @@ async def test_the_editor_indents_saves_and_keeps_a_change_made_elsewhere(app, c
         await pilot.press("e")
         await until(pilot, lambda: not activity.watching)
         file.write_text("# from another editor\n")
-        await pilot.press("end", "enter", *"return X@w+b", "escape")
+        await pilot.press(*"if True:", "enter", *"return X@w+b", "escape")
         await until(pilot, lambda: activity.report.findings["predict"].verdict == "right")
-    assert "def predict(X, w, b):\n    return X@w+b\n" in file.read_text()
+    assert "    if True:\n        return X@w+b\n" in file.read_text()
     assert [kept.read_text() for kept in file.parent.glob("lab-*.py")] == [
         "# from another editor\n"
     ]

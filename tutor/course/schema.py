@@ -109,6 +109,7 @@ class Explain(Step, frozen=True, kw_only=True):
 class Experiment(Step, frozen=True, kw_only=True):
     controls: tuple[Control, ...]
     goal: tuple[str, ...] = ()  # comparisons that must all hold, such as "final_loss < 0.2"
+    not_yet: tuple[str, ...] = ()  # what to say when each of them does not
     solution: dict[str, Any] = {}  # settings that meet the goal
     trials: Annotated[int, Meta(ge=1)] = 1
 

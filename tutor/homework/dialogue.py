@@ -85,7 +85,12 @@ def _go_through_working(problem: Problem, name: str, show: Show) -> None:
         mark = _read(problem, cell, "  " + spelled(label(cell)), cells, show)
         if mark and not mark.credited:
             show(
-                [Note(f"{label(cell)} is the first cell that differs. Work on from there.", "hint")]
+                [
+                    Note(
+                        f"{label(cell)} is the first cell that is not right. Work on from there.",
+                        "hint",
+                    )
+                ]
             )
         if not (mark and mark.credited):
             return

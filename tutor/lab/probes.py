@@ -63,7 +63,7 @@ def _arguments(name: str, index: int, n: int, d: int) -> Arguments:
 
     X, y, w, b = numbers(n, d), numbers(n, 1), numbers(d, 1), numbers()
     if n == 2:  # small enough to follow by hand
-        X, y, w, b = tensor([[1], [3]]), tensor([[4], [2]]), tensor([[2]]), tensor(-1)
+        X, y, w, b = tensor([[1], [3]]), tensor([[4], [1]]), tensor([[2]]), tensor(-1)
     rate, steps = (0.1, 0.03, 0.02)[min(index, 2)], (1, 2, 3, 3, 4, 12)[index]
     sizes = [min(n, 3)] * steps if d == 1 else [1 + k % n for k in range(1, steps + 1)] + [1]
     batches = [torch.tensor(dice.shuffled(range(n))[:size]) for size in sizes]

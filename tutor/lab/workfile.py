@@ -13,6 +13,7 @@ from tutor.lab.confinement import OverLimit, limited
 
 _ADVICE = {
     "bitwise_xor": "In Python a power is **, not ^.",
+    "non-singleton": "* and - work entry by entry; the matrix product is @.",
     "same dtype": "Make every tensor and layer with dtype=X.dtype.",
     "does not require grad": "Is the loss made from tracked parameters by tensor operations alone?",
     "'float' and 'NoneType'": "Has that parameter requires_grad=True, and has backward() run?",

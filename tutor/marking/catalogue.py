@@ -139,16 +139,16 @@ CATALOGUE = (
         [times("bias", -1)],
     ),
     Mistake(
+        "unsquared",
+        "the residuals are not squared",
+        "What is done to each residual, so that misses above and below cannot cancel?",
+        [at("square", lambda _, s: s.residual)],
+    ),
+    Mistake(
         "root",
         "MSE and RMSE are mixed up",
         "Which of the two ends with a square root, and which is wanted here?",
         [at("loss", lambda loss, _: loss.sqrt()) + at("rmse", lambda rmse, _: rmse**2)],
-    ),
-    Mistake(
-        "unsquared",
-        "the residuals are not squared",
-        "What stops a miss above the line from cancelling a miss below it?",
-        [at("square", lambda _, s: s.residual)],
     ),
     Mistake(
         "absolute",
@@ -166,7 +166,10 @@ CATALOGUE = (
         "square-of-sum",
         "the residuals are added first and squared afterwards",
         "In Σr², which comes first, the squaring or the adding?",
-        [at("sum of squares", lambda _, s: s.sum_r**2)],
+        [
+            at("sum of squares", lambda _, s: s.sum_r**2),
+            at("sum of squares", lambda _, s: s.sum_r**2 / s.count),
+        ],
     ),
     Mistake(
         "swapped",

@@ -123,6 +123,7 @@ _OF_RUN: dict[str, Callable[[Problem, Bench], float]] = {
     "h": lambda p, _: p.h,
     "sigma": lambda p, _: p.sigma,
     "scale": lambda p, _: p.scale,
+    "standardize": lambda p, _: p.standardize,
     "degree": lambda p, _: p.degree,
     "batch_size": lambda p, _: p.batch_size,
     "updates": lambda p, _: workbench.run(p).steps,

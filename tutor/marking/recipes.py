@@ -27,8 +27,9 @@ def hints(problem: Problem, name: str) -> list[str]:
     if stem not in _RECIPES:
         return [f"It comes to {show(answer, 6)}."]
     idea, formula, numbers, lead = _RECIPES[stem](quantities.working(problem), max(number - 1, 0))
-    filled = f"{lead} {label(name)} = {numbers}".strip()
-    return [idea, f"{label(name)} = {formula}", filled, f"{filled} = {show(answer, 6)}"]
+    shown = label(name, one_example=problem.method == "sgd")
+    filled = f"{lead} {shown} = {numbers}".strip()
+    return [idea, f"{shown} = {formula}", filled, f"{filled} = {show(answer, 6)}"]
 
 
 def _added(terms: Iterable[str], total: float) -> str:
@@ -125,7 +126,11 @@ def _step(s: Working, column: int) -> Recipe:
         return _solved_bias(s, s.updated[0, 0].item()) if column < 0 else _solved_weight(s)
     old, slope = show(s.theta[0, column].item(), 6), operand(s.gradient[0, column].item(), 6)
     idea = f"Start from the old {name} and take a small step against its derivative."
-    return Recipe(idea, f"{name} − η·∂L/∂{name}", f"{old} − {show(s.rate, 6)}·{slope}")
+    return Recipe(
+        idea,
+        f"{name} − η·{label('d' + name, s.method == 'sgd')}",
+        f"{old} − {show(s.rate, 6)}·{slope}",
+    )
 
 
 def _solved_weight(s: Working) -> Recipe:

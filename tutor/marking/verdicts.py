@@ -12,7 +12,7 @@ from torch import Tensor
 from tutor.answers import Typed, Unreadable, read_number
 from tutor.errors import UserError
 from tutor.marking import precision, quantities, wording
-from tutor.marking.calculation import Hypotheses, Working
+from tutor.marking.calculation import Hypotheses, Working, split_name
 from tutor.marking.carrying import can_carry, carried
 from tutor.marking.precision import equals, gives, is_precise, loosened, rounds
 from tutor.marking.suspects import suspects
@@ -24,6 +24,11 @@ _CALCULATION_ORDER = (
     *("yhat", "r", "sq", "sum", "loss", "rmse", "central"),
     *("dw", "db", "new_w", "new_b", "best_w", "best_b"),
 )
+
+
+# Only these leave room for two mistakes. A lesson's own arithmetic on quantities is not
+# diagnosed at all: the learner was given its parts, and did not work them out.
+_LONG_CALCULATIONS = {"loss", "rmse", "dw", "db", "new_w", "new_b", "new_loss", "best_w", "best_b"}
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class _Marking:
         return (
             (None if typed.calculated else self._explained(answer, loosened(typed)))
             or self._explained_from_own(answer)
-            or Mark("wrong", wording.UNEXPLAINED)
+            or Mark("wrong", wording.WRONG_SIGN if gives(typed, -exact, 0) else wording.UNEXPLAINED)
         )
 
     @cached_property
@@ -189,6 +194,8 @@ class _Marking:
         found = gives(typed, self._candidates(answer.name), answer.noise)
         # Two mistakes made in different places match too many numbers by chance.
         found[2:] &= self.suspects.sizes < 2
+        if split_name(answer.name)[0] not in _LONG_CALCULATIONS:
+            found &= self.suspects.sizes < (2 if answer.name.isidentifier() else 1)
         return found.any(dim=0)
 
     @cached_property
@@ -219,7 +226,7 @@ class _Marking:
             for names, _ in self._from_own(answer)
             for name in names
         }
-        if not own:
+        if not own or not answer.name.isidentifier():
             return None
         _, pins = carried(own, self.right)[-1]
         singles = suspects(0, pairs=False)

@@ -8,7 +8,8 @@ MORE_DIGITS = "Nearly there: give a few more digits, so that I can be sure it is
 CUT_OFF = "Very close. The last digit looks cut off rather than rounded: give a digit or two more."
 ROUNDED_EARLY = "Very close. It looks rounded along the way: keep more digits until the end."
 FLOAT32 = "Very close. The last digits are off, as float32's would be: round to five digits."
-UNEXPLAINED = "Not yet, and I cannot tell from the number alone what happened."
+WRONG_SIGN = "Look at the sign. Should this come out positive or negative?"
+UNEXPLAINED = "Not yet, and the number alone does not show why."
 
 
 def causes(ids: Sequence[str]) -> str:

@@ -21,8 +21,8 @@ from tutor.ui.thrift import Shadow
 class TutorApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+q", "quit", priority=True),
-        Binding("ctrl+c,ctrl+d", "leave", priority=True),
+        Binding("ctrl+q,ctrl+c", "quit", priority=True),
+        Binding("ctrl+d", "leave", priority=True),
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
     CSS = "Screen { overflow: hidden; }"
@@ -53,7 +53,7 @@ class TutorApp(App[None], inherit_bindings=False):
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """In the editor these keys undo, copy and delete, as they do everywhere."""
+        """In the editor these keys undo and delete, as they do everywhere."""
         return len(self.screen_stack) == 1 or action not in ("suspend_process", "leave")
 
     def _edit(self, activity: CodeActivity) -> None:

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Static, TextArea
+from textual.widgets.text_area import Selection
 
 from tutor.course.activities.code import CodeActivity, told
 from tutor.course.page import Block, Note
@@ -22,10 +23,13 @@ AUTOSAVE_SECONDS = 0.5
 
 
 class PythonArea(TextArea):
-    """Enter keeps the line's indentation, and deepens it after a colon."""
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter":
+    async def on_key(self, event: events.Key) -> None:
+        # Left to Textual, a bound key such as Backspace acts after letters that were typed later.
+        if bound := self.screen.active_bindings.get(event.key) if event.key != "tab" else None:
+            event.stop()
+            event.prevent_default()
+            await self.app.run_action(bound.binding.action, bound.node)
+        elif event.key == "enter":  # keep the line's indentation, and deepen it after a colon
             event.stop()
             event.prevent_default()
             row, column = self.selection.start
@@ -36,14 +40,17 @@ class PythonArea(TextArea):
 
 class EditorScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "check", priority=True),
-        Binding("escape", "close", priority=True),
+        Binding("ctrl+s", "check"),
+        Binding("escape", "close"),
     ]
     DEFAULT_CSS = """
     EditorScreen PythonArea { height: 1fr; border: none; scrollbar-size: 0 0; }
     EditorScreen PythonArea:focus { border: none; }
     EditorScreen PythonArea > .text-area--gutter { color: ansi_default; text-style: dim; }
     EditorScreen PythonArea > .text-area--cursor {
+        text-style: reverse; color: ansi_default; background: ansi_default;
+    }
+    EditorScreen PythonArea > .text-area--selection {
         text-style: reverse; color: ansi_default; background: ansi_default;
     }
     EditorScreen Static { height: auto; max-height: 8; padding: 0 1; }
@@ -83,9 +90,14 @@ class EditorScreen(Screen[None]):
             if n not in findings or findings[n].verdict != "right"
         ]
         name = (open_ or self.activity.step.functions)[0]
-        if found := re.search(rf"^def {re.escape(name)}\(", self._saved, re.MULTILINE):
+        pattern = rf"^def {re.escape(name)}\((?:(?:(?!^def ).)*?^ +(raise NotImplementedError))?"
+        if found := re.search(pattern, self._saved, re.MULTILINE | re.DOTALL):
             row = self._saved.count("\n", 0, found.start())
-            self.area.move_cursor((row, 0))
+            self.area.move_cursor((row, len(self.area.document[row])))
+            if found[1]:  # so that typing replaces it
+                line = self._saved.count("\n", 0, found.start(1))
+                column = self.area.document[line].index(found[1])
+                self.area.selection = Selection((line, column), (line, column + len(found[1])))
             self.call_after_refresh(
                 self.area.scroll_to,
                 y=self.area.wrapped_document.location_to_offset((row, 0)).y,

@@ -143,6 +143,8 @@ class Sheet(Widget, can_focus=True):
     async def on_key(self, event: events.Key) -> None:
         event.stop()
         event.prevent_default()
+        if self.app.screen is not self.screen:
+            return None  # typed as the editor opened, and not meant as a command here
         page = self.desk.form().page
         scrolls = _SCROLLS | (_SCROLLS_WHEN_CLOSED if page.closed else {})
         scrolls |= _SCROLLS_WHEN_READING if page.id == "reader" else {}

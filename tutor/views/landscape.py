@@ -56,13 +56,16 @@ def map_panel(stage: Stage) -> Figure:
         return slice_panel(stage, 0)
     x, y = map_axes(stage)
     equal = 1 / MOST_UNEQUAL <= (x.high - x.low) / (y.high - y.low) <= MOST_UNEQUAL
+    equal &= stage.shows("gradient") or "map" not in stage.scene.limits
     series = [_contours(stage, x, y)]
-    if stage.shows("exact"):
-        series.append(_dot(stage.bench.best, i, j, "★"))
     # A run in other units, or of another model, has no place on this map.
     alike = [trace for trace in stage.traces if trace.bench is stage.bench]
     for trace in reversed(alike):
         path = _path(trace)
+        if trace.gone_wrong:  # once it has left, its later swings would only flood the map
+            gone = (path[:, i] < x.low) | (path[:, i] > x.high)
+            gone |= (path[:, j] < y.low) | (path[:, j] > y.high)
+            path = path[gone.cumsum(dim=0) <= 3]
         look = trace.role, trace.glyph, stage.legend(trace) if trace.run.steps else ""
         series.append(Series("line", path[:, i].tolist(), path[:, j].tolist(), *look, moves=True))
     here, slope = stage.main.theta.tolist(), stage.gradient.tolist()
@@ -74,13 +77,12 @@ def map_panel(stage: Stage) -> Figure:
         Series("points", [t.theta[i].item()], [t.theta[j].item()], t.role, t.glyph, moves=True)
         for t in reversed(alike)
     ]
+    if stage.shows("exact"):  # last, so that a run that has arrived does not hide it
+        best = stage.bench.best.tolist()
+        series.append(Series("points", [best[i]], [best[j]], "best", "★", "exact", moves=True))
     if stage.shows("gradient") and not equal:  # they would not look square to the contours
         y = Axis(f"{y.label} (no arrows: the scales differ)", y.low, y.high)
     return Figure(x, y, series, _map_summary(stage, alike), equal)
-
-
-def _dot(theta: Tensor, i: int, j: int, glyph: str) -> Series:
-    return Series("points", [theta[i].item()], [theta[j].item()], "best", glyph, "exact")
 
 
 def _path(trace: Trace) -> Tensor:

@@ -17,6 +17,7 @@ from tutor.views.stage import Stage
 def position(stage: Stage) -> str:
     main, names = stage.main, stage.bench.parameter_names
     parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(pair(stage)))]
+    parts += ["standardized"] * main.problem.standardize
     unit = "sweep" if main.problem.method == "coordinate" else "update"
     return "   ".join([f"{unit} {main.at} of {main.problem.steps}"] * bool(main.run.steps) + parts)
 
@@ -36,14 +37,15 @@ def readout(stage: Stage) -> list[str]:
     elif "difference" in stage.scene.panels:
         lines = _difference(stage)
     elif main.run.steps:
-        lines.append(_arithmetic(stage, shown))
+        lines += _arithmetic(stage, shown).split("   ")
     return lines
 
 
 def _change(stage: Stage) -> str:
-    rate, theta = stage.scene.problem.rate, stage.main.theta
-    step = -rate * stage.gradient
-    predicted, real = stage.gradient @ step, stage.loss(theta + step) - stage.loss(theta)
+    rate, theta = stage.scene.problem.rate, stage.main.run.path[0]
+    slopes = gradient(stage.rows, theta, stage.objective)
+    step = -rate * slopes
+    predicted, real = slopes @ step, stage.loss(theta + step) - stage.loss(theta)
     return (
         f"a step of η = {show(rate)}:   predicted ΔL = {show(predicted.item(), 4)}"
         f"   real ΔL = {show(real.item(), 4)}"
@@ -76,14 +78,14 @@ def _arithmetic(stage: Stage, shown: list[int]) -> str:
         return "Nothing has been updated yet."
     old, new = run.path[main.at - 1].tolist(), main.theta.tolist()
     if problem.method == "coordinate":
-        return "   then   ".join(
-            f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in shown
-        )
+        return "   then ".join(f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in shown)
     rows, lead = stage.rows, ""
     if problem.method != "batch":
         batch = _batches(problem, rows.count, run.steps)[main.at - 1]
         rows = stage.bench.train.take(batch)
-        lead = f"row {batch.stop}: " if isinstance(batch, slice) else f"{rows.count} rows: "
+        lead = (
+            f"row {batch.stop}: " if isinstance(batch, slice) else f"{plural(rows.count, 'row')}: "
+        )
     slopes = gradient(rows, run.path[main.at - 1], stage.objective).tolist()
     return lead + "   ".join(
         f"{names[k]} ← {show(old[k], 3)} − {show(problem.rate, 3)}·{operand(slopes[k], 3)}"

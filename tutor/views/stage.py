@@ -48,8 +48,11 @@ class Trace:
         if not p.label and p.method in ("batch", "sgd", "minibatch"):
             size = f" of {p.batch_size}" if p.method == "minibatch" else ""
             name = f"{name}{size} η={show(p.rate, 3)}" if self.run.steps else "your line"
-        gone_wrong = self.run.status in ("unstable", "diverging")
-        return f"{name}, {self.run.status}" if gone_wrong else name
+        return f"{name}, {self.run.status}" if self.gone_wrong else name
+
+    @property
+    def gone_wrong(self) -> bool:
+        return self.at > 0 and self.run.status in ("unstable", "diverging")
 
     def played(self, most: int = 240) -> Tensor:
         """The updates so far, thinned to what a plot can show. The first ones matter most."""
@@ -108,7 +111,7 @@ class Stage:
         """A lone line needs no name, unless it has one or has gone wrong."""
         if self.shows("unlabelled"):
             return ""
-        named = trace.problem.label or trace.run.status in ("unstable", "diverging")
+        named = trace.problem.label or trace.gone_wrong
         if len(self.traces) > 1 and len({each.problem.method for each in self.traces}) == 1:
             return trace.label.replace("batch η", "η").replace("minibatch of", "size")
         return trace.label if named or len(self.traces) > 1 else ""

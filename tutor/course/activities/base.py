@@ -193,9 +193,9 @@ class Activity(Generic[S]):
             return [*blocks, Prose(happened.reply, "good", "And so it was")]
         if happened and own:
             predicted = Prose(f"{own.text.rstrip('.')}. {own.reply}", "hint", "You predicted")
-            return [predicted, Prose(f"{happened.text.rstrip('.')}.", "hint", "What happened")]
+            return [predicted, Prose(f"{happened.text.rstrip('.')}.", "hint", "The answer")]
         outcome = f"{happened.text.rstrip('.')}. {happened.reply}" if happened else ""
-        return [*blocks, Prose(outcome, "hint", "What happened")]
+        return [*blocks, Prose(outcome, "hint", "The answer")]
 
 
 class ReadActivity(Activity[Read]):

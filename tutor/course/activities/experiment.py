@@ -95,7 +95,7 @@ class ExperimentActivity(Activity[Experiment]):
                 if left > 0
                 else "Not there yet. Change something and try again."
             )
-            page.feedback.append(Note(again, "near", "On record"))
+            page.feedback.append(Note(self.events("trial")[-1].note or again, "near", "On record"))
         elif self.done and self.step.goal and not self.step.after:
             page.feedback.append(Note("That meets the goal.", "good", "Right"))
 
@@ -114,12 +114,15 @@ class ExperimentActivity(Activity[Experiment]):
         goals = [sides(goal) for goal in step.goal]
         wanted = [c.value for c in step.columns] + [side for a, _, b in goals for side in (a, b)]
         (found,) = await self.measure([scene.problem], [*wanted, "updates", "final_loss"])
-        met = all(
+        met = [
             (operator.lt if sign == "<" else operator.gt)(found[a], found[b])
             for a, sign, b in goals
+        ]
+        done = all(met) and len(self.events("trial")) + 1 >= step.trials
+        note = next((said for said, held in zip(step.not_yet, met, strict=False) if not held), "")
+        self.record(
+            "trial", scene=on_data(scene, Source()), values=storable(found), note=note, done=done
         )
-        done = met and len(self.events("trial")) + 1 >= step.trials
-        self.record("trial", scene=on_data(scene, Source()), values=storable(found), done=done)
         return done and not (typed or step.after or step.goal)
 
     def ladder(self, field: str) -> tuple[str, list[str]]:

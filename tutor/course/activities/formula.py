@@ -21,7 +21,7 @@ class FormulaActivity(Activity[Formula]):
         name, text, mark = self.step.of, "", None
         for event in self.events("answer"):
             text, mark = (event.answers or {}).get(name, ""), (event.marks or {}).get(name)
-        shown = label(name) if self.step.over == "set" else label(name).replace("L", "ℓ")
+        shown = label(name, one_example=self.step.over == "example")
         page.fields = [Field(name, shown, "formula", text, mark.verdict if mark else None)]
         if mark and mark.credited:
             page.feedback = [Note("It agrees with PyTorch at every point tried.", "good", "Right")]

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from tutor.answers import spread
-from tutor.course.activities.base import Activity, Answers, Context, heading
+from tutor.course.activities.base import Activity, Answers, Context
 from tutor.course.activities.working import WorkingTable
 from tutor.course.page import TONES, Block, Field, Grid, Note, Page
-from tutor.course.schema import Numbers
+from tutor.course.schema import Ask, Numbers
 from tutor.engine.messages import Describe, Description, Generate, MarkNumbers
+from tutor.names import label
 from tutor.problem import Mark, Problem, Verdict
 from tutor.record.events import Event
 from tutor.scene import Scene
@@ -78,7 +79,7 @@ class NumbersActivity(Activity[Numbers]):
         for ask in self.step.asks:
             text, mark = known.get(ask.value, ("", None))
             page.fields.append(
-                Field(ask.value, heading(ask), "number", text, mark.verdict if mark else None)
+                Field(ask.value, self._heading(ask), "number", text, mark.verdict if mark else None)
             )
         page.actions += ["working"] * bool(self.description.worksheets and not self.done)
         page.feedback = self._feedback(known)
@@ -90,16 +91,26 @@ class NumbersActivity(Activity[Numbers]):
         for ask, mark in marks:
             if message := mark.message:
                 if mark.verdict == "wrong" and not mark.explanations:
-                    offer = ask.value in self.description.worksheets
-                    message += " Open the working, and we will find the place." * offer
-                said.setdefault((mark.verdict, message), []).append(heading(ask))
+                    message = f"{message} {self._way_forward(ask)}"
+                said.setdefault((mark.verdict, message), []).append(self._heading(ask))
         blocks: list[Block] = [
             Note(message, TONES[verdict], ", ".join(labels))
             for (verdict, message), labels in said.items()
         ]
-        if self.done and not self.step.after:
-            blocks.append(Note("PyTorch gets the same." if not blocks else "", "good", "Right"))
+        if self.done and not self.step.after and not blocks:
+            by_core = self.step.code and self.step.given
+            blocks.append(
+                Note("PyTorch gets the same." if by_core else "That is it.", "good", "Right")
+            )
         return blocks
+
+    def _heading(self, ask: Ask) -> str:
+        return ask.label or label(ask.value, one_example=self.step.problem.method == "sgd")
+
+    def _way_forward(self, ask: Ask) -> str:
+        if ask.value in self.description.worksheets:
+            return "Open the working (ctrl+o), and we will find the place."
+        return "Press ? for a hint."
 
     async def answer(self, answers: Answers) -> bool:
         if self.done:

@@ -68,7 +68,7 @@ class WorkingTable:
         if mark:
             unexplained = mark.verdict == "wrong" and not mark.explanations
             message = (
-                "This is the first cell that differs. Work it again."
+                "This is the first cell that is not right. Work it again, or press ? for a hint."
                 if unexplained
                 else mark.message
             )
