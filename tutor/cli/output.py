@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Iterable
 
 from rich.color import ColorSystem
-from rich.style import Style
 
 from tutor.cli.options import chosen
 from tutor.course.page import Block, Grid, Note
@@ -30,13 +29,9 @@ def settings() -> Settings:
 
 
 def _styled(line: Line, look: Look) -> str:
-    def style(role: str) -> Style:
-        parsed = Style.parse(look.style(role) or "none")
-        return parsed.without_color if os.environ.get("NO_COLOR") else parsed
-
     return "".join(
-        style(role).render(text_of([(t, "")]), color_system=ColorSystem.STANDARD)
-        for t, role in line
+        look.style(role).render(text.replace("\xa0", " "), color_system=ColorSystem.STANDARD)
+        for text, role in line
     )
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from rich.style import Style
+
 from tutor.record.settings import Settings, Theme
 
 # The terminal's own 16 colours on its own background: legible at any depth, and short to send.
@@ -93,12 +95,14 @@ def _shows_unicode() -> bool:
 class Look:
     pen: Literal["braille", "blocks", "ascii"] = "braille"
     theme: Theme = "dark"
+    colour: bool = True
 
     @classmethod
     def of(cls, settings: Settings) -> "Look":
+        colour = not os.environ.get("NO_COLOR")
         if settings.glyphs == "auto":
-            return cls("braille" if _shows_unicode() else "ascii", settings.theme)
-        return cls(settings.glyphs, settings.theme)
+            return cls("braille" if _shows_unicode() else "ascii", settings.theme, colour)
+        return cls(settings.glyphs, settings.theme, colour)
 
     def text(self, text: str) -> str:
         return spelled(printable(text)) if self.pen == "ascii" else printable(text)
@@ -106,12 +110,14 @@ class Look:
     def cells(self, text: str) -> str:
         return narrow(printable(text)) if self.pen == "ascii" else printable(text)
 
-    def style(self, role: str) -> str:
-        """A Rich style. A role may be several, such as "bold good"."""
-        return _style(role, self.theme)
+    def style(self, role: str) -> Style:
+        """A role may be several, such as "bold good"."""
+        return _style(role, self.theme, self.colour)
 
 
 @lru_cache
-def _style(role: str, theme: Theme) -> str:
+def _style(role: str, theme: Theme, colour: bool) -> Style:
     words = " ".join(_DARK.get(part, "") for part in role.split()).split()
-    return " ".join(_ON_LIGHT.get(word, word) if theme == "light" else word for word in words)
+    words = [_ON_LIGHT.get(word, word) if theme == "light" else word for word in words]
+    style = Style.parse(" ".join(words) or "none")
+    return style if colour else style.without_color

@@ -36,7 +36,7 @@ def draw(figure: Figure, width: int, height: int, pen: Pen = "braille") -> list[
     label_room = 3 + max(len(text) for _, text in x.ticks(5))
     x_ticks = x.ticks(min(columns // label_room, 8))
     frame = _frame(width, rows + 2, x_ticks, y_ticks, figure.x.label)
-    canvas = [[(" ", "")] * columns for _ in range(rows)]
+    canvas: list[dict[int, Run]] = [{} for _ in range(rows)]
     for moves, layer in groupby(figure.series, key=lambda series: series.moves):
         cells = (_cells if moves else _kept_cells)(
             msgpack.encode(list(layer)), x, y, columns, rows, pen
@@ -77,25 +77,44 @@ def _heading(figure: Figure, width: int, most_rows: int) -> list[list[Run]]:
     return rows[:most_rows]
 
 
-def _runs(cells: list[Run]) -> list[Run]:
-    return [
-        ("".join(character for character, _ in alike), role)
-        for role, alike in groupby(cells, key=lambda cell: cell[1])
-    ]
+def _runs(cells: dict[int, Run]) -> list[Run]:
+    """A gap joins the run before it, since a space has no colour."""
+    runs: list[Run] = []
+    text, role, end = "", "", 0
+    for column in sorted(cells):
+        character, its_role = cells[column]
+        text += " " * (column - end)
+        if its_role != role:
+            runs.append((text, role))
+            text, role = "", its_role
+        text, end = text + character, column + 1
+    return [*runs, (text, role)]
 
 
-def _blank_figure(width: int, height: int) -> Any:
+@lru_cache(maxsize=1)
+def _figure(framed: bool) -> Any:
+    """plotext has one global figure. Setting it up is slow, so it is kept while its use is."""
     figure = plotext.figure.clear()
-    figure.plot_size(width, height)
     figure.theme("colorless")
     figure.ruler("both").lim(0, 1).alignment(lim="edge")
+    if framed:
+        figure.axes(False, side=1)
+    else:
+        figure.axes(False)
+        figure.ruler("both").frequency(0)
+    return figure
+
+
+def _blank_figure(width: int, height: int, framed: bool) -> Any:
+    figure = _figure(framed)
+    figure.clear.data()
+    figure.plot_size(width, height)
     return figure
 
 
 @lru_cache(maxsize=32)
 def _frame(width: int, height: int, x_ticks: Ticks, y_ticks: Ticks, x_label: str) -> list[str]:
-    figure = _blank_figure(width, height)
-    figure.axes(False, side=1)
+    figure = _blank_figure(width, height, framed=True)
     for axis, ticks in (("x", x_ticks), ("y", y_ticks)):
         figure.ruler(axis, 0).ticks([share for share, _ in ticks], [text for _, text in ticks])
     lines: list[str] = figure.build().string(colorless=True).split("\n")[:height]
@@ -107,9 +126,7 @@ def _frame(width: int, height: int, x_ticks: Ticks, y_ticks: Ticks, x_label: str
 def _cells(
     layer: bytes, x: Window, y: Window, columns: int, rows: int, pen: Pen
 ) -> list[tuple[int, int, Run]]:
-    figure = _blank_figure(columns, rows)
-    figure.axes(False)
-    figure.ruler("both").frequency(0)
+    figure = _blank_figure(columns, rows, framed=False)
     drawn = [
         (series.role, shapes(series, x, y, 2 * rows / columns))
         for series in msgpack.decode(layer, type=list[Series])

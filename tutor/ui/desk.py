@@ -144,7 +144,9 @@ class Desk:
             else:
                 self.show_menu()
                 if self.overlay:
-                    self.overlay.banner = "That was the last step. Open any lesson, or p to practise."
+                    self.overlay.banner = (
+                        "That was the last step. Open any lesson, or p to practise."
+                    )
 
     async def _act(self, action: str, form: Form) -> None:
         session, activity, course = self.session, self.session.activity, self.context.course

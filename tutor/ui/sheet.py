@@ -3,11 +3,9 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from functools import lru_cache
 from importlib import import_module
 
 from rich.segment import Segment
-from rich.style import Style
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
@@ -23,11 +21,6 @@ from tutor.ui.desk import Desk
 _SCROLLS = {"ctrl+up": -1, "ctrl+down": 1}
 _SCROLLS_WHEN_CLOSED = {"up": -1, "down": 1}
 _SCROLLS_WHEN_READING = {"pageup": -15, "pagedown": 15, "space": 15, "home": -999, "end": 999}
-
-
-@lru_cache(maxsize=256)
-def style_of(role: str, look: Look) -> Style:
-    return Style.parse(look.style(role) or "none")
 
 
 class Sheet(Widget, can_focus=True):
@@ -124,12 +117,15 @@ class Sheet(Widget, can_focus=True):
         self._pictures = [(figure, (width, height, look), lines), *self._pictures[:3]]
         return lines
 
-    def render_line(self, y: int) -> Strip:
-        line = self.shown.lines[y] if y < len(self.shown.lines) else []
-        segments = [
-            Segment(text.replace("\xa0", " "), style_of(role, self._look)) for text, role in line
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """There is no border or padding to add, so Textual's styling pass is skipped."""
+        lines, look = self.shown.lines, self._look
+        return [
+            Strip(
+                [Segment(text.replace("\xa0", " "), look.style(role)) for text, role in line]
+            ).crop_extend(crop.x, crop.right, None)
+            for line in (lines[y] if y < len(lines) else [] for y in crop.line_range)
         ]
-        return Strip(segments).adjust_cell_length(self.size.width, Style())
 
     def on_resize(self) -> None:
         self._paint()

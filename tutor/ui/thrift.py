@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
-from rich.cells import cell_len, get_character_cell_size
+from rich.cells import get_character_cell_size
 from rich.color import ColorSystem
 from rich.console import Console
 from rich.style import Style
@@ -20,29 +21,20 @@ _SHORTEST_JUMP = 3
 def _codes(style: Style | None, system: str | None) -> str:
     if not style:
         return ""
-    codes = Strip.render_ansi(style, _SYSTEMS.get(system or "", ColorSystem.TRUECOLOR))
-    return (
-        codes.removesuffix("49").removesuffix(";").removesuffix("39").removesuffix(";")
-        if style.bgcolor and style.bgcolor.is_default
-        else codes
-    )
+    own = (None if not c or c.is_default else c for c in (style.color, style.bgcolor))
+    lean = style.without_color + Style.from_color(*own)
+    return Strip.render_ansi(lean, _SYSTEMS.get(system or "", ColorSystem.TRUECOLOR))
 
 
-def _cells(strip: Strip, system: str | None) -> list[Cell]:
-    cells: list[Cell] = []
-    for text, style, _ in strip:
-        codes = _codes(style, system)
-        if cell_len(text) == len(text) and (
-            text.isascii() or all(map(get_character_cell_size, text))
-        ):
-            cells += [(character, codes) for character in text]
-            continue
-        for character in text:  # a wide character has an empty cell after it; a mark has none
-            size = get_character_cell_size(character)
-            if size:
-                cells += [(character, codes), ("", codes)][:size]
-            elif cells:
-                cells[-1] = cells[-1][0] + character, codes
+@lru_cache(maxsize=2048)
+def _cells(text: str, style: Style | None, system: str | None) -> list[Cell]:
+    """A wide character has an empty cell after it, and a combining mark has no cell."""
+    codes, cells = _codes(style, system), list[Cell]()
+    for character in text:
+        if size := get_character_cell_size(character):
+            cells += [(character, codes), ("", codes)][:size]
+        elif cells:
+            cells[-1] = cells[-1][0] + character, codes
     return cells
 
 
@@ -70,14 +62,15 @@ class Shadow(CompositorUpdate):
                 )
 
     def render_segments(self, console: Console) -> str:
-        sent, pen = [], ""
+        sent, pen, system = [], "", console.color_system
         for left, y, strip in self._strips():
-            new, row = _cells(strip, console.color_system), self._rows.setdefault(y, [])
+            new = [*chain(*(_cells(text, style, system) for text, style, _ in strip))]
+            row = self._rows.setdefault(y, [])
             row += [("", "?")] * (left + len(new) - len(row))
             old = row[left : left + len(new)]
             changed = [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
             # Terminals disagree about the widths of unusual characters, so send such a row whole.
-            if changed and any(len(character) != 1 for character, _ in (*old, *new)):
+            if changed and {len(character) for character, _ in {*old, *new}} != {1}:
                 changed = list(range(len(new)))
             row[left : left + len(new)] = new
             at = None

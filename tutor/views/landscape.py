@@ -1,14 +1,17 @@
 """The panels that show the loss over the parameters: the contour map, and slices through it."""
 
 import math
+from functools import lru_cache
 
 import torch
 from torch import Tensor
 
-from tutor.core.objective import curvature
+from tutor.core.data import tensor
+from tutor.core.objective import Objective, curvature, loss
 from tutor.numerals import show
 from tutor.plots.figure import Axis, Figure, Role, Series
 from tutor.views.stage import Stage, Trace
+from tutor.workbench import Bench
 
 CONTOURS = 7
 # Beyond this ratio of the axes' spans, one scale for both would leave only a sliver in view.
@@ -22,29 +25,35 @@ def pair(stage: Stage) -> tuple[int, int]:
     return first % count, second % count
 
 
-def spans(stage: Stage) -> tuple[Tensor, Tensor]:
+def spans(stage: Stage) -> tuple[list[float], list[float]]:
     """The middle and half-width of each parameter's axis: the start and the best fit both show."""
-    best, anchor = stage.bench.best, stage.anchor
-    rise = stage.loss(anchor) - stage.loss(best)
-    rise = torch.maximum(rise, 0.1 * stage.loss(torch.zeros_like(best))).clamp(min=1e-30)
-    whole = curvature(stage.rows, stage.objective)
-    natural = (2 * rise / whole.diagonal()).sqrt()
-    natural = natural.nan_to_num(1, 1, 1) if rise > 1e-29 else torch.ones_like(best)
+    return _spans(stage.bench, stage.objective, tuple(stage.anchor.tolist()))
+
+
+@lru_cache(maxsize=8)
+def _spans(
+    bench: Bench, objective: Objective, start: tuple[float, ...]
+) -> tuple[list[float], list[float]]:
+    rows, best, anchor = bench.train.reduced, bench.best, tensor(start)
+    at_start, at_best, at_zero = loss(rows, torch.stack([anchor, best, 0 * best]), objective)
+    rise = torch.maximum(at_start - at_best, 0.1 * at_zero)
+    steepness = curvature(rows, objective).diagonal()
+    natural = (2 * rise / steepness).sqrt().nan_to_num(1, 1, 1) if rise > 0 else 1 + 0 * best
     # Descent first drops to the valley's floor along the steepest axis, so that place shows too.
-    floor, steepest = anchor.clone(), int(whole.diagonal().nan_to_num().argmax())
-    floor[steepest] -= _above_lowest(stage, steepest)
+    floor, steepest = anchor.clone(), int(steepness.argmax())
+    floor[steepest] -= _above_lowest(bench, anchor, steepest)
     low, high = torch.stack([best, anchor, floor]).aminmax(dim=0)
-    return (low + high) / 2, torch.maximum(0.75 * (high - low), 0.45 * natural)
+    return ((low + high) / 2).tolist(), torch.maximum(0.75 * (high - low), 0.45 * natural).tolist()
 
 
-def _above_lowest(stage: Stage, index: int) -> float:
-    """How far the anchor's parameter is beyond the lowest point of its slice."""
-    row = curvature(stage.rows, stage.objective)[index]
-    return (row @ (stage.anchor - stage.bench.best) / row[index]).nan_to_num(0, 0, 0).item()
+def _above_lowest(bench: Bench, theta: Tensor, index: int) -> float:
+    """How far that parameter is beyond the lowest point of its slice."""
+    row = curvature(bench.train.reduced)[index]
+    return (row @ (theta - bench.best) / row[index]).nan_to_num(0, 0, 0).item()
 
 
 def map_axes(stage: Stage) -> tuple[Axis, Axis]:
-    middle, half = (values.tolist() for values in spans(stage))
+    middle, half = spans(stage)
     names = stage.bench.parameter_names
     x, y = (Axis(names[i], middle[i] - half[i], middle[i] + half[i]) for i in pair(stage))
     return stage.axes("map", x, y)
@@ -136,9 +145,9 @@ def _map_summary(stage: Stage, traces: list[Trace]) -> str:
 
 def slice_axis(stage: Stage, index: int) -> Axis:
     """From the start to as far beyond the slice's lowest point."""
-    away = _above_lowest(stage, index)
+    away = _above_lowest(stage.bench, stage.anchor, index)
     lowest = stage.anchor[index].item() - away
-    half = max(1.45 * abs(away), spans(stage)[1][index].item())
+    half = max(1.45 * abs(away), spans(stage)[1][index])
     return Axis(stage.bench.parameter_names[index], lowest - half, lowest + half)
 
 
