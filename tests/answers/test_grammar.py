@@ -59,7 +59,7 @@ def test_a_number_is_read(value, text):
         ("7.93×10^4", 3, 100),
         ("7.930e4", 4, 10),
         ("13/20", 2, 0.01),
-        ("0.00", 0, 0.01),
+        ("-0.00", 0, 0.01),
     ],
 )
 def test_the_digits_typed_are_counted(text, digits, quantum):

@@ -18,7 +18,7 @@ from tutor.problem import Problem
 
 SCRIPT = """
 import sys, pandas, torch
-table = torch.from_numpy(pandas.read_csv(sys.argv[1]).to_numpy())
+table = torch.from_numpy(pandas.read_csv(sys.argv[1]).to_numpy(copy=True))
 design = torch.column_stack([table[:, :-1], torch.ones(len(table))])
 print(torch.linalg.lstsq(design, table[:, -1:]).solution)
 """

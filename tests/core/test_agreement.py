@@ -37,6 +37,14 @@ def test_every_way_to_a_gradient_agrees(case, score):
     assert_close(by_hand.updated[0], optimizers.gradient_step(rows, theta, 0.1, score))
 
 
+def test_rows_reduced_in_blocks_keep_their_loss():
+    normal = numpy.random.RandomState(0).standard_normal
+    rows, theta = Rows.of(tensor(normal((20_001, 3))), tensor(normal(20_001))), tensor(normal(4))
+    assert_close(
+        objective.loss(rows.reduced, theta), objective.loss(rows, theta), rtol=1e-13, atol=0
+    )
+
+
 @given(cases())
 def test_the_examples_gradients_average_to_the_whole(case):
     rows, theta = case

@@ -63,13 +63,11 @@ def read_number(text: str) -> Typed:
         raise Unreadable("This takes a root of a negative number.")
     if not math.isfinite(value):
         raise Unreadable("This number is too large.")
-    literal = _literal(node) if value else None
-    number = literal or Decimal(f"{value:.13g}")
-    if not value and node.kind == "number":
-        number = Decimal(node.text)  # 0.000 says more than 0 does
+    literal = _literal(node)
+    number = Decimal(f"{value:.13g}") if literal is None else literal
     _, digits, exponent = number.as_tuple()
     quantum = 10.0 ** max(-320, min(int(exponent), 300 if value else 0))
-    return Typed(value, quantum, len(digits) if value else 0, bool(value) and literal is None)
+    return Typed(value, quantum, len(digits) if value else 0, literal is None)
 
 
 def _literal(node: Node) -> Decimal | None:

@@ -1,5 +1,6 @@
 """The `tutor` command. Each subcommand's module is imported only when it is run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -77,6 +78,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(20_000)  # imports make many objects and no garbage
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

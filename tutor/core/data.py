@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+BLOCK = 8192  # rows that are reduced at a time, so that they stay in the processor's cache
+
 
 def tensor(values: Any) -> Tensor:
     return torch.as_tensor(values, dtype=torch.float64)
@@ -35,9 +37,15 @@ class Rows:
         They are the R of a QR factorisation: Q only rotates the residuals, which keeps their
         length. So a step on a million examples costs no more than a step on three.
         """
-        columns = torch.column_stack([self.design, self.target])
-        triangle = torch.linalg.qr(columns, mode="r").R
+        blocks = zip(self.design.split(BLOCK), self.target.split(BLOCK), strict=True)
+        triangles = [_triangle(torch.column_stack(block)) for block in blocks]
+        triangle = _triangle(torch.cat(triangles))
         return Rows(triangle[:, :-1].contiguous(), triangle[:, -1].contiguous(), self.count)
+
+
+def _triangle(columns: Tensor) -> Tensor:
+    triangle: Tensor = torch.linalg.qr(columns, mode="r").R
+    return triangle
 
 
 def with_ones(features: Tensor) -> Tensor:

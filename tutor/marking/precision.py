@@ -24,6 +24,7 @@ def rounds(typed: Typed, values: Tensor, noise: float) -> Tensor:
 
 def gives(typed: Typed, values: Tensor, noise: float) -> Tensor:
     """Exactly, or to three or more digits: fewer would match by chance."""
+    noise += 1e-9 * abs(typed.value)  # a mistaken calculation can be the less stable one
     return (rounds if typed.digits >= 3 else equals)(typed, values, noise)
 
 
