@@ -55,9 +55,10 @@ async def test_typing_replaces_a_miss_and_a_right_answer_moves_on(seat):
     assert "step 9 of" in await at.press("<enter>")
 
 
-async def test_a_pair_fills_two_fields(seat):
+@pytest.mark.parametrize("first", ["", "<tab>"])
+async def test_a_pair_fills_two_fields(seat, first):
     at = seat("derivatives/by-hand")
-    await at.press("(-8,-5) <enter>")
+    await at.press(f"{first} (-8,-5) <enter>")
     assert at.desk.session.activity.done
 
 

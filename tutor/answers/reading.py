@@ -123,7 +123,9 @@ def spread(names: Sequence[str], typed: Mapping[str, str]) -> dict[str, str]:
     texts = {name: typed.get(name, "").strip() for name in names}
     for index, name in enumerate(names):
         parts = split_values(texts[name])
-        if 1 < len(parts) <= len(names) - index:
+        if 1 < len(parts) == len(names):  # all of them, whichever field it was typed in
+            texts = dict(zip(names, parts, strict=True))
+        elif 1 < len(parts) <= len(names) - index:
             texts |= dict(zip(names[index:], parts, strict=False))
     return {name: text for name, text in texts.items() if text}
 

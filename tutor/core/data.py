@@ -37,7 +37,7 @@ class Rows:
         They are the R of a QR factorisation: Q only rotates the residuals, which keeps their
         length. So a step on a million examples costs no more than a step on three.
         """
-        blocks = zip(self.design.split(BLOCK), self.target.split(BLOCK), strict=True)
+        blocks = zip(torch.split(self.design, BLOCK), torch.split(self.target, BLOCK), strict=True)
         triangles = [_triangle(torch.column_stack(block)) for block in blocks]
         triangle = _triangle(torch.cat(triangles))
         return Rows(triangle[:, :-1].contiguous(), triangle[:, -1].contiguous(), self.count)
