@@ -75,17 +75,17 @@ def map_panel(stage: Stage) -> Figure:
             gone = (path[:, i] < x.low) | (path[:, i] > x.high)
             gone |= (path[:, j] < y.low) | (path[:, j] > y.high)
             path = path[gone.cumsum(dim=0) <= 3]
-        look = trace.role, trace.glyph, stage.legend(trace) if trace.run.steps else ""
-        series.append(Series("line", path[:, i].tolist(), path[:, j].tolist(), *look, moves=True))
+        across, up = path[:, i].tolist(), path[:, j].tolist()
+        series.append(Series("line", across, up, trace.role, moves=True))
     here, slope = stage.main.theta.tolist(), stage.gradient.tolist()
     if stage.shows("gradient") and equal and math.hypot(slope[i], slope[j]) > 1e-9:
         for sign, role, name in _ARROWS:
             across, up = [here[i], sign * slope[i]], [here[j], sign * slope[j]]
             series.append(Series("arrow", across, up, role, "", name, moves=True))
-    series += [
-        Series("points", [t.theta[i].item()], [t.theta[j].item()], t.role, t.glyph, moves=True)
-        for t in reversed(alike)
-    ]
+    for trace in reversed(alike):
+        end = trace.theta.tolist()
+        look = trace.role, trace.glyph, stage.legend(trace) if trace.run.steps else ""
+        series.append(Series("points", [end[i]], [end[j]], *look, moves=True))
     if stage.shows("exact"):  # last, so that a run that has arrived does not hide it
         best = stage.bench.best.tolist()
         series.append(Series("points", [best[i]], [best[j]], "best", "★", "exact", moves=True))
