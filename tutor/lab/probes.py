@@ -102,6 +102,7 @@ def parts(result: Any) -> list[Tensor] | None:
 
 def agree(found: Tensor, wanted: Tensor) -> Tensor:
     """Loosely enough for float32 along the way. No mistake is that small."""
+    found = found + torch.zeros_like(wanted)  # older PyTorch does not broadcast this one
     return torch.isclose(found, wanted, rtol=2e-5, atol=2e-6, equal_nan=True)
 
 
