@@ -32,7 +32,7 @@ class Controls:
 def controls(form: Form, width: int, look: Look) -> Controls:
     page, made = form.page, Controls()
     if page.live:
-        made.add(flowed(_live_items(form, look), width))
+        made.add(flowed(_live_items(form, width, look), width))
         return made
     for index, entry in enumerate(page.entries):
         if entry.section:
@@ -176,7 +176,7 @@ def _long_text(form: Form, field: Field, label_room: int, width: int, look: Look
     return shown if beside else [[label], *shown]
 
 
-def _live_items(form: Form, look: Look) -> list[Line]:
+def _live_items(form: Form, width: int, look: Look) -> list[Line]:
     items: list[Line] = []
     for each in form.page.fields:
         here, text = each is form.field, form.values[each.name]
@@ -190,4 +190,8 @@ def _live_items(form: Form, look: Look) -> list[Line]:
         said, error_at = _reading(form, each) if here and not form.replacing else ("", None)
         if said and error_at is None:
             items[-1].append((look.text(said.replace("read as", " =")), "quiet"))
-    return items + [[(look.text(line), "")] for line in form.page.readout]
+    for line in map(look.text, form.page.readout):  # what belongs together parts only if it must
+        items += [
+            [(part, "")] for part in (line.split("   ") if cell_len(line) > width else [line])
+        ]
+    return items

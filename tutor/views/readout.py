@@ -37,7 +37,7 @@ def readout(stage: Stage) -> list[str]:
     elif "difference" in stage.scene.panels:
         lines = _difference(stage)
     elif main.run.steps:
-        lines += _arithmetic(stage, shown).split("   ")
+        lines.append(_arithmetic(stage, shown))
     return lines
 
 
