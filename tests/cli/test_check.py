@@ -65,6 +65,13 @@ def test_a_batch_has_a_line_out_for_each_line_in():
     assert [list(line) for line in rest] == [["error"]] * 5
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_batch_takes_any_line_end_and_letter_case(line_end):
+    line = '{"x": [1, 2], "y": [2, 3], "objective": "SSE", "answers": {"dw": "-16"}}'
+    out = tutor("check", "--batch", "-", given=(line + line_end) * 2).out
+    assert [json.loads(each)["dw"]["verdict"] for each in out.splitlines()] == ["right"] * 2
+
+
 def test_it_asks_one_by_one():
     status, out, _ = tutor(*TWO, given="6.5\n\n?\n1,234\n8\n")
     assert status == 1

@@ -64,7 +64,7 @@ def command(
     from tutor.homework.sheet import Homework, as_json_line, mark_line, named_answers
 
     if batch:
-        for line in filter(bytes.strip, batch):
+        for line in filter(bytes.strip, (line for read in batch for line in read.splitlines())):
             print(mark_line(line), flush=True)
         return 0
     x, y, data = given.pop("x", ""), given.pop("y", ""), None

@@ -106,7 +106,10 @@ def as_json_line(marks: Mapping[str, Mark]) -> str:
 
 def mark_line(line: bytes) -> str:
     try:
-        homework = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=Homework)
+        given = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=dict[str, Raw])
+        for choice in given.keys() & {"objective", "method"}:  # in any case, as their options are
+            given[choice] = Raw(bytes(given[choice]).lower())
+        homework = msgspec.json.decode(msgspec.json.encode(given), type=Homework)
         if not homework.answers:
             raise UserError("There are no answers to mark.")
         texts = {name: bytes(raw).decode() for name, raw in homework.answers.items()}
