@@ -221,7 +221,7 @@ class PairSession(Session):
                 plural(sum(e.kind == "hint" for events in asked for e in events), "hint"),
             ],
         ]
-        page.blocks = [Prose("**Well done, both of you.**"), Grid(rows, header=False)]
+        page.blocks = [Prose("**What you did together**"), Grid(rows, header=False)]
         page.blocks += [
             Note(slip, "near", "To talk over")
             for slip in dict.fromkeys(s for s in slips if s.startswith("You"))
