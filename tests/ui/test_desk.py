@@ -42,6 +42,14 @@ def seat(context, home):
     return lambda target, **look: Seat(context, CourseSession(context, target), home, **look)
 
 
+async def test_a_short_formula_is_never_split_over_two_lines(seat):
+    at = seat("derivatives/by-hand")
+    await at.press("8 <enter>")
+    for width in range(60, 121):
+        at.size = (width, 24)
+        assert "r = y − ŷ" in await at.press("")
+
+
 async def test_a_number_is_read_aloud_as_it_is_typed(seat):
     at = seat("derivatives/by-hand")
     assert "= −8" in await at.press("-2*(2+6)/2")

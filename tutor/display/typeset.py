@@ -58,8 +58,12 @@ def _words(block: Prose | Note, width: int, look: Look, feedback: bool) -> list[
 
 
 def _tied(text: str) -> str:
-    """Keeps `w = 0.5` on one line."""
-    return re.sub(r"(?<!\S)(\S{1,8}) = (?=\S{1,12}(?!\S))", "\\1\xa0=\xa0", text)
+    """Keeps a short formula, such as `r = y − ŷ`, on one line."""
+    return re.sub(
+        r"(?<!\S)\S+(?: [=+−] \S+)+",
+        lambda formula: formula[0].replace(" ", "\xa0" if len(formula[0]) <= 22 else " "),
+        text,
+    )
 
 
 def _paragraph(text: str, lead: Line, edge: Line, width: int, look: Look) -> list[Line]:
