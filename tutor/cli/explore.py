@@ -25,7 +25,7 @@ from tutor.cli.options import common
 @common
 def command(data: str, inputs: tuple[str, ...], target: str) -> None:
     """The live view with every control open, on a built-in data set or a file."""
-    with launching() as front, _as_file(data) as name:
+    with _as_file(data) as name, launching() as front:
         from tutor.course.explore import ExploreSession
 
         source = front.context.course.source(name, inputs, target)

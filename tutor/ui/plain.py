@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from tutor.course import reference
 from tutor.course.activities.base import Context
+from tutor.course.activities.code import CodeActivity
 from tutor.course.activities.experiment import ExperimentActivity
 from tutor.course.activities.numbers import NumbersActivity
 from tutor.course.page import CHOICE, Block, Note, Page, Prose
@@ -88,6 +89,10 @@ class Plain:
             *(Note(t) for t in (page.notice, page.banner) if t),
         ]
         blocks += page.blocks
+        if isinstance(self.session.activity, CodeActivity):
+            blocks.append(
+                Note("Plain mode has no editor: save the file in yours, then press Enter.")
+            )
         blocks += [Note(figure.summary, lead="Plot") for figure in page.figures]
         blocks += [Note(line) for line in page.readout]
         if not page.closed or not self._told:

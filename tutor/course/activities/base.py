@@ -30,6 +30,7 @@ class Context:
     engine: Engine
     seed: str = ""  # decides the order of options, and which problems are generated
     lab_file: Path | None = None
+    plain: bool = False  # the learner types commands, and has no keys to press
 
 
 def heading(ask: Ask) -> str:

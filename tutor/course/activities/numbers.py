@@ -109,7 +109,8 @@ class NumbersActivity(Activity[Numbers]):
 
     def _way_forward(self, ask: Ask) -> str:
         if ask.value in self.description.worksheets:
-            return "Open the working (ctrl+o), and we will find the place."
+            key = "type :working" if self.context.plain else "ctrl+o"
+            return f"Open the working ({key}), and we will find the place."
         return "Press ? for a hint."
 
     async def answer(self, answers: Answers) -> bool:
