@@ -13,6 +13,7 @@ from torch import Tensor
 
 from tutor.core import optimizers
 from tutor.core.data import Rows, Scaler, polynomial, split, tensor
+from tutor.core.evaluation import is_unique
 from tutor.core.objective import OBJECTIVES, loss
 from tutor.core.optimizers import Run
 from tutor.errors import UserError
@@ -66,6 +67,10 @@ class Bench:
         if part.start == part.stop:
             raise UserError(f"This data has no {name} rows.")
         return self.rows(self.examples.x[part], self.examples.y[part])
+
+    @cached_property
+    def has_one_best(self) -> bool:
+        return is_unique(self.train.reduced)
 
     @cached_property
     def best(self) -> Tensor:

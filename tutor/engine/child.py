@@ -9,7 +9,6 @@ ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    "POLARS_MAX_THREADS": "1",
     "CUDA_VISIBLE_DEVICES": "",
 }
 

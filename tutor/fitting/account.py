@@ -29,7 +29,7 @@ def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
         "features": fit.features,
         "target": bench.examples.target,
         "rmse": evaluation.rmse(bench.train.reduced, end),
-        "unique": evaluation.is_unique(bench.train.reduced),
+        "unique": bench.has_one_best,
         "notes": [*bench.examples.notes, *(f"{note.lead}: {note.text}" for note in advice(fit))],
     }
     if fit.problem.method in ("batch", "sgd", "minibatch"):

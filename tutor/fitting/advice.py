@@ -16,7 +16,7 @@ NARROW = 100  # a valley this many times steeper across than along makes descent
 
 def advice(fit: Fit) -> list[Note]:
     notes = []
-    if not evaluation.is_unique(fit.bench.train.reduced):
+    if not fit.bench.has_one_best:
         notes.append(Note(_redundancy(fit), "near", "The parameters are not unique"))
     if fit.run.status in ("unstable", "diverging"):
         notes.append(Note(_blow_up(fit), "bad", "This is not a fit"))

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from tutor import workbench
-from tutor.core.evaluation import is_unique
 from tutor.errors import UserError
 from tutor.marking.verdicts import mark_numbers
 from tutor.problem import Mark, ObjectiveName, Problem, Source
@@ -65,7 +64,7 @@ class Homework(Struct, forbid_unknown_fields=True):
 
     def names(self, problem: Problem) -> list[str]:
         """Every quantity that this problem has."""
-        solvable = is_unique(workbench.bench(problem).train)
+        solvable = workbench.bench(problem).has_one_best
         return [n for n in NAMES if not self.obstacle(n) and (solvable or not n.startswith("best"))]
 
     def mark(self, problem: Problem, answers: Mapping[str, str]) -> dict[str, Mark]:

@@ -37,7 +37,7 @@ RIGHT = Hypotheses([()])
 
 @dataclass(frozen=True, eq=False)
 class Working:
-    """x is (n, d) and y is (n,). w is (K, d) and b is (K, 1), a row for each hypothesis."""
+    """x is (n, d), and y is (n,) or (K, n). w is (K, d) and b is (K, 1): a row to a hypothesis."""
 
     x: Tensor
     y: Tensor
@@ -68,7 +68,7 @@ class Working:
             for change, rows in changes:
                 # Autograd may keep what it is given, so then that must not be written over.
                 altered = change.alter(value.clone() if value.requires_grad else value, self)
-                value[rows] = altered.expand_as(value)[rows]
+                value.index_copy_(0, rows, altered.expand_as(value).index_select(0, rows))
         return value
 
     def _each(self, value: float) -> Tensor:
@@ -98,12 +98,12 @@ class Working:
     @cached_property
     def counted(self) -> Tensor:
         """1 for each example that enters the sums."""
-        ones = torch.ones(len(self.b), len(self.y), dtype=self.y.dtype)
+        ones = torch.ones(len(self.b), len(self.x), dtype=self.y.dtype)
         return ones if self.sampled_from else self._at("counted", ones)
 
     @cached_property
     def count(self) -> Tensor:
-        return self._at("count", self._each(len(self.y)))
+        return self._at("count", self._each(len(self.x)))
 
     @cached_property
     def per_count(self) -> Tensor:
@@ -145,7 +145,7 @@ class Working:
         if self.method != "sgd" or self.sampled_from:
             return self
         row = slice(self.example, self.example + 1)
-        return replace(self, x=self.x[row], y=self.y[row], sampled_from=len(self.y))
+        return replace(self, x=self.x[row], y=self.y[..., row], sampled_from=len(self.x))
 
     @cached_property
     def sum_rx(self) -> Tensor:
@@ -254,7 +254,7 @@ class Working:
 
     def _spread(self, x: Tensor, z: Tensor, sum_xz: Tensor, sum_z: Tensor) -> Tensor:
         """n·Σxz − Σx·Σz, from centred values so that large x, such as years, lose no digits."""
-        n, xc, zc = self.count, x - x.mean(), z - z.mean()
+        n, xc, zc = self.count, x - x.mean(), z - z.mean(dim=-1, keepdim=True)
         changed_sums = n * (sum_xz - self.total(x * z)) - (
             self.sum_x * sum_z - self.total(x) * self.total(z)
         )

@@ -45,13 +45,14 @@ def loosened(typed: Typed) -> Typed:
     return typed
 
 
-def shaken(working: Working, error: float) -> list[Working]:
+def shaken(working: Working, error: float) -> Working:
     """The working with its numbers off by a relative `error`: it shows how far rounding reaches."""
     sizes = working.y.abs() + (working.w.abs() @ working.x.abs().T)[0] + working.b.abs()[0]
     shift = error * sizes.max()
     signs = [torch.ones_like(sizes), working.x[:, 0].sign(), working.residual[0].sign()]
     signs.append((working.x[:, 0] - working.x[:, 0].mean()).sign())
-    return [replace(working, y=working.y + shift * sign) for sign in signs]
+    rows = working.under(Hypotheses([()] * len(signs)))
+    return replace(rows, y=working.y + shift * torch.stack(signs))
 
 
 def _rounding(stage: str, places: int) -> Way:

@@ -85,7 +85,7 @@ def _require_one_line(problem: Problem) -> None:
     bench = workbench.bench(problem)
     if bench.width > 1:
         raise UserError("best_w and best_b need data with one feature.")
-    if not evaluation.is_unique(bench.train):
+    if not bench.has_one_best:
         raise UserError("Every x is the same, so no single line is best: best_w has no value.")
 
 

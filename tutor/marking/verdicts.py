@@ -82,8 +82,8 @@ class _Marking:
     def _values(self, name: str, working: Working) -> Tensor:
         return quantities.values(self.problem, name, working)
 
-    def _reach(self, name: str, exact: float, shaken: list[Working]) -> float:
-        return max(abs(self._values(name, working).item() - exact) for working in shaken)
+    def _reach(self, name: str, exact: float, shaken: Working) -> float:
+        return max(abs(value - exact) for value in self._values(name, shaken).tolist())
 
     @cached_property
     def _mistaken(self) -> Working:
@@ -155,9 +155,9 @@ class _Marking:
         choices, working = self._carried
         values = self._values(answer.name, working)
         return [
-            (names, value)
-            for names, value in zip(choices, values, strict=True)
-            if all(name in self.found for name in names) and value != values[0]
+            (choices[row], values[row])
+            for row in (values != values[0]).nonzero()[:, 0].tolist()
+            if all(name in self.found for name in choices[row])
         ]
 
     def _labels(self, names: tuple[str, ...]) -> str:
