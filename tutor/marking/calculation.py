@@ -75,7 +75,10 @@ class Working:
         return torch.full_like(self.b, value)
 
     def moved(self, theta: Tensor) -> "Working":
-        return replace(self, w=theta[:, :-1], b=theta[:, -1:], at_start=False)
+        there = replace(self, w=theta[:, :-1], b=theta[:, -1:], at_start=False)
+        # These stages do not depend on θ, and are the dearest: each example has its mistakes.
+        vars(there).update(counted=self.counted, factor=self.factor)
+        return there
 
     @cached_property
     def theta(self) -> Tensor:

@@ -80,7 +80,8 @@ def _can_matter(shape: Problem, asks: tuple[str, ...]) -> Tensor:
 def hidden_mistakes(problem: Problem, asks: tuple[str, ...]) -> set[str]:
     """The mistakes that would still give a right answer, to three digits."""
     p = problem
-    shape = Problem(objective=p.objective, method=p.method, bias=p.bias, example=p.example)
+    example = p.example if p.method == "sgd" else 1
+    shape = Problem(objective=p.objective, method=p.method, bias=p.bias, example=example)
     hidden = (_can_matter(shape, asks) & (_effects(problem, asks) < 0.005)).any(dim=0)
     ids = suspects(ROWS, pairs=False).ids
     return {ids[row][0] for row in hidden.nonzero()[:, 0].tolist()}
