@@ -47,5 +47,5 @@ def test_a_coding_step_says_to_use_ones_own_editor():
 
 def test_practice_marks_and_hints():
     out = said("practice", "loss", "--code", "TUE9", typed=["987654", "?"])
-    assert "not yet" in out
+    assert "Open the working (type :working)" in out
     assert "Hint" in out

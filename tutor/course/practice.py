@@ -1,5 +1,6 @@
 """Endless fresh problems, on one skill or on whichever needs it most."""
 
+import dataclasses
 import os
 import time
 
@@ -43,7 +44,7 @@ def problem_step(course: Course, topic: str, seed: str) -> Step:
 
 def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
-    context = Context(context.course, context.journal, context.engine)
+    context = dataclasses.replace(context, seed="")
     return drill(step, context) or activity_for(step, context)
 
 
