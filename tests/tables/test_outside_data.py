@@ -1,14 +1,12 @@
 """Tables that other people saved. They live beside the repository, and may be absent."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
+from tests.commands import SHARED, needs_shared
 from tutor.tables import read_columns
 
-DATA = Path(__file__).parents[3] / "shared/data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+pytestmark = needs_shared
 
 # The inputs, the target, the rows read and skipped, and the weights and bias.
 ORDINARY = {
@@ -24,7 +22,7 @@ ORDINARY = {
 @pytest.mark.parametrize("name", ORDINARY)
 def test_ordinary_files(name):
     inputs, target, counts, parameters = ORDINARY[name]
-    found = read_columns(str(DATA / "ordinary" / name), inputs, target)
+    found = read_columns(str(SHARED / "ordinary" / name), inputs, target)
     assert (len(found.y), found.skipped) == counts
     design = np.column_stack([found.x, np.ones(len(found.y))])
     assert np.linalg.lstsq(design, found.y, rcond=None)[0] == pytest.approx(parameters, rel=1e-7)
@@ -32,7 +30,7 @@ def test_ordinary_files(name):
 
 @pytest.mark.parametrize("name", ["Filip", "Longley", "NoInt1", "Norris"])
 def test_nist_files_read_exactly(save, name):
-    lines = (DATA / "nist" / f"{name}.dat").read_bytes().splitlines(keepends=True)[60:]
+    lines = (SHARED / "nist" / f"{name}.dat").read_bytes().splitlines(keepends=True)[60:]
     found = read_columns(save(b"".join(lines)), target="1")
     expected = [[float(cell) for cell in line.split()] for line in lines if line.strip()]
     assert np.column_stack([found.y, found.x]).tolist() == expected
