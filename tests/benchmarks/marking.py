@@ -20,7 +20,7 @@ MEASURES = [
 
 
 def run(folder):
-    counts, _ = accuracy.measure(2000, seed=2027)
+    counts, _ = accuracy.measure(2000, seed=90311)
     for key, held, measure, target in MEASURES:
         total = counts[key, True] + counts[key, False]
         row(
