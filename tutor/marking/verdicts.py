@@ -83,7 +83,8 @@ class _Marking:
         return quantities.values(self.problem, name, working)
 
     def _reach(self, name: str, exact: float, shaken: Working) -> float:
-        return max(abs(value - exact) for value in self._values(name, shaken).tolist())
+        values: list[float] = self._values(name, shaken).tolist()
+        return max(abs(value - exact) for value in values)
 
     @cached_property
     def _mistaken(self) -> Working:
