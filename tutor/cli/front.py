@@ -32,15 +32,15 @@ class Front:
         if options.glyphs or options.theme:
             self.settings.save(self.folder)
         lab_file = Path(self.settings.lab_file or self.folder / "lab.py")
-        self.plain = options.plain or not _has_screen()
+        plain = options.plain or not _has_screen()
         self.context = Context(
-            Course(options.course), journal, engine, journal.name.casefold(), lab_file, self.plain
+            Course(options.course), journal, engine, journal.name.casefold(), lab_file, plain
         )
         # Not asyncio.run, whose handler for ctrl+c cannot interrupt input().
         self.loop = asyncio.new_event_loop()
 
     def run(self, session: Session) -> None:
-        if self.plain:
+        if self.context.plain:
             from tutor.ui.plain import Plain
 
             gc.enable()
