@@ -6,8 +6,8 @@ from collections import Counter
 from decimal import Decimal
 
 from tests import slips
-from tutor.marking.verdicts import mark_numbers
-from tutor.problem import Problem, Source
+from tutor.engine.marking.verdicts import mark_numbers
+from tutor.protocol.problem import Problem, Source
 
 
 def as_problem(p):

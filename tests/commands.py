@@ -7,9 +7,9 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from tutor import workbench
 from tutor.cli import run as run_command
-from tutor.tables import columns
+from tutor.engine import preparation
+from tutor.engine.tables import columns
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data is not here")
@@ -26,7 +26,7 @@ def tutor(*arguments, given=""):
     def wrapper():
         raise SystemExit(run_command([str(argument) for argument in arguments]))
 
-    for cached in (workbench._read, columns._load):  # a process has only one standard input
+    for cached in (preparation._read, columns._load):  # a process has only one standard input
         cached.cache_clear()
     result = CliRunner().invoke(wrapper, input=given, catch_exceptions=False)
     return Outcome(result.exit_code, result.stdout, result.stderr)

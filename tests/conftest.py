@@ -2,10 +2,10 @@ import pytest
 import torch
 from hypothesis import settings
 
-from tutor.course.activities.base import Context
-from tutor.course.loader import Course
+from tutor.app.course.activities.base import Context
+from tutor.app.course.loader import Course
+from tutor.app.record.journal import Journal
 from tutor.engine.server import LocalEngine
-from tutor.record.journal import Journal
 
 torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -1,9 +1,9 @@
 """Holds generated problems to `tests.slips`, which shares nothing with the generator."""
 
 from tests import slips
-from tutor.marking.generator import generate
-from tutor.marking.quantities import value
-from tutor.marking.verdicts import mark_numbers
+from tutor.engine.marking.generator import generate
+from tutor.engine.marking.quantities import value
+from tutor.engine.marking.verdicts import mark_numbers
 
 # Numbers with no coincidences, to learn which mistakes can change which answers at all.
 GENERAL = {"x": [-1.37, 0.61, 2.23, 3.89], "y": [2.71, -3.14, 9.97, 0.58], "w": 1.19, "b": -0.83}

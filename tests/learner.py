@@ -1,10 +1,10 @@
 """A learner at the step machine."""
 
-from tutor.course.activities.experiment import ExperimentActivity
-from tutor.display.lines import text_of
-from tutor.display.look import Look
-from tutor.display.typeset import typeset
-from tutor.lint.playing import right_answers, steer
+from tutor.app.course.activities.experiment import ExperimentActivity
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import text_of
+from tutor.app.render.typeset import typeset
+from tutor.tools.lint.playing import right_answers, steer
 
 
 async def shown(session):
@@ -14,7 +14,7 @@ async def shown(session):
 
 
 def words(blocks):
-    return " ".join(text_of(line) for line in typeset(blocks, 10_000, Look()) if line)
+    return " ".join(text_of(line) for line in typeset(blocks, 10_000, Appearance()) if line)
 
 
 async def solve(session):

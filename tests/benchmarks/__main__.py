@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from tutor.engine.child import ONE_THREAD
+from tutor.app.engine_process import ONE_THREAD
 
 GROUPS = ("launch", "screens", "marking", "fitting", "classroom", "crowd", "faults")
 

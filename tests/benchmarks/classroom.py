@@ -9,12 +9,12 @@ from tests.benchmarks.measuring import IMPORT_TORCH, process, row, side_by_side
 from tests.benchmarks.screens import SOLUTIONS
 from tests.learner import solve
 from tests.terminal import TUTOR
-from tutor.course.activities.base import Context
-from tutor.course.loader import Course
-from tutor.course.session import CourseSession
+from tutor.app.course.activities.base import Context
+from tutor.app.course.loader import Course
+from tutor.app.course.session import CourseSession
+from tutor.app.record.journal import Journal
 from tutor.engine.server import LocalEngine
-from tutor.record.journal import Journal
-from tutor.reports import handin
+from tutor.tools.reports import handin
 
 
 async def take_the_core_route(journal):

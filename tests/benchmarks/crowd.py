@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from tests.benchmarks.measuring import BARE_APP, row
 from tests.benchmarks.screens import WALK
 from tests.terminal import BACK, ENTER, SKIP, Terminal
-from tutor.record.journal import Journal
+from tutor.app.record.journal import Journal
 
 LEARNERS = 30
 BARE_TORCH = [sys.executable, "-c", "import torch; torch.ones(2).sum(); print('ready'); input()"]

@@ -7,7 +7,7 @@ from itertools import count
 from tests import monkey
 from tests.benchmarks.measuring import row
 from tests.terminal import BACK, DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal, all_ended
-from tutor.record.journal import Journal
+from tutor.app.record.journal import Journal
 
 _SEQUENCES = {
     "enter": ENTER,

@@ -12,9 +12,9 @@ import torch
 from tests.benchmarks.measuring import process, row, side_by_side, timed
 from tests.benchmarks.screens import walked
 from tests.terminal import TUTOR, Terminal
-from tutor import workbench
-from tutor.core.data import tensor
-from tutor.problem import Problem
+from tutor.engine import preparation
+from tutor.engine.core.data import tensor
+from tutor.protocol.problem import Problem
 
 SCRIPT = """
 import sys, pandas, torch
@@ -27,13 +27,13 @@ print(torch.linalg.lstsq(design, table[:, -1:]).solution)
 def examples(rows, features):
     normal = numpy.random.RandomState(rows).standard_normal
     x = normal((rows, features))
-    return workbench.Examples(tensor(x), tensor(x @ normal(features) + 1 + normal(rows)), (), "y")
+    return preparation.Examples(tensor(x), tensor(x @ normal(features) + 1 + normal(rows)), (), "y")
 
 
 def descend(data, problem):
     """From the rows in memory, so that reducing them is counted."""
-    bench = workbench.prepare(replace(data), 0, 0, 1, True, False)
-    return workbench.run_on(bench, problem, bench.start(problem))
+    prepared = preparation.prepare(replace(data), 0, 0, 1, True, False)
+    return preparation.run_on(prepared, problem, prepared.start(problem))
 
 
 def plain_loop(data, steps, losses):

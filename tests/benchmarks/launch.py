@@ -7,10 +7,10 @@ from msgspec import json
 
 from tests.benchmarks.measuring import BARE_APP, IMPORT_TORCH, process, row, side_by_side
 from tests.terminal import ENTER, Terminal
-from tutor.problem import Mark
-from tutor.record.events import Event
-from tutor.record.home import learner_folder
-from tutor.record.store import Store
+from tutor.app.record.events import Event
+from tutor.app.record.home import learner_folder
+from tutor.app.record.store import Store
+from tutor.protocol.problem import Mark
 
 
 def fresh():

@@ -6,7 +6,7 @@ import random
 from tests import accuracy, generated, slips
 from tests.benchmarks.measuring import process, row, side_by_side
 from tests.terminal import TUTOR
-from tutor.course.loader import Course
+from tutor.app.course.loader import Course
 
 MEASURES = [
     ("right forms are right", False, "right answers in six forms not marked `right`", "0"),

@@ -11,10 +11,10 @@ import numpy
 from tests import ssh
 from tests.benchmarks.measuring import IMPORT_TORCH, p95, process, response, row, timed
 from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal
-from tutor.course.loader import Course
+from tutor.app.course.loader import Course
 
 WALK = [RIGHT] * 14 + [DOWN] * 10 + [LEFT] * 14 + [UP] * 10
-SOLUTIONS = Path(__file__).parents[1] / "lab" / "solutions"
+SOLUTIONS = Path(__file__).parents[1] / "engine" / "scripts" / "solutions"
 
 
 def walked(terminal, quiet=0.08):

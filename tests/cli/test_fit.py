@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.commands import SHARED, needs_shared, tutor
-from tutor.answers import read_number
+from tutor.protocol.answers import read_number
 
 
 def fit(*arguments, given=""):

@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.commands import tutor
-from tutor.course.session import CourseSession
-from tutor.record.journal import Journal
+from tutor.app.course.session import CourseSession
+from tutor.app.record.journal import Journal
 
 AWKWARD = "<script>x</script> **b** [l](http://a.b) | `c` \x1b[2J"
 

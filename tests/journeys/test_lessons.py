@@ -6,10 +6,10 @@ from pathlib import Path
 
 from tests.learner import shown
 from tests.terminal import ENTER, QUIT, RIGHT, TAB, Terminal, all_ended
-from tutor.course.page import CHOICE
-from tutor.course.session import CourseSession
-from tutor.lint.playing import right_answers
-from tutor.record.journal import Journal
+from tutor.app.course.page import CHOICE
+from tutor.app.course.session import CourseSession
+from tutor.app.record.journal import Journal
+from tutor.tools.lint.playing import right_answers
 
 
 def keys_for(activity, page):
@@ -114,6 +114,8 @@ def test_saving_in_another_editor_checks_again_and_an_endless_loop_is_survived(h
         terminal.expect("Still to do")
         file.write_text("def descend(X, y, rate, steps):\n    while True: pass\n")
         terminal.expect("still running")
-        shutil.copy(Path(__file__).parents[1] / "lab" / "solutions" / "loops.py", file)
+        shutil.copy(
+            Path(__file__).parents[1] / "engine" / "scripts" / "solutions" / "loops.py", file
+        )
         terminal.expect("least squares")
         assert "descend: Right" in terminal.text

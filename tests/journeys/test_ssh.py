@@ -7,7 +7,7 @@ import pytest
 
 from tests import ssh
 from tests.terminal import ENTER, QUIT, Terminal, all_ended
-from tutor.record.journal import Journal
+from tutor.app.record.journal import Journal
 
 pytestmark = pytest.mark.skipif(not ssh.SSHD.exists(), reason="there is no sshd")
 STEP = ("learn", "derivatives/by-hand", "--as", "ada")

@@ -130,7 +130,8 @@ def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_lesson_goes_on(tmp
 
 def test_a_fault_restores_the_terminal_and_names_its_log():
     sabotage = (
-        "from tutor.ui import overlays; overlays.menu = None; from tutor.cli import main; main()"
+        "from tutor.app.tui import overlays; overlays.menu = None;"
+        " from tutor.cli import main; main()"
     )
     with Terminal(*STEP, command=[sys.executable, "-c", sabotage], size=(200, 24)) as terminal:
         terminal.expect("∂L/∂b")

@@ -14,7 +14,10 @@ def test_the_wheel_carries_the_lessons(tmp_path):
         ["uv", "build", "--quiet", "--wheel", "-o", tmp_path, Path(__file__).parents[2]], check=True
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    code = "from tutor import cli, files; print(files.STARTER, files.STARTER.exists()); cli.main()"
+    code = (
+        "from tutor import cli; from tutor.protocol import files;"
+        " print(files.STARTER, files.STARTER.exists()); cli.main()"
+    )
     out = subprocess.check_output(
         [sys.executable, "-c", code, "learn", "weight/turn"],
         input="w=1.6\n",

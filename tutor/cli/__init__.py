@@ -7,9 +7,9 @@ from importlib import import_module
 
 import click
 
+from tutor.app.engine_process import ONE_THREAD
 from tutor.cli.options import common
-from tutor.engine.child import ONE_THREAD
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 _MODULES = {
     "learn": "learn",

@@ -5,7 +5,7 @@ import click
 
 from tutor.cli.options import chosen, common
 from tutor.cli.values import OBJECTIVE, Number, Numbers
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 
 @click.command("check", context_settings={"ignore_unknown_options": True})
@@ -58,10 +58,10 @@ def command(
         raise UserError("--json needs answers to mark, such as dw=-8.")
     if not batch and "data" not in given and not given.keys() >= {"x", "y"}:
         raise UserError("Give the examples, as in --x 1,2 --y 2,3, or with --data.")
+    from tutor.app.course.loader import Course
     from tutor.cli.output import show
-    from tutor.course.loader import Course
-    from tutor.homework import dialogue
-    from tutor.homework.sheet import Homework, as_json_line, mark_line, named_answers
+    from tutor.tools.check import dialogue
+    from tutor.tools.check.exercise import Homework, as_json_line, mark_line, named_answers
 
     if batch:
         for line in filter(bytes.strip, (line for read in batch for line in read.splitlines())):

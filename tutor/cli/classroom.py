@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 
 @click.command("class")
@@ -19,9 +19,9 @@ from tutor.errors import UserError
 @common
 def command(files: tuple[Path, ...], as_csv: bool) -> None:
     """Sum up the .json records that a class handed in. A folder stands for those in it."""
+    from tutor.app.course.loader import Course
     from tutor.cli.output import complain, show
-    from tutor.course.loader import Course
-    from tutor.reports import classroom
+    from tutor.tools.reports import classroom
 
     gc.disable()  # decoding makes many objects and no cycles
     course = Course(chosen().course)

@@ -26,7 +26,7 @@ from tutor.cli.options import common
 def command(data: str, inputs: tuple[str, ...], target: str) -> None:
     """The live view with every control open, on a built-in data set or a file."""
     with _as_file(data) as name, launching() as front:
-        from tutor.course.explore import ExploreSession
+        from tutor.app.course.explore import ExploreSession
 
         source = front.context.course.source(name, inputs, target)
         front.run(ExploreSession(front.context, name, source))

@@ -7,8 +7,8 @@ import click
 
 from tutor.cli.options import chosen, common
 from tutor.cli.values import OBJECTIVE, Number, Numbers
-from tutor.errors import UserError
-from tutor.problem import MAX_DEGREE, Problem
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import MAX_DEGREE, Problem
 
 _METHODS = ("exact", "batch", "sgd", "minibatch", "coordinate")
 
@@ -59,7 +59,7 @@ def command(
 ) -> None:
     """Fit a line to a built-in data set, a file, or - for standard input."""
     _refuse_contradictions(given)
-    from tutor.course.loader import Course
+    from tutor.app.course.loader import Course
 
     w = given["w"] or (0.0,)
     problem = Problem(
@@ -73,8 +73,8 @@ def command(
     status = _status_line()
     try:
         status("Reading the data…")
-        from tutor.fitting import account
-        from tutor.fitting.fit import fit
+        from tutor.tools.fit import account
+        from tutor.tools.fit.fit import fit
 
         result = fit(
             problem,

@@ -6,15 +6,15 @@ import os
 import sys
 from pathlib import Path
 
+from tutor.app.course.activities.base import Context
+from tutor.app.course.loader import Course
+from tutor.app.course.session import Session
+from tutor.app.engine_client import Engine
+from tutor.app.record.home import learner_folder
+from tutor.app.record.journal import Journal
+from tutor.app.render.appearance import Appearance
 from tutor.cli.options import chosen
 from tutor.cli.output import settings
-from tutor.course.activities.base import Context
-from tutor.course.loader import Course
-from tutor.course.session import Session
-from tutor.display.look import Look
-from tutor.engine.client import Engine
-from tutor.record.home import learner_folder
-from tutor.record.journal import Journal
 
 
 def _has_screen() -> bool:
@@ -41,16 +41,16 @@ class Front:
 
     def run(self, session: Session) -> None:
         if self.context.plain:
-            from tutor.ui.plain import Plain
+            from tutor.app.plain import Plain
 
             gc.enable()
             return self.loop.run_until_complete(
-                Plain(self.context, session, Look.of(self.settings)).run()
+                Plain(self.context, session, Appearance.of(self.settings)).run()
             )
         # The screen is painted only when it changes, so a high rate only cuts the wait.
         os.environ.setdefault("TEXTUAL_FPS", "500")
-        from tutor.ui.app import TutorApp
-        from tutor.ui.desk import Desk
+        from tutor.app.tui.app import TutorApp
+        from tutor.app.tui.desk import Desk
 
         app = TutorApp(Desk(self.context, session, self.settings, self.folder))
         gc.freeze()

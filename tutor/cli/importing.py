@@ -10,11 +10,11 @@ from tutor.cli.options import chosen, common
 @common
 def command(file: Path) -> None:
     """Merge a .json record from another machine into yours here."""
+    from tutor.app.course.page import Note
+    from tutor.app.record.journal import Journal
     from tutor.cli.output import show
-    from tutor.course.page import Note
-    from tutor.numerals import plural
-    from tutor.record.journal import Journal
-    from tutor.reports import handin
+    from tutor.protocol.numerals import plural
+    from tutor.tools.reports import handin
 
     record, journal = handin.read(file), Journal.open(chosen().name)
     added = handin.merge(record, journal)

@@ -17,7 +17,7 @@ def command(context: click.Context) -> None:
     """Write the training loop in PyTorch, and have it diagnosed."""
     if context.invoked_subcommand is None:
         with launching() as front:
-            from tutor.course.session import CourseSession
+            from tutor.app.course.session import CourseSession
 
             front.run(CourseSession(front.context, "lab"))
 
@@ -27,11 +27,11 @@ def command(context: click.Context) -> None:
 @common
 def start(folder: Path) -> None:
     """Write lab.py in DIR, and use it for the lab. A file that is there is kept as it is."""
+    from tutor.app.course.page import Note
+    from tutor.app.record.home import learner_folder, learner_name
+    from tutor.app.record.settings import Settings
     from tutor.cli.output import show
-    from tutor.course.page import Note
-    from tutor.files import write_starter
-    from tutor.record.home import learner_folder, learner_name
-    from tutor.record.settings import Settings
+    from tutor.protocol.files import write_starter
 
     own = learner_folder(learner_name(chosen().name))
     file, settings = folder.expanduser().resolve() / "lab.py", Settings.load(own)
@@ -56,9 +56,9 @@ def check(file: str, as_json: bool) -> int:
     """Run FILE and check its functions. Use it only on code that you trust."""
     import msgspec
 
+    from tutor.app.course.activities.code import told
     from tutor.cli.output import show
-    from tutor.course.activities.code import told
-    from tutor.lab import runner
+    from tutor.engine.scripts import runner
 
     findings = runner.check(file).findings
     loaded = (

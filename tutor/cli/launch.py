@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from tutor.engine.child import spawn
+from tutor.app.engine_process import spawn
 
 if TYPE_CHECKING:
     from tutor.cli.front import Front
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 def launching() -> Iterator[Front]:
     child = spawn()
     gc.disable()  # start-up makes many objects and no garbage
+    from tutor.app.engine_client import ChildEngine
     from tutor.cli.front import Front
-    from tutor.engine.client import ChildEngine
 
     engine = ChildEngine(child)
     try:

@@ -12,12 +12,12 @@ def command(folder: Path | None) -> int:
     """Verify a course: the built-in one, or the lessons in DIR."""
     import asyncio
 
+    from tutor.app.course.loader import Course
+    from tutor.app.course.page import Note
     from tutor.cli.output import complain, show
-    from tutor.course.loader import Course
-    from tutor.course.page import Note
-    from tutor.errors import UserError
-    from tutor.lint import faults
-    from tutor.numerals import plural
+    from tutor.protocol.errors import UserError
+    from tutor.protocol.numerals import plural
+    from tutor.tools.lint import faults
 
     folder = folder or chosen().course
     try:

@@ -10,10 +10,10 @@ from tutor.cli.options import chosen, common
 @common
 def command(as_json: bool) -> None:
     """List the lessons and your progress."""
+    from tutor.app.course.loader import Course
+    from tutor.app.course.page import Grid
+    from tutor.app.record.journal import Journal
     from tutor.cli.output import complain, show
-    from tutor.course.loader import Course
-    from tutor.course.page import Grid
-    from tutor.record.journal import Journal
 
     options = chosen()
     course, journal = Course(options.course), Journal.open(options.name)

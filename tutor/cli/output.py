@@ -9,14 +9,14 @@ from collections.abc import Iterable
 
 from rich.color import ColorSystem
 
+from tutor.app.course.page import Block, Grid, Note
+from tutor.app.record.home import home, learner_folder, learner_name
+from tutor.app.record.settings import Settings
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, text_of
+from tutor.app.render.typeset import typeset
 from tutor.cli.options import chosen
-from tutor.course.page import Block, Grid, Note
-from tutor.display.lines import Line, text_of
-from tutor.display.look import Look
-from tutor.display.typeset import typeset
-from tutor.plots.figure import Figure
-from tutor.record.home import home, learner_folder, learner_name
-from tutor.record.settings import Settings
+from tutor.protocol.figure import Figure
 
 
 def settings() -> Settings:
@@ -28,37 +28,39 @@ def settings() -> Settings:
     return remembered
 
 
-def _styled(line: Line, look: Look) -> str:
+def _styled(line: Line, appearance: Appearance) -> str:
     return "".join(
-        look.style(role).render(text.replace("\xa0", " "), color_system=ColorSystem.STANDARD)
+        appearance.style(role).render(text.replace("\xa0", " "), color_system=ColorSystem.STANDARD)
         for text, role in line
     )
 
 
 def show(parts: Iterable[Block | Figure], spaced: bool = True) -> None:
-    look, plain = Look.of(settings()), chosen().plain
+    appearance, plain = Appearance.of(settings()), chosen().plain
     on_screen = sys.stdout.isatty()
     width = min(shutil.get_terminal_size().columns, 100) - 1
     for index, part in enumerate(parts):
         if isinstance(part, Figure) and not plain:
-            from tutor.display.pictures import picture
+            from tutor.app.render.plots.pictures import picture
 
-            lines = picture(part, min(width, 78), 16, look)
+            lines = picture(part, min(width, 78), 16, appearance)
         else:
             block = Note(part.summary, lead="Plot") if isinstance(part, Figure) else part
             # A table's numbers are never cut short, and a pipe gets one line for each thing said.
             whole = (isinstance(block, Grid) and block.header) or (
                 not on_screen and isinstance(block, Note)
             )
-            lines = typeset([block], 10_000 if whole else max(20, width), look)
+            lines = typeset([block], 10_000 if whole else max(20, width), appearance)
         coloured = on_screen and not plain and os.environ.get("TERM") != "dumb"
-        texts = (_styled(line, look) if coloured else text_of(line).rstrip() for line in lines)
+        texts = (
+            _styled(line, appearance) if coloured else text_of(line).rstrip() for line in lines
+        )
         print("\n" * bool(index and spaced) + "\n".join(texts))
 
 
 def complain(message: str) -> None:
-    look = Look("ascii") if "--ascii" in sys.argv else Look.of(Settings())
-    print(f"tutor: {look.text(message)}", file=sys.stderr)
+    appearance = Appearance("ascii") if "--ascii" in sys.argv else Appearance.of(Settings())
+    print(f"tutor: {appearance.text(message)}", file=sys.stderr)
 
 
 def report_fault(error: BaseException) -> None:

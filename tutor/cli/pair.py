@@ -3,7 +3,7 @@ import click
 from tutor.cli.launch import launching
 from tutor.cli.options import chosen, common
 from tutor.cli.values import Number
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 
 @click.command("pair")
@@ -19,7 +19,7 @@ from tutor.errors import UserError
 def command(target: str, names: str | None, code: str, minutes: float | None) -> None:
     """Two learners at one keyboard."""
     with launching() as front:
-        from tutor.course.pair import PairSession, pair_journal
+        from tutor.app.course.pair import PairSession, pair_journal
 
         try:
             both = (

@@ -2,7 +2,7 @@ import click
 
 from tutor.cli.launch import launching
 from tutor.cli.options import chosen, common
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 
 @click.command("practice")
@@ -22,20 +22,20 @@ def command(topic: str, code: str, worksheet: bool, key: bool, count: int, progr
     if progress:
         return _print_progress()
     with launching() as front:
-        from tutor.course.practice import PracticeSession
+        from tutor.app.course.practice import PracticeSession
 
         if not (worksheet or key):
             return front.run(PracticeSession(front.context, topic, code))
         from tutor.cli.output import show
-        from tutor.reports.worksheet import printed
+        from tutor.tools.reports.worksheet import printed
 
         return show(front.loop.run_until_complete(printed(front.context, topic, code, count, key)))
 
 
 def _print_progress() -> None:
+    from tutor.app.course.loader import Course
+    from tutor.app.course.practice import progress
+    from tutor.app.record.journal import Journal
     from tutor.cli.output import show
-    from tutor.course.loader import Course
-    from tutor.course.practice import progress
-    from tutor.record.journal import Journal
 
     show(progress(Course(chosen().course), Journal.open(chosen().name)))

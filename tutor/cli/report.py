@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.errors import UserError
+from tutor.protocol.errors import UserError
 
 
 @click.command("report")
@@ -16,13 +16,13 @@ from tutor.errors import UserError
 @common
 def command(out: Path | None) -> None:
     """Print your record as Markdown, or write it to a file."""
+    from tutor.app.course.loader import Course
+    from tutor.app.course.page import Note
+    from tutor.app.record.home import open_private, other_learners
+    from tutor.app.record.journal import Journal
+    from tutor.app.render.appearance import Appearance
     from tutor.cli.output import complain, settings, show
-    from tutor.course.loader import Course
-    from tutor.course.page import Note
-    from tutor.display.look import Look
-    from tutor.record.home import open_private, other_learners
-    from tutor.record.journal import Journal
-    from tutor.reports import handin, markdown
+    from tutor.tools.reports import handin, markdown
 
     journal = Journal.open(chosen().name)
     others = [name for name in other_learners() if name != journal.name.casefold()]
@@ -46,10 +46,10 @@ def command(out: Path | None) -> None:
                     " Import it first, or choose another name."
                 )
     else:
-        look = Look.of(settings())
-        text = markdown.Report(Course(chosen().course), journal, look).written()
+        appearance = Appearance.of(settings())
+        text = markdown.Report(Course(chosen().course), journal, appearance).written()
         content = (
-            "\n".join(map(look.text, text.split("\n"))) if look.pen == "ascii" else text
+            "\n".join(map(appearance.text, text.split("\n"))) if appearance.pen == "ascii" else text
         ).encode()
     if out is None:
         sys.stdout.write(content.decode())

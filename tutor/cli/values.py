@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 import click
 
-from tutor.answers import Unreadable, read_number
-from tutor.problem import ObjectiveName
+from tutor.protocol.answers import Unreadable, read_number
+from tutor.protocol.problem import ObjectiveName
 
 LARGEST = 1e100
 OBJECTIVE = click.Choice(get_args(ObjectiveName), case_sensitive=False)

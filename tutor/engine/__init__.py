@@ -1,1 +1,1 @@
-"""PyTorch in a child process: the typed requests, the client that sends them, and the server."""
+"""The PyTorch side. The app runs it as a child process, and `server` answers its requests."""

@@ -4,7 +4,7 @@ import gc
 import os
 import traceback
 
-from tutor.engine import wire
+from tutor.protocol import wire
 
 
 def serve() -> None:
@@ -13,9 +13,8 @@ def serve() -> None:
     gc.disable()  # PyTorch's import makes many objects and no garbage
     from msgspec import msgpack
 
-    from tutor.engine.messages import AnyRequest
-    from tutor.engine.server import answer
-    from tutor.errors import UserError
+    from tutor.engine.server import AnyRequest, answer
+    from tutor.protocol.errors import UserError
 
     gc.freeze()
     gc.enable()

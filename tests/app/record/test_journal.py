@@ -1,0 +1,158 @@
+import errno
+import os
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tutor.app.record import mastery
+from tutor.app.record.home import learner_folder
+from tutor.app.record.journal import Journal
+from tutor.app.record.store import Store
+from tutor.protocol.problem import Mark
+
+
+@given(st.lists(st.text(), min_size=1, max_size=6), st.floats(0, 1))
+def test_a_file_cut_anywhere_keeps_every_whole_event(texts, share):
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store(Path(folder) / "ada")
+        journal = Journal("ada", (), store)
+        written = [journal.record("answer", "a/b", answers={"words": text}) for text in texts]
+        (file,) = store.folder.iterdir()
+        assert store.read() == written
+        content = file.read_bytes()
+        kept = content[: int(share * len(content))]
+        file.write_bytes(kept)
+        whole = max(0, content[: len(kept) + 1].count(b"\n") - 1)
+        assert store.read() == written[:whole]
+
+
+def test_damage_in_the_middle_costs_only_its_own_line():
+    journal = Journal.open("ada")
+    events = [journal.record("skip", f"a/{n}") for n in range(3)]
+    (file,) = journal.store.folder.iterdir()
+    lines = file.read_bytes().split(b"\n")
+    lines[2] = b"\0\xff" + lines[2][:20]
+    file.write_bytes(b"\n".join(lines))
+    assert Journal.open("ada").events == [events[0], events[2]]
+
+
+def test_two_at_once_lose_nothing_and_a_copied_file_counts_once():
+    first, second = Journal.open("ada"), Journal.open("ADA")
+    for n in range(5):
+        first.record("answer", f"a/{n}", done=True)
+        second.record("answer", f"b/{n}", done=True)
+    file = next(first.store.folder.iterdir())
+    shutil.copy(file, file.with_name("copy.jsonl"))
+    assert len(Journal.open("Ada").events) == 10
+
+
+def test_only_the_owner_can_read_it(home):
+    Journal.open("ada").record("skip", "a/b")
+    assert {stat.S_IMODE(path.stat().st_mode) for path in [home, *home.rglob("*")]} == {
+        0o700,
+        0o600,
+    }
+
+
+@pytest.mark.parametrize("name", ["../../etc", "a/b", ".", "own", "Zoë 李"])
+def test_any_name_is_a_folder_of_its_own(home, name):
+    assert learner_folder(name).resolve().parent == home
+    assert learner_folder(name).name != "own"
+
+
+def test_a_full_disk_gives_a_notice_and_the_work_is_saved_later(monkeypatch):
+    journal = Journal.open("ada")
+
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        journal.record("answer", "a/b", done=True)
+    assert "No space left" in journal.notice
+    assert journal.is_done("a/b")
+    journal.record("skip", "a/c")
+    assert not journal.notice
+    assert Journal.open("ada").events == journal.events
+
+
+def test_a_clock_that_goes_back_does_not_undo_a_restart(monkeypatch):
+    journal = Journal.open("ada")
+    journal.record("answer", "a/b", done=True)
+    monkeypatch.setattr("time.time", lambda: 1000.0)
+    journal.record("restart", "a")
+    assert not Journal.open("ada").is_done("a/b")
+
+
+def test_a_later_format_is_left_alone_with_a_notice():
+    folder = learner_folder("ada")
+    folder.mkdir(parents=True)
+    (folder / "later.jsonl").write_text('{"format":2}\n{"new":"thing"}\n')
+    assert "newer tutor" in Journal.open("ada").notice
+
+
+def test_a_journal_of_format_1_opens_whole():
+    stored = Path(__file__).parent / "format-1.jsonl"
+    learner_folder("ada").mkdir(parents=True)
+    shutil.copy(stored, learner_folder("ada"))
+    journal = Journal.open("ada")
+    assert len(journal.events) == len(stored.read_text().splitlines()) - 1
+    assert {e.kind for e in journal.events} == {
+        "open",
+        "answer",
+        "cell",
+        "hint",
+        "skip",
+        "restart",
+        "problem",
+        "trial",
+        "lock",
+    }
+    assert journal.is_done("evaluation/lock")
+
+
+def practise(journal, skill, *attempts):
+    for verdicts in attempts:
+        key = f"practice/{skill}/{len(journal.events)}"
+        for verdict in verdicts.split():
+            if verdict == "hint":
+                journal.record("hint", key, skill=skill)
+            else:
+                journal.record(
+                    "answer", key, marks={"a": Mark(verdict)}, done=verdict == "right", skill=skill
+                )
+
+
+@pytest.mark.parametrize(
+    ("attempts", "mastered"),
+    [
+        (["right"] * 3, True),
+        (["right", "close right", "right"], True),
+        (["right", "wrong right", "right", "right"], False),
+        (["right", "right", "hint right"], False),
+    ],
+)
+def test_mastery_is_three_in_a_row_unaided(attempts, mastered):
+    journal = Journal()
+    practise(journal, "sgd", *attempts)
+    assert mastery.skills(journal, ["sgd"], journal.events[-1].at)["sgd"].mastered == mastered
+
+
+def test_practice_picks_mistakes_then_what_is_due_then_what_is_weak():
+    journal = Journal()
+
+    def picked(days):
+        now = journal.events[-1].at + days * mastery.DAY
+        return mastery.next_skill(
+            list(mastery.skills(journal, ["loss", "sgd", "batch"], now).values()), now
+        ).id
+
+    practise(journal, "loss", "right", "right", "right")
+    assert [picked(0), picked(3)] == ["sgd", "loss"]
+    journal.record("answer", "batch/fresh", marks={"dw": Mark("wrong")}, skill="batch")
+    assert [picked(0), picked(3), picked(30)] == ["batch", "batch", "loss"]

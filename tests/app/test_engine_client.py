@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tutor.app.engine_client import ChildEngine
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.requests.marking import Measure
+
+TWO = (Problem(Source(x=(1, 2), y=(2, 3))),)
+
+
+async def test_the_child_answers_refuses_and_is_replaced_when_it_dies(tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("raise SystemExit")  # a learner's own file
+    monkeypatch.chdir(tmp_path)
+    engine = ChildEngine()
+    try:
+        assert await engine.ask(Measure(TWO, ("dw",))) == [{"dw": -8}]
+        with pytest.raises(UserError, match="no quantity"):
+            await engine.ask(Measure(TWO, ("nonsense",)))
+        (child,) = (c for c in psutil.Process().children() if "tutor.engine" in c.cmdline())
+        child.kill()
+        assert await engine.ask(Measure(TWO, ("db",))) == [{"db": -5}]
+    finally:
+        engine.close()
+
+
+def test_the_interface_and_the_class_summary_never_load_pytorch():
+    modules = "tutor.app.tui.app, tutor.app.tui.editor, tutor.app.plain, tutor.cli.front"
+    modules += ", tutor.app.render.plots.pictures, tutor.tools.reports.classroom"
+    code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

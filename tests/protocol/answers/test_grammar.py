@@ -1,0 +1,169 @@
+import math
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tutor.protocol.answers import Unreadable, preview, read_formula, read_number, split_values
+from tutor.protocol.answers.tree import written
+
+FORMS = {
+    0.65: [
+        "0.65",
+        ".65",
+        "+.65",
+        "0,65",
+        "13/20",
+        "6.5e-1",
+        "6.5×10^-1",
+        "6.5 x 10⁻¹",
+        "6,5E−1",
+        "w = 0.65",
+        "≈0.65",
+        "~0.65",
+        "0.65=",
+    ],
+    -8: [
+        "−8",
+        "–8",
+        "—8",
+        "- 8",
+        "-2*(2*1+3*2)/2",
+        "∂L/∂w = -8",
+        "-2^3",
+        "-16÷2",
+        "2·-4",
+        "-2*4 = -8",
+        "-[2*(3+1)]",
+    ],
+    9: ["3²", "3^2", "3**2", "(-3)²", "sqrt(81)", "√81", "√(80+1)", "3(1+2)", "(1+2)(1+2)", "3×3"],
+    -9: ["-3²"],
+    79274.81: ["79,274.81", "79.274,81", "79274,81"],
+    1234567: ["1,234,567"],
+    0.123: ["0,123"],
+    math.log(2 * math.pi): ["ln(2*pi)", "ln(2π)"],
+}
+
+
+@pytest.mark.parametrize(("value", "text"), [(v, t) for v, texts in FORMS.items() for t in texts])
+def test_a_number_is_read(value, text):
+    assert read_number(text).value == pytest.approx(value, rel=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("text", "digits", "quantum"),
+    [
+        ("0.650", 3, 1e-3),
+        ("1200", 4, 1),
+        ("7.93×10^4", 3, 100),
+        ("7.930e4", 4, 10),
+        ("13/20", 2, 0.01),
+        ("-0.00", 0, 0.01),
+    ],
+)
+def test_the_digits_typed_are_counted(text, digits, quantum):
+    assert read_number(text)[1:3] == (pytest.approx(quantum), digits)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(0.8, 0.5)",
+        "[0.8, 0.5]",
+        "⟨0.8, 0.5⟩",
+        "0,8; 0,5",
+        "(0.8,0.5)",
+        "0.8,0.5",
+        "b=0.5, w=0.8",
+        "θ = (0.8, 0.5)",
+        "(w, b) = (4/5, 1/2)",
+    ],
+)
+def test_a_pair_is_split(text):
+    assert [read_number(part).value for part in split_values(text)] == [0.8, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("1,234", "1234 or 1.234"),
+        ("1/2(3)", "(1/2)·3 or 1/(2·3)"),
+        ("9^9^9^9", "too large"),
+        ("1e999", "too large"),
+        ("1/0", "divides by zero"),
+        ("nan", "no meaning"),
+        ("sqrt(-1)", "root of a negative"),
+        ("(" * 10_000, "too long"),
+        ("(" * 150 + "1" + ")" * 150, "nested"),
+        ("1" * 2**20, "too long"),
+        ("__import__('os').system('true')", "no meaning"),
+        ("2 3", "sign"),
+        ("(2", "never closed"),
+        ("2)", "never opened"),
+        ("2+", "missing"),
+        ("1.2.3", "not one number"),
+        ("w=1, b=2", "several"),
+        ("", "Type an answer"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_is_explained(text, said):
+    with pytest.raises(Unreadable) as error:
+        read_number(text)
+    assert said in str(error.value)
+
+
+def test_an_error_points_at_its_place():
+    with pytest.raises(Unreadable) as error:
+        read_number("w = 2*(3 $ 4)")
+    assert error.value.place == 9
+
+
+def test_a_formula_with_two_readings_shows_both():
+    with pytest.raises(Unreadable, match=r"\(1/2\)·n or 1/\(2·n\)"):
+        read_formula("1/2n")
+
+
+PIECES = [
+    *"0123456789.,;+-*/^()[]e√²Σ=≈ xywbnr",
+    "sum",
+    "sqrt",
+    "ln",
+    "abs",
+    "1e308",
+    "9^",
+    "×10^",
+    "1e-400",
+]
+
+
+@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_text_is_read_or_refused(text):
+    with suppress(Unreadable):
+        assert math.isfinite(read_number(text).value)
+    with suppress(Unreadable):
+        assert preview(text, formula=True)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_every_float_is_read_back(value):
+    assert read_number(repr(value)).value == value
+
+
+arithmetic = st.recursive(
+    st.integers(1, 9).map(str),
+    lambda inner: (
+        st.tuples(inner, st.sampled_from("+-*/"), inner).map(lambda p: "({}{}{})".format(*p))
+        | inner.map("-{}".format)
+    ),
+    max_leaves=8,
+)
+
+
+@given(arithmetic)
+def test_arithmetic_and_its_reading_back_agree_with_python(text):
+    with suppress(ZeroDivisionError):
+        expected = eval(text)
+        assert read_number(text).value == pytest.approx(expected)
+        assert read_number(written(read_formula(text))).value == pytest.approx(expected)

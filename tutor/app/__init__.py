@@ -1,0 +1,1 @@
+"""The learner's side. It never imports PyTorch, so that it starts at once."""

@@ -1,0 +1,228 @@
+"""What all steps share: the picture, tables, hints, recalled predictions and the journal."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from tutor.app.course.loader import Course
+from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose, without_claims
+from tutor.app.course.schema import Ask, Choice, Read, Step
+from tutor.app.engine_client import Engine
+from tutor.app.record.events import Event, Kind
+from tutor.app.record.journal import Journal
+from tutor.protocol.errors import UserError
+from tutor.protocol.names import label
+from tutor.protocol.numerals import show
+from tutor.protocol.problem import Problem
+from tutor.protocol.requests.figures import Draw, Frame, RunAutograd
+from tutor.protocol.requests.marking import Measure
+from tutor.protocol.scene import Scene
+
+S = TypeVar("S", bound=Step)
+Answers = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Context:
+    course: Course
+    journal: Journal
+    engine: Engine
+    seed: str = ""  # decides the order of options, and which problems are generated
+    lab_file: Path | None = None
+    plain: bool = False  # the learner types commands, and has no keys to press
+
+
+def heading(ask: Ask) -> str:
+    return ask.label or label(ask.value)
+
+
+def storable(values: Mapping[str, float]) -> dict[str, float | None]:
+    return {name: value if math.isfinite(value) else None for name, value in values.items()}
+
+
+def cell(value: float | None, digits: int = 4) -> str:
+    return "too large" if value is None else show(value, digits)
+
+
+class Activity(Generic[S]):
+    def __init__(self, step: S, context: Context) -> None:
+        self.step, self.context = step, context
+        self.journal, self.engine = context.journal, context.engine
+        self.frame: Frame | None = None
+        self.said: list[Block] = []  # in reply to the last thing done; not kept
+        self._drawn: Scene | None = None
+        self._prepared = False
+        self._tables: list[Block] = []
+        self._hint_shown: tuple[str, int] = ("", -1)
+
+    # For each kind of step to fill in
+
+    def fill(self, page: Page) -> None:
+        """Add the step's own fields, tables and feedback."""
+
+    async def answer(self, answers: Answers) -> bool:
+        """Take what was entered. True means that it is time to move on."""
+        raise NotImplementedError
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        """What the hints are for, and the hints, of which the last gives the solution."""
+        return "", list(self.step.hints)
+
+    def favour(self, mistakes: tuple[str, ...]) -> None:
+        """Be told the learner's recent mistakes, for a problem that can be built around one."""
+
+    def scene(self) -> Scene | None:
+        return (self.step.reveal if self.done else None) or self.step.view
+
+    async def prepare(self) -> None:
+        step, self._tables = self.step, []
+        if step.compare and step.kind != "lock":
+            self._tables.append(await self.comparison(step.compare, step.columns))
+        if step.demo:
+            self._tables.append(Grid(await self.engine.ask(RunAutograd(step.problem))))
+
+    # For front ends
+
+    @property
+    def done(self) -> bool:
+        return self.journal.is_done(self.step.key)
+
+    @property
+    def stale(self) -> bool:
+        """Whether `update` has anything to fetch from the core."""
+        return not self._prepared or self.scene() != self._drawn
+
+    async def update(self) -> None:
+        scene = self.scene()
+        try:
+            await self.ready()
+            scene = self.scene()
+            self.frame = await self.engine.ask(Draw(scene)) if scene else None
+        except UserError as error:
+            self._prepared = True
+            self.refused(error)
+        self._drawn = scene
+
+    def refused(self, error: UserError) -> None:
+        self.said = [Note(str(error), "near")]
+
+    async def ready(self) -> None:
+        if not self._prepared:
+            await self.prepare()
+            self._prepared = True
+
+    async def submit(self, answers: Answers) -> bool:
+        self.said = []
+        try:
+            return await self.answer(answers)
+        except UserError as error:
+            self.refused(error)
+            return False
+
+    async def hint(self, field: str = "") -> None:
+        await self.ready()
+        target, hints = self.ladder(field)
+        if not hints:
+            self.said = [Note("There is no right or wrong here, so there is no hint.", "quiet")]
+            return
+        taken = sum(event.note == target for event in self.events("hint"))
+        shown_for, shown = self._hint_shown
+        level = (
+            (shown + 1) % len(hints) if shown_for == target and shown >= 0 else taken % len(hints)
+        )
+        if level >= taken and not self.done:
+            self.record("hint", note=target)
+        self._hint_shown = target, level
+        lead = "Solution" if level == len(hints) - 1 else f"Hint {level + 1} of {len(hints) - 1}"
+        self.said = [Prose(hints[level], "hint", lead)]
+
+    def page(self) -> Page:
+        step, scene = self.step, self.scene()
+        page = Page(step.key, [Prose(step.text), *self._tables], phase=step.phase)
+        page.panels = len(scene.panels) if scene else 0
+        page.figures = self.frame.figures if self.frame and scene else []
+        if self.done:
+            page.enter, page.closed = "next", True
+        self.fill(page)
+        if self.done and step.after:
+            page.feedback.append(Prose(step.after))
+        page.feedback = self.said or page.feedback or self._recalled()
+        return page
+
+    # Helpers
+
+    def events(self, *kinds: Kind) -> list[Event]:
+        return self.journal.current(self.step.key, *kinds)
+
+    def record(self, kind: Kind, **details: Any) -> Event:
+        return self.journal.record(kind, self.step.key, skill=self.step.skill, **details)
+
+    def say(self, text: str) -> bool:
+        self.said = [Note(text, "near")]
+        return False
+
+    async def measure(
+        self, problems: Sequence[Problem], expressions: Sequence[str]
+    ) -> list[dict[str, float]]:
+        return await self.engine.ask(Measure(tuple(problems), tuple(expressions)))
+
+    async def comparison(self, problems: Sequence[Problem], columns: Sequence[Ask]) -> Grid:
+        measured = await self.measure(problems, [column.value for column in columns])
+        rows = [
+            [problem.label, *(show(row[column.value], 4) for column in columns)]
+            for problem, row in zip(problems, measured, strict=True)
+        ]
+        return Grid([["", *map(heading, columns)], *rows])
+
+    def _recalled(self) -> list[Block]:
+        """A prediction beside what happened. It is never marked."""
+        earlier = self.context.course.step(f"{self.step.lesson}/{self.step.recall}")
+        made = self.journal.current(earlier.key, "answer") if earlier else []
+        if not earlier or not made:
+            return []
+        if not isinstance(earlier, Choice):
+            return [Note(next(iter((made[0].answers or {}).values()), ""), "hint", "You proposed")]
+        chosen = {event.note: (event.answers or {}).get(CHOICE, "") for event in made}
+        options = {without_claims(option.text): option for option in earlier.options}
+        happened = next((option for option in earlier.options if option.right), None)
+        own = options.get(next(iter(chosen.values()))) if len(set(chosen.values())) == 1 else None
+        blocks: list[Block] = [
+            Note(t, "hint", f"{who or 'You'} predicted") for who, t in chosen.items()
+        ]
+        if happened and own is happened:
+            return [*blocks, Prose(happened.reply, "good", "And so it was")]
+        if happened and own:
+            predicted = Prose(f"{own.text.rstrip('.')}. {own.reply}", "hint", "You predicted")
+            return [predicted, Prose(f"{happened.text.rstrip('.')}.", "hint", "The answer")]
+        outcome = f"{happened.text.rstrip('.')}. {happened.reply}" if happened else ""
+        return [*blocks, Prose(outcome, "hint", "The answer")]
+
+
+class ReadActivity(Activity[Read]):
+    def fill(self, page: Page) -> None:
+        page.enter, page.closed = "next", True
+
+    async def answer(self, answers: Answers) -> bool:
+        if not self.done:
+            self.record("answer", done=True)
+        return True
+
+
+class SealedActivity(Activity[Step]):
+    """Stands in for a step that may show test scores. Its `step` is the lock that guards them."""
+
+    def scene(self) -> None:
+        return None
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        return "", []
+
+    def page(self) -> Page:
+        text = (
+            "This step is **sealed**, because it shows scores on the test rows. A test score is"
+            " honest only if your choices were made before you saw it.\n\n"
+            "Lock your choices first, and this step will open."
+        )
+        return Page("sealed", [Prose(text)], closed=True, enter="go to the choices")

@@ -1,0 +1,95 @@
+"""Choosing one option, and sorting items into bins."""
+
+from tutor.app.course.activities.base import Activity, Answers
+from tutor.app.course.page import CHOICE, Entry, Field, Note, Page, Prose, Tone, without_claims
+from tutor.app.course.schema import Choice, Item, Option, Sort
+from tutor.protocol.problem import Mark
+from tutor.protocol.randomness import Dice
+
+
+class ChoiceActivity(Activity[Choice]):
+    @property
+    def options(self) -> dict[str, Option]:
+        """By their text, which is what the journal keeps: an edited lesson may reorder them."""
+        shuffled = Dice(f"{self.context.seed}/{self.step.key}").shuffled(self.step.options)
+        return {without_claims(option.text): option for option in shuffled}
+
+    def fill(self, page: Page) -> None:
+        options = self.options
+        chosen = [(event.answers or {}).get(CHOICE, "") for event in self.events("answer")]
+
+        def tone(text: str) -> Tone:
+            if text not in chosen:
+                return "plain"
+            return "hint" if self.step.is_prediction else "good" if options[text].right else "bad"
+
+        page.entries = [Entry(text, text, tone(text)) for text in options]
+        if self.step.is_prediction and self.done:
+            page.feedback = [Note("Predictions are never marked. Let's find out.", "hint", "Noted")]
+        elif self.step.is_prediction:
+            page.enter = "commit"
+        elif chosen and (last := options.get(chosen[-1])):
+            page.feedback = [
+                Prose(last.reply, tone(chosen[-1]), "Right" if last.right else "Not quite")
+            ]
+
+    async def answer(self, answers: Answers) -> bool:
+        if self.done:
+            return True
+        option = self.options.get(answers.get(CHOICE, ""))
+        if option is None:
+            return self.say("Choose one of the options.")
+        if self.step.is_prediction:
+            self.record("answer", answers=dict(answers), done=True)
+        else:
+            marks = {CHOICE: Mark("right" if option.right else "wrong")}
+            self.record("answer", answers=dict(answers), marks=marks, done=option.right)
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        if self.step.is_prediction:
+            return "", []
+        solutions = [f"{o.text.rstrip('.')}. {o.reply}" for o in self.step.options if o.right]
+        wrong = [option for option in self.options.values() if not option.right]
+        ruled_out = [f"It is not “{option.text}”. {option.reply}" for option in wrong[:-1]]
+        return "", [*self.step.hints, *ruled_out, *solutions[:1]]
+
+
+class SortActivity(Activity[Sort]):
+    @property
+    def items(self) -> dict[str, Item]:
+        shuffled = Dice(f"{self.context.seed}/{self.step.key}").shuffled(self.step.items)
+        return {without_claims(item.text): item for item in shuffled}
+
+    def fill(self, page: Page) -> None:
+        last = self.events("answer")[-1:]
+        placed, marks = (last[0].answers or {}, last[0].marks or {}) if last else ({}, {})
+        misplaced = []
+        for text, item in self.items.items():
+            verdict = marks[text].verdict if text in marks else None
+            page.fields.append(
+                Field(text, text, "pick", placed.get(text, ""), verdict, self.step.bins)
+            )
+            misplaced += [item] * (verdict == "wrong")
+        if self.done:
+            page.feedback = [Note("Each one is in its place.", "good", "Right")]
+        elif misplaced:
+            page.feedback = [Prose(misplaced[0].reply, "bad", without_claims(misplaced[0].text))]
+
+    async def answer(self, answers: Answers) -> bool:
+        if self.done:
+            return True
+        if any(answers.get(text) not in self.step.bins for text in self.items):
+            return self.say("Give every line a place first.")
+        marks = {
+            text: Mark("right" if answers[text] == item.bin else "wrong")
+            for text, item in self.items.items()
+        }
+        done = all(mark.credited for mark in marks.values())
+        self.record("answer", answers=dict(answers), marks=marks, done=done)
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        solution = "; ".join(f"{text} → {item.bin}" for text, item in self.items.items())
+        text = field if field in self.items else next(iter(self.items))
+        return text, [*self.step.hints, f"{text}: {self.items[text].reply}", solution]

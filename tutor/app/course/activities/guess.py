@@ -1,0 +1,140 @@
+"""Guessing the parameters: a few tries, each with its reason, all kept in view."""
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities.base import Activity, Answers, Context, cell, storable
+from tutor.app.course.page import Field, Grid, Note, Page
+from tutor.app.course.schema import Guess
+from tutor.app.record.events import Event
+from tutor.protocol.answers import read_number, spread
+from tutor.protocol.numerals import show
+from tutor.protocol.scene import Scene
+
+REASON = "reason"
+SIDES = ("left", "right")
+_HEIGHTS = ("too high", "about right", "too low")
+LARGEST = 1e100
+
+
+def best_guess(guesses: list[Event]) -> Event | None:
+    scored = [e for e in guesses if e.values and e.values.get("loss") is not None]
+    return min(scored, key=lambda event: (event.values or {})["loss"] or 0, default=None)
+
+
+def parameters(guess: Event) -> dict[str, float]:
+    return {name: (guess.values or {}).get(name) or 0.0 for name in ("w", "b")}
+
+
+class GuessActivity(Activity[Guess]):
+    def __init__(self, step: Guess, context: Context) -> None:
+        super().__init__(step, context)
+        self.names = ["w", "b"] if step.problem.bias else ["w"]
+        self.baseline: float | None = None
+
+    async def prepare(self) -> None:
+        if self.step.score:
+            self.baseline = (await self.measure([self.step.problem], ["baseline"]))[0]["baseline"]
+
+    @property
+    def _judging(self) -> bool:
+        """After each guess, the learner says where its line is too high or too low."""
+        made = self.events("trial", "answer")
+        return bool(made) and made[-1].kind == "trial"
+
+    def scene(self) -> Scene:
+        view = self.step.view or Scene(self.step.problem)
+        lines = [
+            replace(self.step.problem, **parameters(guess), label=f"guess {number}")
+            for number, guess in enumerate(self.events("trial"), 1)
+        ]
+        if not lines:
+            return view
+        return replace(view, problem=lines[-1], others=tuple(lines[:-1]), show=(*view.show, "line"))
+
+    def fill(self, page: Page) -> None:
+        count = len(self.events("trial"))
+        page.id += f"/{count}/{self._judging}"
+        if table := self._table():
+            page.blocks.append(table)
+        if self._judging:
+            page.fields = [Field(s, f"At the {s} it is", "pick", options=_HEIGHTS) for s in SIDES]
+            page.feedback = [
+                Note(f"Look at the line of guess {count} against the points.", "quiet")
+            ]
+            page.enter = "record"
+        elif not self.done:
+            page.fields = [Field(name, name) for name in self.names]
+            page.fields.append(Field(REASON, "Why?", "text"))
+            page.enter = f"guess {count + 1} of {self.step.limit}"
+        if count and not self._judging:
+            judged = self.events("answer")[-1].note
+            more = "" if self.done else " Guess again, or press Enter on empty fields to stop here."
+            page.feedback = [Note(judged + more, "hint")] if judged + more else []
+
+    def _table(self) -> Grid | None:
+        now = self.events("trial")
+        earlier = [e for e in self.journal.history(self.step.key, "trial") if e not in now][-2:]
+        columns = self.names + ["loss"] * self.step.score
+        rows = [
+            [
+                name,
+                *(cell((e.values or {}).get(c)) for c in columns),
+                (e.answers or {}).get(REASON, ""),
+            ]
+            for name, e in [
+                *(("old", e) for e in earlier),
+                *((str(i), e) for i, e in enumerate(now, 1)),
+            ]
+        ]
+        if self.baseline is not None:
+            rows.append(["", *[""] * len(self.names), show(self.baseline, 4), "baseline"])
+        header = ["", *self.names, *["score"] * self.step.score, "reason"]
+        return Grid([header, *rows]) if rows else None
+
+    async def answer(self, answers: Answers) -> bool:
+        if self.done:
+            return True
+        if self._judging:
+            return self._judge(answers)
+        texts, reason = spread(self.names, answers), answers.get(REASON, "").strip()
+        if not texts and not reason and self.events("trial"):
+            self.record("answer", done=True)
+            return not self.step.after
+        if missing := [name for name in self.names if name not in texts]:
+            return self.say(f"Give a value for {missing[0]}.")
+        guess = {name: read_number(text).value for name, text in texts.items()}
+        if max(map(abs, guess.values())) > LARGEST:
+            return self.say("That is too large to draw. Keep each guess within 1e100.")
+        if not reason:
+            return self.say("Add a few words on why. A guess with a reason teaches you more.")
+        problem = replace(self.step.problem, **guess)
+        names = ["final_loss", "left_miss", "right_miss", "best_loss", "baseline"]
+        (found,) = await self.measure([problem], names)
+        # A miss no larger than the scatter of the points about their best line is about right.
+        found["leeway"] = max(found.pop("best_loss") ** 0.5 / 2, found.pop("baseline") ** 0.5 / 20)
+        found["loss"] = found.pop("final_loss")
+        self.record("trial", answers=texts | {REASON: reason}, values=storable(guess | found))
+        return False
+
+    def _judge(self, answers: Answers) -> bool:
+        if any(answers.get(side) not in _HEIGHTS for side in SIDES):
+            return self.say("Choose one for each side.")
+        guesses = self.events("trial")
+        values, remarks = guesses[-1].values or {}, []
+        for side in SIDES:
+            miss, leeway = values.get(f"{side}_miss") or 0, values.get("leeway") or 0
+            fair = {
+                "too low": miss > 0,
+                "too high": miss < 0,
+                "about right": abs(miss) <= 1.5 * leeway,
+            }
+            if not fair[answers[side]]:
+                truly = "below the points: too low" if miss > 0 else "above the points: too high"
+                remarks.append(f"At the {side} the line mostly runs {truly}.")
+        note = " ".join(remarks) or "Well seen."
+        last = len(guesses) >= self.step.limit
+        self.record("answer", answers={side: answers[side] for side in SIDES}, note=note, done=last)
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        return "", [*self.step.hints, "Any guess with a reason will do: none is marked wrong."]

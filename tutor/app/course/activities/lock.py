@@ -1,0 +1,87 @@
+"""Locking a choice. Only then are scores on the test rows asked of the core."""
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities.base import Activity, Answers, Context, cell, storable
+from tutor.app.course.activities.guess import best_guess, parameters
+from tutor.app.course.page import CHOICE, Entry, Grid, Note, Page
+from tutor.app.course.schema import Ask, Lock
+from tutor.app.record.events import Event
+from tutor.protocol.numerals import show
+from tutor.protocol.problem import Problem
+
+_BEFORE = (Ask("train_mse", "train MSE"), Ask("validation_mse", "validation MSE"))
+_AFTER = {"train_mse": "train MSE", "test_rmse": "test RMSE"}
+LATE = "changed after the test score was seen"
+
+
+def final_table(lock: Event) -> list[list[str]]:
+    rows: dict[str, list[str]] = {}
+    for key, value in (lock.values or {}).items():
+        name = key.rpartition("|")[0]
+        rows.setdefault(name, [name]).append(cell(value))
+    return [["", *_AFTER.values()], *rows.values()]
+
+
+class LockActivity(Activity[Lock]):
+    def __init__(self, step: Lock, context: Context) -> None:
+        super().__init__(step, context)
+        self.scores: Grid | None = None
+
+    async def prepare(self) -> None:
+        self.scores = await self.comparison(self.step.candidates, _BEFORE)
+
+    def fill(self, page: Page) -> None:
+        locks = self.events("lock")
+        chosen = (locks[-1].answers or {}).get(CHOICE) if locks else None
+        names = [candidate.label for candidate in self.step.candidates]
+        page.entries = [Entry(name, name, "hint" if name == chosen else "plain") for name in names]
+        page.cursor, page.closed = names.index(chosen) if chosen in names else -1, False
+        if not locks:
+            page.blocks += [self.scores] if self.scores else []
+            page.enter = "lock"
+            return
+        page.id += "/locked"
+        page.blocks = [
+            Note("Locked. The test rows have now been scored."),
+            Grid(final_table(locks[-1])),
+        ]
+        remark = "You may still choose another, and it will be marked as a late change."
+        page.feedback = [
+            Note(f"Marked as {LATE}.", "near") if locks[-1].note else Note(remark, "quiet")
+        ]
+
+    def _own_guess(self) -> list[Problem]:
+        key = self.step.guess_from
+        guess = best_guess(self.journal.current(key, "trial") or self.journal.history(key, "trial"))
+        if guess is None:
+            return [self.step.stand_in] if self.step.stand_in else []
+        w, b = parameters(guess).values()
+        name = f"your guess ({show(w, 4)}, {show(b, 4)})"
+        return [Problem(self.step.problem.data, w=w, b=b, label=name)]
+
+    async def answer(self, answers: Answers) -> bool:
+        name, locks = answers.get(CHOICE, ""), self.events("lock")
+        if locks and name in ("", (locks[-1].answers or {}).get(CHOICE)):
+            return True
+        choice = next((c for c in self.step.candidates if c.label == name), None)
+        if choice is None:
+            return self.say("Choose one of the fits.")
+        rows = [
+            *self.step.compare,
+            *self._own_guess(),
+            replace(choice, label=f"your choice: {name}"),
+        ]
+        scores = await self.measure(rows, list(_AFTER))
+        values = {
+            f"{p.label}|{k}": v for p, row in zip(rows, scores, strict=True) for k, v in row.items()
+        }
+        # Restarting the lesson does not make the test rows unseen.
+        seen = self.journal.history(self.step.key, "lock")
+        late = any(event.note or event.answers != {CHOICE: name} for event in seen)
+        details = {"answers": {CHOICE: name}, "values": storable(values), "note": LATE * late}
+        self.record("lock", done=True, **details)
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        return "", [*self.step.hints, "Take the fit with the lowest validation MSE."]

@@ -1,0 +1,85 @@
+"""The working table: filled in cell by cell, and going no further than the first wrong one."""
+
+from dataclasses import dataclass, field
+
+from tutor.app.course.page import TONES, Field, Grid, Note, Page
+from tutor.protocol.answers import read_number
+from tutor.protocol.names import label
+from tutor.protocol.numerals import show
+from tutor.protocol.problem import Mark
+from tutor.protocol.requests.marking import Worksheet
+
+
+@dataclass
+class WorkingTable:
+    target: str
+    sheet: Worksheet
+    facts: list[str]
+    ladders: dict[str, list[str]]
+    filled: dict[str, str] = field(default_factory=dict)
+    miss: tuple[str, Mark] | None = None
+
+    @property
+    def finished(self) -> bool:
+        return len(self.filled) == len(self.sheet.cells)
+
+    @property
+    def cell(self) -> str:
+        return self.sheet.cells[len(self.filled)]
+
+    def hints(self) -> list[str]:
+        return self.ladders[self.cell]
+
+    def take(self, text: str, mark: Mark) -> None:
+        self.miss = None if mark.credited else (text, mark)
+        if mark.credited:
+            self.filled[self.cell] = text
+
+    def _shown(self, name: str) -> str:
+        if name in self.filled:
+            return show(read_number(self.filled[name]).value, 6)
+        return "?" if name == self.cell else "·"
+
+    def _line(self, names: tuple[str, ...]) -> str:
+        return "   ".join(
+            f"{label(name)} = {self._shown(name)}".replace(" ", "\xa0") for name in names
+        )
+
+    def fill(self, page: Page) -> None:
+        sheet = self.sheet
+        rows, active = [list(sheet.header)], None
+        for given, names in zip(sheet.given, sheet.grid, strict=True):
+            if self.cell in names:
+                active = len(rows), len(given) + names.index(self.cell)
+            rows.append([*given, *map(self._shown, names)])
+        start = "   ".join([*self.facts, self._line(sheet.before)]).strip()
+        page.id = f"{page.id}/{self.target}/{self.cell}"
+        page.blocks = [
+            Note(f"Let's find the place. Work out {label(self.target)}, a cell at a time."),
+            *([Note(start, "hint")] if start else []),
+            Grid(rows, active=active),
+            Note(self._line(sheet.after)),
+        ]
+        text, mark = self.miss or ("", None)
+        page.fields = [
+            Field(self.cell, label(self.cell), "number", text, mark.verdict if mark else None)
+        ]
+        page.actions.append("answers")
+        if mark:
+            unexplained = mark.verdict == "wrong" and not mark.explanations
+            message = (
+                "This is the first cell that is not right. Work it again, or press ? for a hint."
+                if unexplained
+                else mark.message
+            )
+            page.feedback = [Note(message, TONES[mark.verdict], label(self.cell))]
+
+    def conclusion(self) -> Note:
+        last = ", ".join(
+            f"{label(n)} = {show(read_number(self.filled[n]).value, 6)}" for n in self.sheet.after
+        )
+        return Note(
+            f"{last}. Now put them together for {label(self.target)}.",
+            "good",
+            "Every cell is right",
+        )

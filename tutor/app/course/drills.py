@@ -1,0 +1,105 @@
+"""The practice problems that are not a calculation on a table: each writes its own step."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.activities.choice import ChoiceActivity
+from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
+from tutor.app.course.page import Block, Grid, Page
+from tutor.app.course.schema import Ask, Choice, Numbers, Option, Step
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.randomness import Dice
+from tutor.protocol.requests.marking import Describe, Spoil
+from tutor.protocol.scene import Scene
+
+
+def _epochs(step: Numbers, context: Context) -> Activity[Any]:
+    dice = Dice(step.key)
+    size, full, epochs = (
+        dice.pick((8, 10, 16, 20, 25, 32, 50)),
+        dice.pick((4, 6, 7, 9, 12)),
+        dice.pick((3, 5, 11)),
+    )
+    spare = dice.pick((0, 0, size // 2, 3))
+    rows, batches = size * full + spare, full + bool(spare)
+    count = (
+        "Count the batches that it takes to use every row once. A smaller last batch counts too."
+    )
+    split = f"{rows} = {full}·{size}" + (f" + {spare}" if spare else "")
+    asks = (
+        Ask(
+            str(batches),
+            "updates in one epoch",
+            (count, f"{split}, and each batch gives one update."),
+        ),
+        Ask(
+            f"{batches}*{epochs}",
+            "updates in all",
+            ("Every epoch has the same number of updates.",),
+        ),
+    )
+    text = step.text.format(rows=rows, size=size, epochs=epochs)
+    return NumbersActivity(replace(step, text=text, asks=asks, given=False), context)
+
+
+def _loss_curve(step: Choice, context: Context) -> Activity[Any]:
+    """The step's options are, in order: too small a rate, a good one, too large a one, and SGD."""
+    dice = Dice(step.key)
+    slope, noise = dice.pick((1.5, 2.0, -2.0, 3.0)), (-1.5, -1.0, -0.5, 0.5, 1.0, 1.5)
+    x = tuple(value / 2 for value in range(-4, 5))  # its stable rate is 0.6
+    data = Source(x=x, y=tuple(slope * value + 1 + dice.pick(noise) for value in x))
+    kind = dice.pick(range(len(step.options)))
+    rate = dice.pick(((0.002, 0.003), (0.1, 0.2), (0.61, 0.615), (0.1, 0.12))[kind])
+    problem = Problem(data, method="sgd" if kind == 3 else "batch", rate=rate, steps=40)
+    options = tuple(
+        replace(option, right=True)
+        if i == kind
+        else replace(option, reply=f"{option.reply} Is that what you see?")
+        for i, option in enumerate(step.options)
+    )
+    view = Scene(problem, panels=("curve",), show=("unlabelled",))
+    return ChoiceActivity(replace(step, options=options, view=view), context)
+
+
+class _FindTheMistake(ChoiceActivity):
+    _favoured: tuple[str, ...] = ()
+    _working: list[Block] | None = None
+
+    def favour(self, mistakes: tuple[str, ...]) -> None:
+        self._favoured = mistakes
+
+    async def prepare(self) -> None:
+        spoiled = await self.engine.ask(Spoil(self.step.key, self._favoured))
+        description = await self.engine.ask(Describe(spoiled.problem, spoiled.asks))
+        options = tuple(
+            Option(
+                cause[0].upper() + cause[1:] if cause[0].isascii() else cause,
+                reply or "That gives exactly these numbers.",
+                not reply,
+            )
+            for cause, reply in spoiled.options
+        )
+        self.step = replace(self.step, options=options)
+        columns = [list(column) for column in zip(*spoiled.working, strict=True)]
+        self._working = [*given_blocks(description), Grid(columns)]
+
+    def fill(self, page: Page) -> None:
+        if self._working:
+            page.blocks += self._working
+            super().fill(page)
+
+    async def answer(self, answers: Answers) -> bool:
+        await self.ready()
+        return await super().answer(answers)
+
+
+def drill(step: Step, context: Context) -> Activity[Any] | None:
+    if step.skill == "epochs" and isinstance(step, Numbers):
+        return _epochs(step, context)
+    if step.skill == "loss-curve" and isinstance(step, Choice):
+        return _loss_curve(step, context)
+    if step.skill == "find-the-mistake" and isinstance(step, Choice):
+        return _FindTheMistake(step, context)
+    return None

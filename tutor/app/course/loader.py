@@ -1,0 +1,171 @@
+"""Reads a course's folder. A lesson is decoded when it is first needed, and never executed."""
+
+import re
+import tomllib
+from functools import cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from tutor.app.course.schema import AnyStep, Lesson, Outline, Part, Step
+from tutor.protocol.errors import UserError
+from tutor.protocol.files import BUILT_IN, read_text
+from tutor.protocol.problem import Problem, Source
+
+Table = dict[str, Any]
+
+_NOT_LESSONS = ("course", "practice")
+_KINDS = [kind.__name__.lower() for kind in get_args(AnyStep)]
+_INHERITED = ("outcomes", "code", "bridge")
+
+
+def _read_toml(file: Path) -> Table:
+    try:
+        return tomllib.loads(read_text(file))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{file}: {error}") from None
+
+
+def _convert(raw: Any, kind: Any, where: str) -> Any:
+    try:
+        return msgspec.convert(raw, kind)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{where}: {str(error).replace('`$.', '`')}") from None
+
+
+class Course:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or BUILT_IN
+        if not self.folder.is_dir():
+            raise UserError(f"{self.folder} is not a folder of lessons.")
+        file = self.folder / "course.toml"
+        outline: Outline = _convert(_read_toml(file) if file.exists() else {}, Outline, str(file))
+        base = None if folder is None else Course()
+        self.title = outline.title or self.folder.resolve().name
+        self.outcomes: dict[str, str] = (base.outcomes if base else {}) | outline.outcomes
+        self.data: dict[str, Source] = dict(base.data) if base else {}
+        self.data |= {name: self._located(source) for name, source in outline.data.items()}
+        self.parts = outline.parts or (Part("Lessons", self.lesson_files(), numbered=True),)
+        self.ids = [id for part in self.parts for id in part.lessons]
+        if not self.ids:
+            raise UserError(f"{self.folder} holds no lesson: there is no .toml file in it.")
+        self._lessons: dict[str, Lesson] = {}
+
+    def lesson_files(self) -> tuple[str, ...]:
+        stems = (file.stem for file in self.folder.glob("[!.]*.toml"))
+        return tuple(sorted(stem for stem in stems if stem not in _NOT_LESSONS))
+
+    def file(self, id: str) -> Path:
+        return self.folder / f"{id}.toml"
+
+    def lesson(self, id: str) -> Lesson:
+        if id not in self.ids:
+            raise UserError(f"There is no lesson “{id}”. The lessons are: {', '.join(self.ids)}.")
+        if id not in self._lessons:
+            self._lessons[id] = self._load(self.file(id))
+        return self._lessons[id]
+
+    def step(self, key: str) -> AnyStep | None:
+        lesson, _, id = key.partition("/")
+        steps = self.lesson(lesson).steps if lesson in self.ids else ()
+        return next((step for step in steps if step.id == id), None)
+
+    def steps(self, id: str, short: bool = False) -> list[AnyStep]:
+        return [step for step in self.lesson(id).steps if step.short or not short]
+
+    def heading(self, id: str) -> str:
+        numbered = [id for part in self.parts if part.numbered for id in part.lessons]
+        number = f"{numbered.index(id) + 1} " if id in numbered else ""
+        return number + self.lesson(id).title
+
+    def shared_file(self, name: str) -> Path:
+        """The course's own file of that name, or else the built-in one."""
+        return self.folder / name if (self.folder / name).exists() else BUILT_IN / name
+
+    @cached_property
+    def topics(self) -> dict[str, AnyStep]:
+        """The pattern of each skill's practice problems."""
+        return {step.id: step for step in self._load(self.shared_file("practice.toml")).steps}
+
+    def source(self, name: str, inputs: tuple[str, ...] = (), target: str = "") -> Source:
+        """A data set of the course, or else a file; with these columns, if any are named."""
+        if name != "-" and name not in self.data and not Path(name).exists():
+            known = ", ".join(self.data)
+            raise UserError(f"There is no file {name}. The built-in data sets are: {known}.")
+        source = self.data.get(name) or Source(file=name)
+        if not source.file and (inputs not in ((), ("x",), ("1",)) or target not in ("", "y", "2")):
+            raise UserError(f"{name} has just the columns x and y, so none need be chosen.")
+        return replace(source, inputs=inputs, target=target) if inputs or target else source
+
+    def varied(self, problem: Problem, changes: Table, where: str) -> Problem:
+        raw = self._problem(msgspec.to_builtins(problem), changes, where)
+        varied: Problem = _convert(raw, Problem, where)
+        return varied
+
+    def _located(self, source: Source) -> Source:
+        paths = {"file": source.file, "order": source.order}
+        return replace(source, **{k: str(self.folder.resolve() / v) for k, v in paths.items() if v})
+
+    def _load(self, file: Path) -> Lesson:
+        raw = _read_toml(file)
+        shared = {key: raw.pop(key) for key in _INHERITED if key in raw} | {"lesson": file.stem}
+        problem = self._problem({}, raw.pop("problem", {}), str(file))
+        steps = []
+        for number, step in enumerate(_convert(raw.pop("step", []), list[Table], str(file)), 1):
+            where = f"{file}, step {step.get('id', number)}"
+            if step.get("kind") not in _KINDS:
+                raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
+            steps.append(_convert(self._expanded(shared | step, problem, where), AnyStep, where))
+        if not steps:
+            raise UserError(f"{file}: there is no [[step]] in it.")
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", file.stem):
+            raise UserError(f"{file}: name the file in small letters, digits and hyphens.")
+        lesson: Lesson = _convert(raw | {"id": file.stem, "steps": steps}, Lesson, str(file))
+        return lesson
+
+    def _problem(self, base: Table, written: Any, where: str) -> Table:
+        changes: Table = dict(_convert(written, Table, f"{where}, problem"))
+        data = changes.get("data")
+        if isinstance(data, str):
+            if data not in self.data:
+                known = ", ".join(self.data)
+                raise UserError(f"{where}: there is no data set “{data}”. There are: {known}.")
+            changes["data"] = self.data[data]
+        elif data is not None:
+            changes["data"] = self._located(_convert(data, Source, f"{where}, data"))
+        return base | {"label": ""} | changes
+
+    def _expanded(self, step: Table, inherited: Table, where: str) -> Table:
+        """Every problem in a step is written as changes to the one around it."""
+        problem = self._problem(inherited, step.get("problem", {}), where)
+
+        def each(changes: Any) -> list[Table]:
+            listed: list[Any] = _convert(changes, list, where)
+            return [self._problem(problem, change, where) for change in listed]
+
+        step["problem"] = problem
+        for key in {"view", "reveal"} & step.keys():
+            view: Table = _convert(step[key], Table, f"{where}, {key}")
+            own, anchor = each([view.get("problem", {}), view.get("anchor", {})])
+            own["label"] = own["label"] or problem["label"]
+            others = each(view.get("others", []))
+            step[key] = view | {"problem": own, "anchor": anchor, "others": others}
+        for key in {"compare", "candidates"} & step.keys():
+            step[key] = each(step[key])
+        if "stand_in" in step:
+            step["stand_in"] = self._problem(problem, step["stand_in"], where)
+        for key in {"asks", "columns"} & step.keys():
+            asks: list[Any] = _convert(step[key], list, f"{where}, {key}")
+            step[key] = [{"value": ask} if isinstance(ask, str) else ask for ask in asks]
+        return step
+
+
+def lock_before(course: Course, step: Step) -> Step | None:
+    """The step that must be done before this one may be seen, as it may hold test scores."""
+    if step.lesson not in course.ids:
+        return None
+    steps = course.lesson(step.lesson).steps
+    earlier = steps[: [each.id for each in steps].index(step.id)]
+    return next((each for each in earlier if each.kind == "lock"), None)

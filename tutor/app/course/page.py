@@ -1,0 +1,106 @@
+"""What a step puts before the learner. Every front end shows these, and nothing else."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tutor.protocol.figure import Figure
+from tutor.protocol.problem import Verdict
+
+Tone = Literal["plain", "good", "near", "bad", "hint", "quiet"]
+TONES: dict[Verdict, Tone] = {
+    "right": "good",
+    "follows": "good",
+    "close": "near",
+    "unreadable": "near",
+    "wrong": "bad",
+}
+# A figure in prose, as {0.65|new_loss} or {0.65|final_loss|steps = 1}. `lint` verifies it.
+CLAIM = re.compile(r"\{([-−+\d.][^{}|]*)(?:\|([^{}|]+))?(?:\|([^{}|]+))?\}")
+
+
+def without_claims(text: str) -> str:
+    return CLAIM.sub(r"\1", text)
+
+
+@dataclass(frozen=True)
+class Prose:
+    """An author's Markdown. A learner's words never go in here."""
+
+    text: str
+    tone: Tone = "plain"
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Text that is shown exactly as it is."""
+
+    text: str
+    tone: Tone = "plain"
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[list[str]]
+    header: bool = True
+    active: tuple[int, int] | None = None  # the cell that is being filled in
+
+
+@dataclass(frozen=True)
+class Listing:
+    code: str
+
+
+Block = Prose | Note | Grid | Listing
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    kind: Literal["number", "formula", "word", "text", "secret", "pick"] = "number"
+    value: str = ""
+    verdict: Verdict | None = None
+    options: tuple[str, ...] = ()  # for a pick
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a list to choose from. It is submitted as its `value`, under CHOICE."""
+
+    text: str
+    value: str
+    tone: Tone = "plain"
+    aside: str = ""  # set at the right
+    section: str = ""  # a heading above it
+
+
+CHOICE = "choice"
+
+
+@dataclass
+class Page:
+    id: str  # what has been typed is kept for as long as this stays the same
+    blocks: list[Block] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    ticks: bool = False  # several entries may be chosen; their values are joined by newlines
+    cursor: int = -1  # none at first, so that a second Enter commits to nothing
+    closed: bool = False  # the fields and entries are only there to be looked at
+    feedback: list[Block] = field(default_factory=list)
+    panels: int = 0  # room is kept for this many plots, even before they come
+    figures: list[Figure] = field(default_factory=list)
+    readout: list[str] = field(default_factory=list)
+    controls: list[tuple[str, str]] = field(default_factory=list)  # a live view's keys
+    live: bool = False
+    enter: str = "check"
+    escape: str = "menu"
+    actions: list[str] = field(default_factory=list)
+    title: str = ""
+    phase: str = ""
+    status: str = ""
+    progress: float = 0  # through the lesson, from 0 to 1
+    banner: str = ""
+    notice: str = ""

@@ -1,0 +1,110 @@
+"""Endless fresh problems, on one skill or on whichever needs it most."""
+
+import dataclasses
+import os
+import time
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities import activity_for
+from tutor.app.course.activities.base import Activity, Context
+from tutor.app.course.drills import drill
+from tutor.app.course.loader import Course
+from tutor.app.course.page import Block, Grid, Note, Page
+from tutor.app.course.schema import Step
+from tutor.app.course.session import Session
+from tutor.app.record import mastery
+from tutor.app.record.journal import Journal
+from tutor.protocol.errors import UserError
+
+
+def find_topic(course: Course, name: str) -> str:
+    if name.lower() not in course.topics:
+        raise UserError(f"There is no topic “{name}”. The topics are: {', '.join(course.topics)}.")
+    return name.lower()
+
+
+def tidy_code(code: str) -> str:
+    """A code is read off a board, so case, spaces and hyphens do not count."""
+    tidy = "".join(character for character in code.casefold() if character.isalnum())
+    if not 0 < len(tidy) <= 40:
+        raise UserError("A code needs 1 to 40 letters or digits, such as TUE9.")
+    return tidy
+
+
+def coded_problem(course: Course, topic: str, code: str, index: int) -> Step:
+    """The same on every machine: the topic given, or else each topic in turn."""
+    topics = list(course.topics)
+    return problem_step(course, topic or topics[index % len(topics)], f"{code}-{index + 1}")
+
+
+def problem_step(course: Course, topic: str, seed: str) -> Step:
+    return replace(course.topics[topic], lesson=f"practice/{topic}", id=seed, skill=topic)
+
+
+def practice_activity(step: Step, context: Context) -> Activity[Step]:
+    """Whoever the learner is, the step's id alone decides the problem."""
+    context = dataclasses.replace(context, seed="")
+    return drill(step, context) or activity_for(step, context)
+
+
+def known_skills(course: Course, journal: Journal) -> dict[str, mastery.Skill]:
+    return mastery.skills(journal, list(course.topics), time.time())
+
+
+def progress(course: Course, journal: Journal) -> list[Block]:
+    """The skills under their outcomes, and what to do next."""
+    known, now, blocks = known_skills(course, journal), time.time(), list[Block]()
+    for outcome, wording in course.outcomes.items():
+        rows = []
+        for skill in (known[id] for id, step in course.topics.items() if outcome in step.outcomes):
+            streak = min(skill.streak, mastery.STREAK)
+            state = "due again" if skill.is_due(now) else "mastered" if skill.mastered else ""
+            tried = f"{skill.tried} tried" if skill.tried else "not tried"
+            rows.append(
+                [skill.id.ljust(18), "●" * streak + "○" * (mastery.STREAK - streak), state or tried]
+            )
+        if rows:
+            blocks += [Note(wording, "plain", outcome), Grid(rows, header=False)]
+    best = mastery.next_skill(list(known.values()), now)
+    advice = f"Practise {best.id}. Three fresh problems right in a row, unaided, is mastery."
+    return [Note(advice, "hint", "Next"), *blocks]
+
+
+class PracticeSession(Session):
+    def __init__(self, context: Context, topic: str = "", code: str = "") -> None:
+        super().__init__(context)
+        self.topic = topic and find_topic(context.course, topic)
+        self.code = code and tidy_code(code)
+        self._index = -1
+        self._next_problem()
+
+    def _next_problem(self) -> None:
+        course, journal = self.context.course, self.context.journal
+        self._skills = known_skills(course, journal)
+        self._index += 1
+        if self.code:
+            while journal.is_done(
+                (step := coded_problem(course, self.topic, self.code, self._index)).key
+            ):
+                self._index += 1
+        else:
+            topic = self.topic or mastery.next_skill(list(self._skills.values()), time.time()).id
+            step = problem_step(course, topic, os.urandom(5).hex())
+        self.activity = practice_activity(step, self.context)
+        if not self.code:
+            self.activity.favour(tuple(id for s in self._skills.values() for id in s.mistakes[:5]))
+
+    async def forward(self) -> None:
+        self._next_problem()
+
+    def dress(self, page: Page) -> None:
+        step = self.activity.step
+        outcome = mastery.outcome(self.context.journal.history(step.key))
+        before = self._skills[step.skill].streak
+        streak = before if outcome is None else before + 1 if outcome else 0
+        dots = "●" * min(streak, mastery.STREAK) + "○" * (mastery.STREAK - streak)
+        page.title, page.phase = f"Practice: {step.skill}", ""
+        place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
+        page.status = place + dots + " mastered" * (streak >= mastery.STREAK)
+        page.actions += ["progress", "skip"]

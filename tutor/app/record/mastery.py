@@ -1,0 +1,74 @@
+"""How well each skill is known, and which to practise next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tutor.app.record.events import Event
+from tutor.app.record.journal import Journal
+
+STREAK = 3
+DAY = 24 * 3600
+RECENT = 7 * DAY
+
+
+@dataclass
+class Skill:
+    id: str
+    tried: int = 0
+    streak: int = 0  # fresh problems right in a row, unaided
+    practised: float = 0  # when, last
+    slipped: float = 0  # when a mistake was last made, in practice or in a lesson
+    mistakes: list[str] = field(default_factory=list)
+
+    @property
+    def mastered(self) -> bool:
+        return self.streak >= STREAK
+
+    def is_due(self, now: float) -> bool:
+        """A mastered skill comes back after 2 days, then 4, 8 and so on."""
+        gap = DAY * 2 ** min(self.streak - STREAK + 1, 6)
+        return self.mastered and now - self.practised >= gap
+
+
+def outcome(events: list[Event]) -> bool | None:
+    """Whether a problem was solved unaided at the first attempt; None while it is still open."""
+    for event in events:
+        if event.misses or event.kind in ("hint", "skip"):
+            return False
+        if event.done:
+            return True
+    return None
+
+
+def skills(journal: Journal, ids: Sequence[str], now: float) -> dict[str, Skill]:
+    found = {id: Skill(id) for id in ids}
+    for key in journal.steps():
+        if key.startswith("practice/") and (skill := found.get(key.split("/")[1])):
+            events = journal.history(key)
+            if (solved := outcome(events)) is not None:
+                skill.tried += 1
+                skill.streak = skill.streak + 1 if solved else 0
+                skill.practised = max(skill.practised, events[-1].at)
+    for event in reversed(journal.events):
+        if event.at < now - RECENT:
+            break
+        if event.skill in found and event.misses:
+            skill = found[event.skill]
+            skill.slipped = max(skill.slipped, event.at)
+            skill.mistakes += [id for m in event.misses for ids in m.explanations[:1] for id in ids]
+    return found
+
+
+def next_skill(known: Sequence[Skill], now: float) -> Skill:
+    """A recent mistake first, then a skill that is due back, then the weakest, in course order."""
+
+    def urgency(skill: Skill) -> tuple[int, float, float]:
+        if skill.slipped and (not skill.mastered or skill.slipped > skill.practised):
+            return 0, skill.streak, skill.practised
+        if skill.is_due(now):
+            return 1, 0, skill.practised
+        if not skill.mastered:  # finish what has been started before opening something new
+            return 2, not skill.tried, skill.streak
+        return 3, 0, skill.practised
+
+    return min(known, key=urgency)

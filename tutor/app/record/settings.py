@@ -1,0 +1,30 @@
+"""The few choices that are remembered for a learner, apart from their record."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from msgspec import DecodeError, Struct, json
+
+from tutor.app.record.home import make_private, open_private
+
+Glyphs = Literal["auto", "braille", "blocks", "ascii"]
+Theme = Literal["dark", "light"]
+
+
+class Settings(Struct, omit_defaults=True):
+    glyphs: Glyphs = "auto"
+    theme: Theme = "dark"
+    lab_file: str = ""
+
+    @classmethod
+    def load(cls, folder: Path) -> "Settings":
+        with suppress(OSError, DecodeError, UnicodeDecodeError):
+            return json.decode((folder / "settings.json").read_bytes(), type=cls)
+        return cls()
+
+    def save(self, folder: Path) -> None:
+        with suppress(OSError):  # the journal gives the notice if this disk cannot be written
+            make_private(folder)
+            with open(folder / "settings.json", "wb", opener=open_private) as file:
+                file.write(json.encode(self))

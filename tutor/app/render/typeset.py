@@ -1,0 +1,126 @@
+"""Sets blocks as lines. Prose is the small part of Markdown that fits a terminal lesson."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, set_cell_size
+
+from tutor.app.course.page import Block, Grid, Listing, Note, Prose, without_claims
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, Run, fitted, length, wrapped
+
+_INLINE = re.compile(r"\*\*(.+?)\*\*|`(.+?)`")
+_BULLET = re.compile(r"(-|\d+\.) +")
+
+
+def typeset(
+    blocks: Sequence[Block], width: int, appearance: Appearance, feedback: bool = False
+) -> list[Line]:
+    """Feedback is set tight, beside a bar in its tone; other blocks get a line between them."""
+    lines: list[Line] = []
+    for index, block in enumerate(blocks):
+        if lines and not feedback and not _belong_together(blocks[index - 1], block):
+            lines.append([])
+        match block:
+            case Grid():
+                lines += _grid(block, width, appearance)
+            case Listing(code):
+                lines += _listing(code, width, appearance)
+            case _:
+                lines += _words(block, width, appearance, feedback)
+    return lines
+
+
+def _belong_together(first: Block, second: Block) -> bool:
+    """A table with the values under it, or a titled note with the list that it heads."""
+    if isinstance(first, Grid):
+        return not first.header and isinstance(second, Note) and second.tone == "hint"
+    return isinstance(first, Note) and isinstance(second, Grid) and not second.header
+
+
+@lru_cache(maxsize=128)
+def _words(block: Prose | Note, width: int, appearance: Appearance, feedback: bool) -> list[Line]:
+    lead: Line = [(appearance.text(f"{block.lead}: "), f"bold {block.tone}")] if block.lead else []
+    edge: Line = [(appearance.cells("▎ "), block.tone)] if feedback else []
+    if isinstance(block, Note):
+        role = block.tone if block.tone == "quiet" or not (lead or feedback) else ""
+        return wrapped([*lead, (appearance.text(_tied(block.text)), role)], width, edge)
+    lines: list[Line] = []
+    for chunk in re.split(r"\n\s*\n", without_claims(block.text).strip("\n")):
+        lines += [edge] * bool(lines and not feedback)
+        if chunk.startswith("    "):  # a formula or a few lines of code, set as it is written
+            for row in chunk.splitlines():
+                lines += wrapped([(appearance.text(row[4:]), "accent")], width, [*edge, ("  ", "")])
+            continue
+        for paragraph in re.split(r"\n(?=(?:-|\d+\.) )", chunk.strip()):
+            lines += _paragraph(" ".join(paragraph.split()), lead, edge, width, appearance)
+            lead = []
+    return lines
+
+
+def _tied(text: str) -> str:
+    """Keeps a short formula, such as `r = y − ŷ`, on one line."""
+    return re.sub(
+        r"(?<!\S)\S+(?: [=+−] \S+)+",
+        lambda formula: formula[0].replace(" ", "\xa0" if len(formula[0]) <= 22 else " "),
+        text,
+    )
+
+
+def _paragraph(text: str, lead: Line, edge: Line, width: int, appearance: Appearance) -> list[Line]:
+    if text.startswith("#"):
+        return wrapped([(appearance.text(text.lstrip("# ")), "key")], width, edge)
+    mark = ""
+    if bullet := _BULLET.match(text):
+        mark, text = (
+            ("-" if appearance.pen == "ascii" else "•") if bullet[1] == "-" else bullet[1],
+            text[bullet.end() :],
+        )
+    first, rest = ([(f"{mark} ", "accent")], [(" " * (len(mark) + 1), "")]) if mark else ([], [])
+    return wrapped([*lead, *inline(text, appearance)], width, edge + first, edge + rest)
+
+
+def inline(text: str, appearance: Appearance, role: str = "") -> Line:
+    pieces = _INLINE.split(_tied(text))  # plain, bold, code, plain, …
+    roles = (role, f"bold {role}", "code")
+    return [(appearance.text(piece), roles[i % 3]) for i, piece in enumerate(pieces) if piece]
+
+
+def _listing(code: str, width: int, appearance: Appearance) -> list[Line]:
+    lines = []
+    for row in code.splitlines():
+        source, mark, comment = row.strip().partition("#")
+        runs = [(appearance.text(source), "code"), (appearance.text(mark + comment), "quiet")]
+        indent = " " * min(len(row) - len(row.lstrip()), width // 2)
+        lines += wrapped(runs, width, [(indent, "")], [(indent + "    ", "")])
+    return lines
+
+
+def _grid(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
+    rows = [[appearance.text(cell) for cell in row] for row in grid.rows]
+    sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    gap = 3 if sum(sizes) + 3 * len(sizes) <= width else 2
+    if (over := sum(sizes) + gap * (len(sizes) - 1) - width) > 0:
+        widest = sizes.index(max(sizes))
+        sizes[widest] = max(4, sizes[widest] - over)
+    body = rows[grid.header :]
+    numeric = [
+        all(re.match(r"[-−]?\d|[?·.*]?$", row[i]) for row in body) for i in range(len(sizes))
+    ]
+    lines = []
+    for r, row in enumerate(rows):
+        line: Line = []
+        for c, (cell, size) in enumerate(zip(row, sizes, strict=True)):
+            names = r == 0 if grid.header else c == 0
+            role = "chosen" if (r, c) == grid.active else "accent" if names else ""
+            line += [(" " * gap * bool(c), ""), _cell(cell, size, numeric[c], role, appearance)]
+        lines.append(line if length(line) <= width else fitted(line, width))
+    return lines
+
+
+def _cell(text: str, size: int, to_right: bool, role: str, appearance: Appearance) -> Run:
+    if cell_len(text) > size:
+        return set_cell_size(text, size - 1) + ("~" if appearance.pen == "ascii" else "…"), role
+    padding = " " * (size - cell_len(text))
+    return (padding + text if to_right else text + padding), role

@@ -1,0 +1,1 @@
+"""Repairs to how Textual reads from the terminal and writes to it."""

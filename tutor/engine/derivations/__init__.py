@@ -1,0 +1,1 @@
+"""Marks typed formulas by their values at random points."""

@@ -1,0 +1,26 @@
+"""Answers each request that is addressed to this package."""
+
+from typing import Any, assert_never
+
+from tutor.engine.marking import quantities
+from tutor.engine.marking.describing import describe
+from tutor.engine.marking.generator import generate
+from tutor.engine.marking.planted_mistakes import spoil
+from tutor.engine.marking.verdicts import mark_numbers
+from tutor.protocol.requests import marking as requests
+
+
+def reply(request: requests.MarkingRequest) -> Any:
+    match request:
+        case requests.Describe(problem, asks):
+            return describe(problem, asks)
+        case requests.MarkNumbers(problem, answers):
+            return mark_numbers(problem, answers)
+        case requests.Measure(problems, expressions):
+            return [{e: quantities.value(p, e) for e in expressions} for p in problems]
+        case requests.Generate(template, asks, seed):
+            return generate(template, asks, seed)
+        case requests.Spoil(seed, favoured):
+            return spoil(seed, favoured)
+        case _:
+            assert_never(request)

@@ -1,0 +1,1 @@
+"""What both sides speak: problems, scenes, figures, requests and the answer grammar."""

@@ -1,5 +1,0 @@
-"""Reads a learner's table file, as people save them, into columns of numbers."""
-
-from tutor.tables.columns import Columns, numeric_columns, read_columns
-
-__all__ = ["Columns", "numeric_columns", "read_columns"]

@@ -1,0 +1,134 @@
+"""What `tutor fit` has to say about a fit, as data and as blocks."""
+
+import math
+from typing import Any
+
+from tutor.app.course.page import Block, Grid, Note
+from tutor.engine.core import evaluation
+from tutor.engine.core.objective import OBJECTIVES
+from tutor.engine.figures.frames import PANELS
+from tutor.engine.figures.scene_runs import Stage, Trace
+from tutor.protocol.figure import Figure
+from tutor.protocol.names import METHODS, label
+from tutor.protocol.numerals import plural, show
+from tutor.protocol.scene import Panel, Scene
+from tutor.tools.fit.advice import advice
+from tutor.tools.fit.fit import Fit
+
+
+def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
+    prepared, end = fit.prepared, fit.run.path[-1]
+    data: dict[str, Any] = {
+        "weights": fit.weights,
+        "bias": fit.bias,
+        "loss": fit.loss,
+        "steps": fit.run.steps,
+        "status": fit.run.status,
+        "rows": prepared.train.count,
+        "skipped": prepared.examples.skipped,
+        "features": fit.features,
+        "target": prepared.examples.target,
+        "rmse": evaluation.rmse(prepared.train.reduced, end),
+        "unique": prepared.has_one_best,
+        "notes": [*prepared.examples.notes, *(f"{note.lead}: {note.text}" for note in advice(fit))],
+    }
+    if fit.problem.method in ("batch", "sgd", "minibatch"):
+        data["rate"] = fit.problem.rate
+    if fit.holds_out:
+        data |= {
+            "holdout_rows": prepared.test.count,
+            "holdout_rmse": evaluation.rmse(prepared.test, end),
+        }
+    if with_table:
+        data["table"] = [
+            {
+                "step": step,
+                "weights": row[: prepared.width],
+                "bias": row[-1] * prepared.bias,
+                "loss": loss,
+            }
+            for step, (row, loss) in enumerate(
+                zip(fit.path.tolist(), fit.run.losses.tolist(), strict=True)
+            )
+        ]
+    return data
+
+
+def _digits(fit: Fit) -> int:
+    """Enough that the printed equation still fits, even where its terms nearly cancel."""
+    prepared, end = fit.prepared, fit.run.path[-1]
+    rows = prepared.train.reduced
+    allowed = 1e-3 * max(evaluation.rmse(rows, end), 1e-3 * evaluation.rmse(rows, 0 * end))
+    for digits in range(6, 17):
+        rounded = end.new_tensor([float(f"{v:.{digits}g}") for v in fit.path[-1].tolist()])
+        drift = rows.design @ (
+            (prepared.scaler.to_scaled(rounded) if prepared.scaler else rounded) - end
+        )
+        if not drift.norm() / math.sqrt(rows.count) > allowed:
+            return digits
+    return 17
+
+
+def _equation(fit: Fit) -> str:
+    digits = _digits(fit)
+    terms = [(weight, f"·{name}") for weight, name in zip(fit.weights, fit.features, strict=True)]
+    terms += [(fit.bias, "")] * fit.prepared.bias
+    (first, name), *rest = terms
+    right = "".join(f" {'−' if v < 0 else '+'} {show(abs(v), digits)}{n}" for v, n in rest)
+    return f"{fit.prepared.examples.target} = {show(first, digits)}{name}{right}"
+
+
+def _procedure(fit: Fit) -> str:
+    problem, rows = fit.problem, plural(fit.prepared.train.count, "row")
+    if problem.method == "exact":
+        return f"Least squares, solved exactly on {rows}."
+    scaled = ", on standardized features" * problem.standardize
+    if problem.method == "coordinate":
+        return f"Coordinate descent on {rows}: {plural(fit.run.steps, 'sweep')}{scaled}."
+    name = {"batch": "Batch descent", "minibatch": f"Minibatches of {problem.batch_size}"}.get(
+        problem.method, METHODS[problem.method]
+    )
+    chosen = " (chosen to be stable)" * fit.rate_was_chosen
+    updates = plural(fit.run.steps, "update")
+    return f"{name} on {rows}: {updates} at rate {show(problem.rate)}{chosen}{scaled}."
+
+
+def summary(fit: Fit) -> list[Block]:
+    prepared, end, count = fit.prepared, fit.run.path[-1], fit.prepared.train.count
+    spread = evaluation.baseline_mse(prepared.train, prepared.train)
+    flat = spread * count * OBJECTIVES[fit.problem.objective].factor(count)
+    scores = [
+        ["", f"loss ({fit.problem.objective})", "RMSE"],
+        ["this line", show(fit.loss, 6), show(evaluation.rmse(prepared.train.reduced, end), 6)],
+        ["always the mean", show(flat, 6), show(math.sqrt(spread), 6)],
+    ]
+    if fit.holds_out:
+        held = (
+            evaluation.rmse(prepared.test, end),
+            math.sqrt(evaluation.baseline_mse(prepared.train, prepared.test)),
+        )
+        column = [f"RMSE on {prepared.test.count:,} held out", *(show(value, 6) for value in held)]
+        scores = [[*row, cell] for row, cell in zip(scores, column, strict=True)]
+    told = " ".join([_procedure(fit), *prepared.examples.notes])
+    lead = "" if fit.run.status == "solved" else "Where the run ended"
+    return [Note(_equation(fit), "hint", lead), Note(told), Grid(scores), *advice(fit)]
+
+
+def table(fit: Fit) -> Grid:
+    steps = enumerate(zip(fit.path.tolist(), fit.run.losses.tolist(), strict=True))
+    rows = [
+        [str(step), *(show(value, 10) for value in (*theta, loss))] for step, (theta, loss) in steps
+    ]
+    return Grid([["step", *map(label, fit.prepared.parameter_names), "loss"], *rows])
+
+
+def figures(fit: Fit) -> list[Figure]:
+    """A run that blew up has only its curve to show."""
+    panels: list[Panel] = [] if fit.run.status == "unstable" else ["data", "residuals"]
+    if fit.run.steps:
+        panels.append("curve")
+    losses = fit.run.losses.nan_to_num(0, 0, 0)
+    wide = bool(losses.max() > 30 * losses.min())
+    scene = Scene(fit.problem, show=("line", "log") if wide else ("line",))
+    stage = Stage(scene, [Trace(fit.problem, fit.prepared, fit.run, fit.run.steps)])
+    return [PANELS[panel](stage) for panel in panels]
