@@ -1,5 +1,8 @@
-"""The files that ship with the tutor, and reading text with a message in place of a traceback."""
+"""Reading and writing files, with a message in place of a traceback."""
 
+import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from tutor.protocol.errors import UserError
@@ -28,14 +31,39 @@ def read_text(file: Path) -> str:
         raise UserError(f"{file}: this is not UTF-8. Save it again as UTF-8.") from None
 
 
+def write_whole(file: Path, content: bytes, mode: int = 0o600) -> None:
+    """Leaves `file` with all of `content`, or as it was. Raises OSError.
+
+    A file that is there keeps its permissions, and a link to it stays a link. A new one
+    gets `mode`, less the umask.
+    """
+    if file.exists() and not file.is_file():  # such as /dev/stdout, which must not be replaced
+        file.write_bytes(content)
+        return
+    file = Path(os.path.realpath(file))
+    if file.exists():
+        file.open("ab").close()  # a rename would replace even a file that is marked read-only
+    draft = file.with_name(f".tutor-{os.urandom(6).hex()}.part")
+    try:
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as opened:
+            if file.exists():
+                draft.chmod(stat.S_IMODE(file.stat().st_mode))
+            opened.write(content)
+            opened.flush()
+            os.fsync(opened.fileno())
+        draft.replace(file)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
 def write_starter(file: Path, begun: Path | None = None) -> bool:
     """False if the file is there already: a learner's work is never overwritten."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         if file.exists():
             return False
-        with file.open("xb") as opened:
-            opened.write((begun or STARTER).read_bytes())
+        write_whole(file, (begun or STARTER).read_bytes(), 0o666)
     except OSError as error:
         raise UserError(f"{file} cannot be written: {error.strerror}.") from None
     return True

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tutor.app.record import mastery
+from tutor.app.record.background import finish_writes
 from tutor.app.record.home import learner_folder
 from tutor.app.record.journal import Journal
 from tutor.app.record.store import Store
@@ -22,6 +23,7 @@ def test_a_file_cut_anywhere_keeps_every_whole_event(texts, share):
         store = Store(Path(folder) / "ada")
         journal = Journal("ada", (), store)
         written = [journal.record("answer", "a/b", answers={"words": text}) for text in texts]
+        finish_writes()
         (file,) = store.folder.iterdir()
         assert store.read() == written
         content = file.read_bytes()
@@ -34,6 +36,7 @@ def test_a_file_cut_anywhere_keeps_every_whole_event(texts, share):
 def test_damage_in_the_middle_costs_only_its_own_line():
     journal = Journal.open("ada")
     events = [journal.record("skip", f"a/{n}") for n in range(3)]
+    finish_writes()
     (file,) = journal.store.folder.iterdir()
     lines = file.read_bytes().split(b"\n")
     lines[2] = b"\0\xff" + lines[2][:20]
@@ -46,6 +49,7 @@ def test_two_at_once_lose_nothing_and_a_copied_file_counts_once():
     for n in range(5):
         first.record("answer", f"a/{n}", done=True)
         second.record("answer", f"b/{n}", done=True)
+    finish_writes()
     file = next(first.store.folder.iterdir())
     shutil.copy(file, file.with_name("copy.jsonl"))
     assert len(Journal.open("Ada").events) == 10
@@ -53,6 +57,7 @@ def test_two_at_once_lose_nothing_and_a_copied_file_counts_once():
 
 def test_only_the_owner_can_read_it(home):
     Journal.open("ada").record("skip", "a/b")
+    finish_writes()
     assert {stat.S_IMODE(path.stat().st_mode) for path in [home, *home.rglob("*")]} == {
         0o700,
         0o600,
@@ -74,9 +79,11 @@ def test_a_full_disk_gives_a_notice_and_the_work_is_saved_later(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         journal.record("answer", "a/b", done=True)
+        finish_writes()
     assert "No space left" in journal.notice
     assert journal.is_done("a/b")
     journal.record("skip", "a/c")
+    finish_writes()
     assert not journal.notice
     assert Journal.open("ada").events == journal.events
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.home import learner_folder, learner_name
 from tutor.app.record.store import Store
@@ -39,6 +40,14 @@ class Journal:
         self.events.append(event)
         self._by_step.setdefault(step, []).append(event)
         return event
+
+    async def saved(self) -> None:
+        """Returns once all that has been recorded is on disk, or `notice` says why it is not."""
+        import asyncio  # commands with no event loop start sooner without it
+
+        if not RECORD_WRITER.latest.done():
+            # Shielded, since cancelling the caller must not cancel the write.
+            await asyncio.shield(asyncio.wrap_future(RECORD_WRITER.latest))
 
     def steps(self) -> Iterable[str]:
         return self._by_step.keys()

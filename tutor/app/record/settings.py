@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import DecodeError, Struct, json
 
-from tutor.app.record.home import make_private, open_private
+from tutor.app.record.home import make_private
+from tutor.protocol.files import write_whole
 
 Glyphs = Literal["auto", "braille", "blocks", "ascii"]
 Theme = Literal["dark", "light"]
@@ -26,5 +27,4 @@ class Settings(Struct, omit_defaults=True):
     def save(self, folder: Path) -> None:
         with suppress(OSError):  # the journal gives the notice if this disk cannot be written
             make_private(folder)
-            with open(folder / "settings.json", "wb", opener=open_private) as file:
-                file.write(json.encode(self))
+            write_whole(folder / "settings.json", json.encode(self))

@@ -4,10 +4,12 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import DecodeError, json
 
+from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import FORMAT, Event, Header
 from tutor.app.record.home import make_private, open_private
 
@@ -25,6 +27,7 @@ class Store:
 
     def read(self) -> list[Event]:
         """Every event once, oldest first, even if a file has been copied in twice."""
+        RECORD_WRITER.finish()
         events: dict[str, Event] = {}
         try:
             files = [file for file in self.folder.iterdir() if file.suffix == ".jsonl"]
@@ -54,6 +57,10 @@ class Store:
         return events
 
     def append(self, events: Iterable[Event], sync: bool = True) -> None:
+        """Returns at once: the writing is done on another thread."""
+        RECORD_WRITER.submit(partial(self._write, list(events), sync))
+
+    def _write(self, events: list[Event], sync: bool) -> None:
         """What cannot be saved now is kept, and tried again with the next event."""
         self._unsaved += events
         try:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Raw, Struct, json
 
+from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import FORMAT, Event
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
@@ -52,6 +53,7 @@ def merge(record: Record, journal: Journal) -> int:
     known = {event.id for event in journal.events}
     if new := [event for event in record.events if event.id not in known]:
         journal.store.append(new)
+        RECORD_WRITER.finish()
     if journal.store.trouble:
         raise UserError(f"Nothing was imported. {journal.store.trouble}")
     return len(new)
