@@ -6,15 +6,31 @@ from msgspec import Struct
 
 from tutor.protocol.problem import Problem
 
-Panel = Literal["data", "residuals", "map", "curve", "slice-w", "slice-b", "difference"]
+Panel = Literal[
+    "data",
+    "residuals",
+    "predictions",  # each prediction against its target
+    "map",
+    "bowl",  # the loss as a surface in three dimensions
+    "slice-w",
+    "slice-b",
+    "step",  # the run hopping along a slice of the loss
+    "curve",
+    "degrees",  # training and validation error as the polynomial's degree grows
+    "difference",
+]
 Detail = Literal[
     "line",  # the model's predictions
+    "predictions",  # a mark on the line for each example
     "residuals",
     "squares",
     "baseline",
     "tangent",
     "chord",  # the two points of a central difference
     "gradient",  # both arrows on the map
+    "step",  # the next update: where it leads, and the line that it gives
+    "validation",  # the validation rows, and the loss on them
+    "tilt",  # the map opens as the bowl, and tilts down
     "exact",  # the least-squares answer
     "log",  # the loss curve on a log axis
     "epochs",  # the loss curve against epochs, not updates
@@ -35,3 +51,11 @@ class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     limits: dict[Panel, tuple[float, float, float, float]] = {}  # left, right, bottom, top
     pair: tuple[int, int] | None = None  # the parameters on the map; by default, first and last
     point: int | None = None  # the row of the example that is being moved
+    lit: tuple[int, ...] = ()  # the rows, from 0, of examples to light up
+    # The learner's own values by quantity name, drawn whether they are right or wrong.
+    typed: dict[str, float] = {}
+    guesses: tuple[tuple[float, float], ...] = ()  # many (w, b), as lines and as points
+    ghost: Problem | None = None  # an earlier fit, drawn faintly
+    feature: int = 0  # the feature along the bottom of the data and residual plots
+    # Where the bowl is seen from, in degrees: round it, and above the floor.
+    camera: tuple[float, float] | None = None

@@ -13,6 +13,10 @@ from tutor.protocol.scene import Panel, Scene
 PANELS: dict[Panel, Callable[[Stage], Figure]] = {
     "data": scatter.data_panel,
     "residuals": scatter.residuals_panel,
+    "predictions": scatter._against_target,
+    "bowl": landscape.map_panel,
+    "step": lambda stage: landscape.slice_panel(stage, 0),
+    "degrees": curves.curve_panel,
     "map": landscape.map_panel,
     "slice-w": lambda stage: landscape.slice_panel(stage, 0),
     "slice-b": lambda stage: landscape.slice_panel(stage, -1),
