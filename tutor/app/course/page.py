@@ -1,9 +1,11 @@
 """What a step puts before the learner. Every front end shows these, and nothing else."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tutor.app.course.commands import Command
 from tutor.protocol.figure import Figure
 from tutor.protocol.problem import Verdict
 
@@ -77,6 +79,16 @@ class Entry:
     section: str = ""  # a heading above it
 
 
+@dataclass(frozen=True)
+class Drag:
+    """The mouse on one of a page's plots, in that plot's own units."""
+
+    panel: int
+    x: float
+    y: float
+    phase: Literal["press", "move", "release"]
+
+
 CHOICE = "choice"
 
 
@@ -88,13 +100,16 @@ class Page:
     entries: list[Entry] = field(default_factory=list)
     ticks: bool = False  # several entries may be chosen; their values are joined by newlines
     cursor: int = -1  # none at first, so that a second Enter commits to nothing
+    focus: str = ""  # the field to type in next, if not the first that is still open
     closed: bool = False  # the fields and entries are only there to be looked at
     feedback: list[Block] = field(default_factory=list)
     panels: int = 0  # room is kept for this many plots, even before they come
     figures: list[Figure] = field(default_factory=list)
     readout: list[str] = field(default_factory=list)
     controls: list[tuple[str, str]] = field(default_factory=list)  # a live view's keys
-    live: bool = False
+    live: bool = False  # the plot has the focus, and its fields are settings
+    drag: Callable[[Drag], None] | None = None
+    commands: list[Command] = field(default_factory=list)
     enter: str = "check"
     escape: str = "menu"
     actions: list[str] = field(default_factory=list)

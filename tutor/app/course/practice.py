@@ -108,3 +108,4 @@ class PracticeSession(Session):
         place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
         page.status = place + dots + " mastered" * (streak >= mastery.STREAK)
         page.actions += ["progress", "skip"]
+        page.commands += self.moves(back=False)

@@ -1,6 +1,7 @@
 """Things to look up beside a step: the glossary, and the core's own code."""
 
 import ast
+import re
 from pathlib import Path
 
 from tutor.app.course.loader import Course
@@ -18,6 +19,13 @@ _CODE_INTRO = (
 
 def glossary(course: Course) -> list[Block]:
     return [Prose(read_text(course.shared_file("glossary.md")))]
+
+
+def terms(course: Course) -> list[tuple[str, str]]:
+    """Each term that heads a bullet of the glossary, with what is said of it."""
+    text = read_text(course.shared_file("glossary.md"))
+    bullets = re.findall(r"^- \*\*(.+?)\*\*:?(.*(?:\n  .*)*)", text, re.MULTILINE)
+    return [(term, " ".join(meaning.split())) for term, meaning in bullets]
 
 
 def core_source(name: str) -> str:

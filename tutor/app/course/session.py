@@ -1,9 +1,11 @@
-"""A way through steps: the one thing that a front end drives."""
+"""A way through steps: the course in order here, and practice and pairs beside it."""
 
 from typing import Any
 
+from tutor.app.course import reference
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Answers, Context, SealedActivity
+from tutor.app.course.commands import Command, Outcome, Popup
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Page
 from tutor.app.course.schema import Step
@@ -13,9 +15,33 @@ from tutor.protocol.errors import UserError
 class Session:
     activity: Activity[Any]
     finished = False  # it has gone past its last step
+    has_menu = True  # the learner may leave it for any lesson
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.home_context = context  # the learner's own, where `context` keeps no record
+
+    def begin(self, activity: Activity[Any]) -> None:
+        """Open a step, with whatever teaching it needs."""
+        self.activity = activity
+
+    def resume(self) -> None:
+        """The learner has come back, after following a link."""
+
+    def beat(self) -> float | None:
+        return self.activity.beat()
+
+    def tick(self) -> bool:
+        return self.activity.tick() is not False
+
+    def moves(self, back: bool = True) -> list[Command]:
+        """Back and skip, for `dress` to offer."""
+        label = "next" if self.activity.done else "skip"
+        commands = [
+            Command("back", "back", lambda _: self.back(), "pageup", "The step before", True),
+            Command("skip", label, lambda _: self.skip(), "pagedown", "Go on without this", True),
+        ]
+        return commands if back else commands[1:]
 
     async def forward(self) -> None:
         raise NotImplementedError
@@ -26,10 +52,11 @@ class Session:
     def dress(self, page: Page) -> None:
         """Add the title, the place in the route, and the moves that are open."""
 
-    async def enter(self, answers: Answers) -> None:
+    async def enter(self, answers: Answers) -> Outcome:
         activity = self.activity
         if await activity.submit(answers) and activity is self.activity:
             await self.forward()
+        return None
 
     async def skip(self) -> None:
         if not self.activity.done and not isinstance(self.activity, SealedActivity):
@@ -43,6 +70,13 @@ class Session:
             page.actions.insert(0, "hint")
         page.actions += ["code"] * bool(self.activity.step.code)
         self.dress(page)
+        if names := self.activity.step.code:
+
+            def code(_: str) -> Popup:
+                return Popup("In PyTorch", reference.code_view(names))
+
+            about = "The lines of PyTorch that do what this step does"
+            page.commands.append(Command("code", "PyTorch code", code, "t", about))
         return page
 
 
@@ -130,18 +164,18 @@ class CourseSession(Session):
     async def back(self) -> None:
         self._move(-1)
 
-    async def enter(self, answers: Answers) -> None:
+    async def enter(self, answers: Answers) -> Outcome:
         if isinstance(self.activity, SealedActivity):
             self.go(self.activity.step)
-        else:
-            await super().enter(answers)
+            return None
+        return await super().enter(answers)
 
     def restart(self) -> None:
         """The lesson starts afresh. Its old events stay in the record."""
         self.context.journal.record("restart", self.step.lesson)
         self.go(self._steps()[0])
 
-    def cross_bridge(self) -> None:
+    def cross_bridge(self, field: str = "") -> None:
         """Take the refresher that this step leans on, then come back here."""
         if self._return_to:
             step, self._return_to = self._return_to, None
@@ -157,8 +191,13 @@ class CourseSession(Session):
         page.progress = (steps.index(self.step.id) + self.activity.done) / len(steps)
         if self.step.minutes and not self.activity.done:
             page.status = f"{self.step.minutes} min · {page.status}"
+        page.commands += self.moves()
         if self._return_to:
             page.actions.append("return")
+            about = "Go back to the lesson"
+            page.commands.append(Command("return", "return", self.cross_bridge, "r", about, True))
         elif self.step.bridge in self.course.ids:
             page.actions.append("bridge")
+            about = "A short refresher on what this step leans on"
+            page.commands.append(Command("refresher", "refresher", self.cross_bridge, "r", about))
         page.actions += ["back", "skip"]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from tutor.app.course import progress
+from tutor.app.course.commands import Command
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose, without_claims
 from tutor.app.course.schema import Ask, Choice, Read, Step
@@ -70,6 +72,26 @@ class Activity(Generic[S]):
         """What the hints are for, and the hints, of which the last gives the solution."""
         return "", list(self.step.hints)
 
+    def free_hints(self, hints: list[str]) -> int:
+        """How many of the hints leave the answer still to be found."""
+        return len(hints) - 1
+
+    def beat(self) -> float | None:
+        """Seconds until `tick` is due, or None while the page cannot change by itself."""
+        return None
+
+    def tick(self) -> bool | None:
+        """Let time pass. False says that nothing has changed."""
+        return False
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        """What someone who knows it all enters on this page. `lint` plays steps with it."""
+        return {}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        """An entry for each reply that the page can give to a wrong answer, for `lint`."""
+        return []
+
     def favour(self, mistakes: tuple[str, ...]) -> None:
         """Be told the learner's recent mistakes, for a problem that can be built around one."""
 
@@ -87,7 +109,7 @@ class Activity(Generic[S]):
 
     @property
     def done(self) -> bool:
-        return self.journal.is_done(self.step.key)
+        return progress.is_done(self.journal, self.step)
 
     @property
     def stale(self) -> bool:
@@ -133,7 +155,8 @@ class Activity(Generic[S]):
             (shown + 1) % len(hints) if shown_for == target and shown >= 0 else taken % len(hints)
         )
         if level >= taken and not self.done:
-            self.record("hint", note=target)
+            gave_away = level >= self.free_hints(hints)
+            self.record("hint", note=target, values={progress.GAVE_AWAY: float(gave_away)})
         self._hint_shown = target, level
         lead = "Solution" if level == len(hints) - 1 else f"Hint {level + 1} of {len(hints) - 1}"
         self.said = [Prose(hints[level], "hint", lead)]
@@ -145,6 +168,10 @@ class Activity(Generic[S]):
         page.figures = self.frame.figures if self.frame and scene else []
         if self.done:
             page.enter, page.closed = "next", True
+        if step.kind != "read":
+            about = "Each hint is stronger than the last, and the final one is the solution"
+            hint = Command("hint", "hint", self.hint, "question_mark", about, not self.done, "?")
+            page.commands.append(hint)
         self.fill(page)
         if self.done and step.after:
             page.feedback.append(Prose(step.after))

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.working import WorkingTable
+from tutor.app.course.commands import Command
 from tutor.app.course.page import TONES, Block, Field, Grid, Note, Page
 from tutor.app.course.schema import Ask, Numbers
 from tutor.app.record.events import Event
@@ -69,6 +70,10 @@ class NumbersActivity(Activity[Numbers]):
         return scene
 
     def fill(self, page: Page) -> None:
+        if self.description.worksheets and not self.done:
+            name = "close the working" if self.working else "working"
+            about = "Fill in the working as a table, which stops at the first wrong cell"
+            page.commands.append(Command("working", name, self.toggle_working, "o", about, True))
         if self.working:
             return self.working.fill(page)
         if self.step.generate and self.step.view:

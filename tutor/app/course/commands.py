@@ -1,0 +1,52 @@
+"""What a learner can do beside answering. Footer, palette, help and plain mode all read this."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from tutor.app.course.activities.code import CodeActivity
+    from tutor.app.course.page import Block
+
+
+@dataclass(frozen=True)
+class Popup:
+    """Something to read over the step, and perhaps a list of things to choose from."""
+
+    title: str
+    blocks: list[Block]
+    choices: list[Command] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Open the learner's file in the built-in editor."""
+
+    task: CodeActivity
+
+
+@dataclass(frozen=True)
+class Go:
+    """Leave for `LESSON[/STEP]`, `practice[/TOPIC]`, `explore` or `check`."""
+
+    target: str
+    come_back: bool = False  # offer a way back to where the learner is now
+
+
+# What a front end may be asked to do after a command or an answer.
+Shown = Popup | Edit | Literal["menu", "quit"] | None
+Outcome = Shown | Go
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # the word for it in plain mode
+    label: str  # a word or two, for the footer and the palette
+    run: Callable[[str], Outcome | Awaitable[Outcome]]  # given the field that has the focus
+    key: str = ""  # Textual's name for it. While text is being typed, a letter needs ctrl
+    help: str = ""  # a sentence, for the palette and for help
+    footer: bool = False  # it matters now; those published first are the last to be left out
+    key_label: str = ""  # shown in place of the key, as "←→" for one of a group
+    steers: bool = False  # it moves the live view, so it works only while no field has the focus

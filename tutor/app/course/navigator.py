@@ -1,0 +1,143 @@
+"""The one thing that a front end drives: the open session, and the ways to all the others."""
+
+import inspect
+
+from tutor.app.course import reference
+from tutor.app.course.activities.base import Answers
+from tutor.app.course.commands import Command, Go, Outcome, Popup, Shown
+from tutor.app.course.page import Note, Page
+from tutor.app.course.practice import PracticeSession, progress
+from tutor.app.course.search import search
+from tutor.app.course.session import CourseSession, Session
+from tutor.protocol.errors import UserError
+
+
+class Navigator:
+    def __init__(self, session: Session) -> None:
+        self.session, self.context = session, session.home_context
+        self.short = isinstance(session, CourseSession) and session.short
+        self._left: Session | None = None  # where a link was followed from
+
+    @property
+    def has_menu(self) -> bool:
+        """A pair or a room has no one record to show progress from, and stays on its activity."""
+        return self.session.has_menu
+
+    @property
+    def lesson(self) -> str:
+        """The lesson that the menu should open on."""
+        return str(self.session.activity.step.lesson)
+
+    def page(self) -> Page:
+        page = self.session.page()
+        if self._left:
+            page.commands = [each for each in page.commands if each.key != "r"]
+            about = "Go back to where you were"
+            page.commands.append(Command("return", "return", self._return, "r", about, True))
+        page.commands += self._commands()
+        return page
+
+    async def enter(self, answers: Answers) -> Shown:
+        """It returns once the answer is on disk, so a verdict is never shown for lost work."""
+        try:
+            outcome = await self.session.enter(answers)
+        except UserError as error:
+            outcome = _trouble(error)
+        return await self._carry_out(outcome)
+
+    async def run(self, command: Command, field: str = "") -> Shown:
+        try:
+            started = command.run(field)
+            outcome = await started if inspect.isawaitable(started) else started
+        except UserError as error:
+            outcome = _trouble(error)
+        return await self._carry_out(outcome)
+
+    def search(self, text: str) -> list[Command]:
+        """Lessons, glossary terms and questions for the palette, beside the page's commands."""
+        return search(self.session, text)
+
+    def open(self, target: str) -> None:
+        """See `Go` for the targets. Raises `UserError` if there is no such place."""
+        self._left = None
+        self.session = self._session_for(target.strip().lower())
+
+    def restart(self, lesson: str) -> None:
+        self._left = None
+        self.session = session = CourseSession(self.context, lesson, self.short)
+        session.restart()
+
+    # Keeping the page current
+
+    @property
+    def stale(self) -> bool:
+        """Whether `update` has anything to fetch from the engine."""
+        return self.session.activity.stale
+
+    async def update(self) -> None:
+        await self.session.activity.update()
+
+    def beat(self) -> float | None:
+        """Seconds until `tick` is due. None while nothing is going on, so the app stays idle."""
+        return self.session.beat()
+
+    def tick(self) -> bool:
+        """Whether the page may look different now."""
+        return self.session.tick()
+
+    def _commands(self) -> list[Command]:
+        course, journal = self.context.course, self.context.journal
+
+        def glossary(_: str) -> Popup:
+            return Popup("Glossary and formulas", reference.glossary(course))
+
+        def skills(_: str) -> Popup:
+            return Popup("Your skills", progress(course, journal))
+
+        commands = [Command("glossary", "glossary", glossary, "g", "Formulas, signs and words")]
+        if not self.has_menu:
+            return commands
+        practising = isinstance(self.session, PracticeSession)
+        key = "s" if practising else ""
+        return [
+            *commands,
+            Command("skills", "skills", skills, key, "How well you know each skill", practising),
+            Command("practice", "practice", lambda _: Go("practice"), help="Fresh problems"),
+            Command("explore", "explore", lambda _: Go("explore"), help="Play with any fit"),
+        ]
+
+    def _session_for(self, target: str) -> Session:
+        place, _, topic = target.partition("/")
+        if place not in self.context.course.ids:
+            if place == "practice":
+                return PracticeSession(self.context, topic)
+            if place == "explore":
+                from tutor.app.course.explore import ExploreSession
+
+                return ExploreSession(self.context)
+        return CourseSession(self.context, target, self.short)
+
+    def _return(self, field: str) -> None:
+        self.session, self._left = self._left or self.session, None
+        self.session.resume()
+
+    async def _carry_out(self, outcome: Outcome) -> Shown:
+        shown: Shown = None
+        if isinstance(outcome, Go):
+            left = self._left or self.session
+            try:
+                self.open(outcome.target)
+                self._left = left if outcome.come_back else None
+            except UserError as error:
+                shown = _trouble(error)
+        else:
+            shown = outcome
+        if self.session.finished:
+            self.session.finished = False
+            shown = "menu" if self.has_menu else "quit"
+        await self.session.context.journal.saved()
+        return shown
+
+
+def _trouble(error: UserError) -> Popup:
+    return Popup("Something is wrong", [Note(str(error), "near")])

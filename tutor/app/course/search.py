@@ -1,0 +1,32 @@
+"""Finds lessons and glossary terms by their words, for the palette."""
+
+from tutor.app.course import reference
+from tutor.app.course.commands import Command, Go, Popup
+from tutor.app.course.loader import Course
+from tutor.app.course.page import Prose
+from tutor.app.course.session import Session
+
+
+def search(session: Session, text: str) -> list[Command]:
+    """Best first. With no text, it lists the lessons."""
+    course, words = session.context.course, text.casefold().split()
+    lessons = [_lesson(course, id) for id in course.ids] if session.has_menu else []
+    if not words:
+        return lessons
+    terms = [_term(term, meaning) for term, meaning in reference.terms(course)]
+    named = [each for each in lessons + terms if _holds(f"{each.name} {each.label}", words)]
+    described = [each for each in lessons + terms if each not in named and _holds(each.help, words)]
+    return named + described
+
+
+def _holds(text: str, words: list[str]) -> bool:
+    return all(word in text.casefold() for word in words)
+
+
+def _lesson(course: Course, id: str) -> Command:
+    return Command(id, f"Lesson: {course.heading(id)}", lambda _: Go(id))
+
+
+def _term(term: str, meaning: str) -> Command:
+    popup = Popup("Glossary", [Prose(f"**{term}** {meaning}")])
+    return Command(term, f"Glossary: {term}", lambda _: popup, help=meaning.replace("**", ""))
