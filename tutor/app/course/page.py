@@ -77,6 +77,7 @@ class Entry:
     tone: Tone = "plain"
     aside: str = ""  # set at the right
     section: str = ""  # a heading above it
+    ticked: bool = False  # when the page opens
 
 
 @dataclass(frozen=True)
