@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _LABELS = {
     "yhat": "ŷ{}",
@@ -49,6 +51,24 @@ METHODS = {
     "exact": "exact",
     "baseline": "baseline",
 }
+
+
+class Notation(Struct, frozen=True, omit_defaults=True):
+    """The letters of the learner's own book. Texts are written in ours, and then translated."""
+
+    weight: str = "w"  # such as θ₁ or m; with several features each gets its own subscript
+    bias: str = "b"
+    loss: str = "L"
+    rate: str = "η"
+
+    def translate(self, text: str) -> str:
+        letters = {"w": self.weight, "b": self.bias, "L": self.loss, "η": self.rate}
+
+        def own_letter(found: re.Match[str]) -> str:
+            letter, subscript = letters[found[1]], found[2]
+            return letter.rstrip("₀₁₂₃₄₅₆₇₈₉") + subscript if subscript else letter
+
+        return re.sub(r"(?<![A-Za-z_])([wbLη])([₀-₉]*)(?![A-Za-z_])", own_letter, text)
 
 
 def label(name: str, one_example: bool = False) -> str:

@@ -60,6 +60,7 @@ class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
     message: str = ""
     explanations: tuple[tuple[str, ...], ...] = ()
     expected: float | None = None
+    ask: str = ""  # the one cell of the working whose value would settle the cause
 
     @property
     def credited(self) -> bool:

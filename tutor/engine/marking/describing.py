@@ -10,7 +10,7 @@ from tutor.protocol.answers import names_in, read_expression
 from tutor.protocol.names import label
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem
-from tutor.protocol.requests.marking import Description
+from tutor.protocol.requests.marking import Description, WorkedLine
 
 _NEED_NO_START = {"sum_x", "sum_y", "sum_xx", "sum_xy", "best_w", "best_b", "determinant", "n"}
 
@@ -21,8 +21,24 @@ def describe(problem: Problem, asks: Sequence[str]) -> Description:
         table=_table(problem),
         facts=_facts(problem, asks),
         hints={name: hints(problem, name) for name in asks},
-        worksheets={name: sheet for name, sheet in sheets.items() if sheet},
+        grids={name: sheet for name, sheet in sheets.items() if sheet},
+        lines=_lines(problem, asks),
     )
+
+
+def _lines(problem: Problem, asks: Sequence[str]) -> list[WorkedLine]:
+    cells: dict[str, dict[str, None]] = {}
+    for ask in asks:
+        grid = worksheet(problem, ask)
+        for name in [*(grid.cells if grid else ()), ask]:
+            cells.setdefault(split_name(name)[0], {})[name] = None
+    lines = []
+    for names in cells.values():
+        ladders = [hints(problem, name) for name in names]
+        if len(ladders[0]) > 1:
+            parts = tuple(ladder[-1].split(". ")[-1] for ladder in ladders)
+            lines.append(WorkedLine(tuple(names), ladders[0][1], parts, ladders[0][0]))
+    return lines
 
 
 def _table(problem: Problem) -> list[list[str]]:

@@ -19,7 +19,7 @@ _RANK = {mistake.id: rank for rank, mistake in enumerate(CATALOGUE)}
 
 
 @dataclass(frozen=True, eq=False)
-class Suspects:
+class Candidates:
     """Row 0 is the right calculation. `ids` names the mistakes of each row."""
 
     hypotheses: Hypotheses
@@ -43,7 +43,7 @@ def likeliest_first(sets: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
 
 
 @lru_cache(maxsize=32)
-def suspects(rows: int, pairs: bool = True, in_code: bool = False) -> Suspects:
+def candidates(rows: int, pairs: bool = True, in_code: bool = False) -> Candidates:
     known = [mistake for mistake in CATALOGUE if in_code or not mistake.only_in_code]
     general = [(mistake.id, way) for mistake in known for way in mistake.ways]
     by_row = [
@@ -61,4 +61,9 @@ def suspects(rows: int, pairs: bool = True, in_code: bool = False) -> Suspects:
             couples += [(first, second) for first in general for second in by_row]
         sets += [((a, b), way + other) for (a, way), (b, other) in couples if a != b]
     ids = [names for names, _ in sets]
-    return Suspects(Hypotheses([way for _, way in sets]), ids, torch.tensor([len(i) for i in ids]))
+    return Candidates(
+        Hypotheses([way for _, way in sets]), ids, torch.tensor([len(i) for i in ids])
+    )
+
+
+suspects = candidates

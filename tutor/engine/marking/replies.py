@@ -20,7 +20,7 @@ def reply(request: requests.MarkingRequest) -> Any:
             return [{e: quantities.value(p, e) for e in expressions} for p in problems]
         case requests.Generate(template, asks, seed):
             return generate(template, asks, seed)
-        case requests.Spoil(seed, favoured):
+        case requests.PlantMistake(seed, favoured):
             return spoil(seed, favoured)
         case _:
             assert_never(request)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tutor.engine.marking.catalogue import BY_ID
+from tutor.protocol.mistakes import MISTAKES
 
 MORE_DIGITS = "Nearly there: give a few more digits, so that I can be sure it is right."
 CUT_OFF = "Very close. The last digit looks cut off rather than rounded: give a digit or two more."
@@ -13,13 +13,14 @@ UNEXPLAINED = "Not yet, and the number alone does not show why."
 
 
 def causes(ids: Sequence[str]) -> str:
-    return ", and ".join(BY_ID[id].cause for id in ids)
+    return ", and ".join(MISTAKES[id].cause for id in ids)
 
 
-def explain(subject: str, explanations: Sequence[tuple[str, ...]]) -> str:
+def explain(subject: str, explanations: Sequence[tuple[str, ...]], in_code: bool = False) -> str:
     """Say what gives the answer, then ask the question that shows it."""
     likeliest = explanations[0]
-    question = BY_ID[likeliest[0]].question
+    first = MISTAKES[likeliest[0]]
+    question = (first.question_in_code or first.question) if in_code else first.question
     if len(likeliest) > 1:
         return f"You get {subject} if two things happen: {causes(likeliest)}. {question}"
     other = f" (It also comes out if {causes(explanations[1])}.)" if explanations[1:] else ""

@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
+from tutor.protocol.names import Notation
 from tutor.protocol.problem import Mark, Problem
 from tutor.protocol.requests.base import Request
 
 
-class Worksheet(Struct):
+class WorkingGrid(Struct):
     """A table of working. Its cells are quantities, filled in the order of `cells`."""
 
     header: tuple[str, ...]
@@ -20,21 +21,41 @@ class Worksheet(Struct):
         return [*self.before, *(cell for row in self.grid for cell in row), *self.after]
 
 
+class WorkedLine(Struct):
+    """One rule of a worked example, applied to each of its cells."""
+
+    cells: tuple[str, ...]  # quantities, which can be asked for and marked
+    rule: str  # r = y − ŷ
+    parts: tuple[str, ...]  # one for each cell: r₁ = 2 − 0 = 2
+    idea: str = ""  # the rule as a sentence
+
+    @property
+    def text(self) -> str:
+        return ", ".join(self.parts)
+
+
 class Description(Struct):
     table: list[list[str]] = []
     facts: list[str] = []
     hints: dict[str, list[str]] = {}
-    worksheets: dict[str, Worksheet] = {}
+    grids: dict[str, WorkingGrid] = {}
+    lines: list[WorkedLine] = []  # the worked example, in the order of calculation
+
+    @property
+    def worksheets(self) -> dict[str, WorkingGrid]:
+        return self.grids
 
 
 class Describe(Request[Description]):
     problem: Problem
     asks: tuple[str, ...]
+    notation: Notation = Notation()
 
 
 class MarkNumbers(Request[dict[str, Mark]]):
     problem: Problem
-    answers: dict[str, str]
+    answers: dict[str, str]  # replies to `Mark.ask` go here too, with the rest
+    notation: Notation = Notation()
 
 
 class Measure(Request[list[dict[str, float]]]):
@@ -46,18 +67,21 @@ class Generate(Request[Problem]):
     template: Problem
     asks: tuple[str, ...]
     seed: str
+    rows: int = 4
+    features: int = 1
 
 
-class Spoiled(Struct):
+class PlantedMistake(Struct):
     problem: Problem
     asks: tuple[str, ...]
     working: list[list[str]]
     options: list[tuple[str, str]]  # each with its reply; the planted mistake is first
 
 
-class Spoil(Request[Spoiled]):
+class PlantMistake(Request[PlantedMistake]):
     seed: str
     favoured: tuple[str, ...]
 
 
-MarkingRequest = Describe | MarkNumbers | Measure | Generate | Spoil
+MarkingRequest = Describe | MarkNumbers | Measure | Generate | PlantMistake
+Worksheet, Spoil, Spoiled = WorkingGrid, PlantMistake, PlantedMistake
