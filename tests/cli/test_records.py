@@ -40,9 +40,13 @@ def test_importing_carries_the_record_and_twice_changes_nothing(handed_in, tmp_p
     lessons = {
         lesson["id"]: lesson for lesson in json.loads(tutor("list", "--json", "--as", "Sam").out)
     }
-    assert {"id": "by-hand", "phase": "try", "kind": "numbers", "done": True} in lessons[
-        "derivatives"
-    ]["steps"]
+    assert {
+        "id": "by-hand",
+        "phase": "try",
+        "kind": "numbers",
+        "done": True,
+        "unaided": True,
+    } in lessons["derivatives"]["steps"]
 
 
 def test_a_report_overwrites_nobody_elses_work(handed_in, tmp_path):
@@ -59,7 +63,7 @@ def test_the_class_summary_names_and_skips_bad_files(handed_in, tmp_path):
         "copy": content,
         "torn": content[:200],
         "foreign": b"{}",
-        "later": content.replace(b'"format":1', b'"format":9'),
+        "later": content.replace(b'"format":2', b'"format":9'),
     }
     for name, data in bad.items():
         (tmp_path / f"{name}.json").write_bytes(data)

@@ -1,4 +1,5 @@
 import json
+from typing import Any
 
 import click
 
@@ -10,35 +11,38 @@ from tutor.cli.options import chosen, common
 @common
 def command(as_json: bool) -> None:
     """List the lessons and your progress."""
+    from tutor.app.course.belonging import open_journal
     from tutor.app.course.loader import Course
     from tutor.app.course.page import Grid
-    from tutor.app.record.journal import Journal
+    from tutor.app.course.progress import is_done, is_unaided
     from tutor.cli.output import complain, show
 
     options = chosen()
-    course, journal = Course(options.course), Journal.open(options.name)
+    course = Course(options.course)
+    journal = open_journal(course, options.name)
+    lessons: list[dict[str, Any]] = []
+    for id in course.ids:
+        steps = [
+            {
+                "id": step.id,
+                "phase": step.phase,
+                "kind": step.kind,
+                "done": is_done(journal, step),
+                "unaided": is_unaided(journal, step),
+            }
+            for step in course.steps(id, options.short)
+        ]
+        if steps:
+            lessons.append({"id": id, "title": course.lesson(id).title, "steps": steps})
     if journal.notice:
         complain(journal.notice)
-    lessons = {
-        id: [
-            {"id": s.id, "phase": s.phase, "kind": s.kind, "done": journal.is_done(s.key)}
-            for s in steps
-        ]
-        for id in course.ids
-        if (steps := course.steps(id, options.short))
-    }
     if as_json:
-        print(
-            json.dumps(
-                [
-                    {"id": id, "title": course.lesson(id).title, "steps": steps}
-                    for id, steps in lessons.items()
-                ]
-            )
-        )
+        print(json.dumps(lessons))
         return
-    rows = [
-        [id, course.heading(id), f"{sum(bool(s['done']) for s in steps)}/{len(steps)}"]
-        for id, steps in lessons.items()
-    ]
-    show([Grid([["id", "lesson", "done"], *rows])])
+    rows = [["id", "lesson", "done", "unaided"]]
+    for lesson in lessons:
+        steps = lesson["steps"]
+        done, unaided = (sum(bool(step[key]) for step in steps) for key in ("done", "unaided"))
+        heading = course.heading(lesson["id"])
+        rows.append([lesson["id"], heading, f"{done}/{len(steps)}", str(unaided) if done else ""])
+    show([Grid(rows)])

@@ -16,20 +16,22 @@ from tutor.protocol.errors import UserError
 @common
 def command(out: Path | None) -> None:
     """Print your record as Markdown, or write it to a file."""
+    from tutor.app.course.belonging import open_journal
     from tutor.app.course.loader import Course
     from tutor.app.course.page import Note
-    from tutor.app.record.home import open_private, other_learners
-    from tutor.app.record.journal import Journal
+    from tutor.app.record.home import other_learners
     from tutor.app.render.appearance import Appearance
     from tutor.cli.output import complain, settings, show
+    from tutor.protocol.files import write_whole
     from tutor.tools.reports import handin, markdown
 
-    journal = Journal.open(chosen().name)
+    course = Course(chosen().course)
+    journal = open_journal(course, chosen().name)
     others = [name for name in other_learners() if name != journal.name.casefold()]
-    if others and (not journal.events or (out and chosen().name is None)):
+    if others and (not journal.every_event or (out and chosen().name is None)):
         which = (
             f"leaves out the work done as {', '.join(others[:8])}"
-            if journal.events
+            if journal.every_event
             else f"is empty. This account also has: {', '.join(others[:8])}"
         )
         complain(f"The record of {journal.name} {which}. Use --as NAME for one of those.")
@@ -39,15 +41,15 @@ def command(out: Path | None) -> None:
     if out and as_json:
         content = handin.export(journal)
         if out.is_file() and out.stat().st_size:
-            known = {event.id for event in journal.events}
-            if any(event.id not in known for event in handin.read(out).events):
+            known = {event.id for event in journal.every_event}
+            if any(event.id not in known for event in handin.read(out)[0].events):
                 raise UserError(
                     f"{out} holds work that is not in this record."
                     " Import it first, or choose another name."
                 )
     else:
         appearance = Appearance.of(settings())
-        text = markdown.Report(Course(chosen().course), journal, appearance).written()
+        text = markdown.Report(course, journal, appearance).written()
         content = (
             "\n".join(map(appearance.text, text.split("\n"))) if appearance.pen == "ascii" else text
         ).encode()
@@ -61,8 +63,7 @@ def command(out: Path | None) -> None:
                     raise UserError(
                         f"{out} is not an earlier report of yours. Choose another name."
                     )
-        with open(out, "wb", opener=open_private) as file:
-            file.write(content)
+        write_whole(out, content)
     except OSError as error:
         raise UserError(f"{out} cannot be written: {error.strerror}.") from None
     show([Note(f"Wrote the record of {journal.name} to {out}.")])

@@ -13,6 +13,7 @@ from tutor.app.record import mastery
 from tutor.app.record.background import finish_writes
 from tutor.app.record.home import learner_folder
 from tutor.app.record.journal import Journal
+from tutor.app.record.reading import SavedWork
 from tutor.app.record.store import Store
 from tutor.protocol.problem import Mark
 
@@ -25,12 +26,16 @@ def test_a_file_cut_anywhere_keeps_every_whole_event(texts, share):
         written = [journal.record("answer", "a/b", answers={"words": text}) for text in texts]
         finish_writes()
         (file,) = store.folder.iterdir()
-        assert store.read() == written
+        assert SavedWork([store.folder]).all() == written
         content = file.read_bytes()
         kept = content[: int(share * len(content))]
         file.write_bytes(kept)
         whole = max(0, content[: len(kept) + 1].count(b"\n") - 1)
-        assert store.read() == written[:whole]
+        saved = SavedWork([store.folder])
+        assert saved.all() == written[:whole]
+        assert list(saved.containing("a/b")) == written[:whole][::-1]
+        is_cut_between_lines = b"\n" in content[max(0, len(kept) - 1) : len(kept) + 1]
+        assert ("damaged" in saved.trouble) != is_cut_between_lines
 
 
 def test_damage_in_the_middle_costs_only_its_own_line():
@@ -99,7 +104,7 @@ def test_a_clock_that_goes_back_does_not_undo_a_restart(monkeypatch):
 def test_a_later_format_is_left_alone_with_a_notice():
     folder = learner_folder("ada")
     folder.mkdir(parents=True)
-    (folder / "later.jsonl").write_text('{"format":2}\n{"new":"thing"}\n')
+    (folder / "later.jsonl").write_text('{"format":3}\n{"new":"thing"}\n')
     assert "newer tutor" in Journal.open("ada").notice
 
 

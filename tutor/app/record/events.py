@@ -7,12 +7,17 @@ from msgspec import Meta, Struct
 from tutor.protocol.problem import Mark, Problem
 from tutor.protocol.scene import Scene
 
-FORMAT = 1
+FORMAT = 2
+BUILT_IN_COURSE = "built-in"
 Kind = Literal["open", "answer", "cell", "hint", "skip", "restart", "problem", "trial", "lock"]
 
 
-class Header(Struct):
+class Header(Struct, omit_defaults=True):
+    """The first line of a journal file. Only a file in a room says whose it is."""
+
     format: int
+    name: str = ""
+    owns_account: bool = False  # the learner is not a guest on the account that wrote the file
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -26,9 +31,18 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     values: dict[str, float | None] | None = None  # None stands for a number that is not finite
     problem: Problem | None = None  # a generated one
     scene: Scene | None = None  # a trial's settings, without their data
+    code: str = ""  # the lab's file, as it was checked
     note: str = ""
     skill: str = ""
     partner: str = ""
+    joint: str = ""  # the same in both partners' copies of what they did together
+    course: str = ""  # empty in format 1, which did not say
+    question: str = ""  # the fingerprint of the step as it was asked
+    room: str = ""  # the exercise in a room that this was sent to
+
+    @property
+    def lesson(self) -> str:
+        return self.step.partition("/")[0]
 
     @property
     def misses(self) -> list[Mark]:

@@ -1,20 +1,41 @@
-"""Where a learner's things are kept."""
+"""Where a learner's things are kept, and which learner owns the account."""
 
 import getpass
 import os
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from msgspec import DecodeError, Struct, json
 from platformdirs import user_data_path
 
 from tutor.protocol.errors import UserError
+from tutor.protocol.files import write_whole
 
 LONGEST_NAME = 40
 
 
 def home() -> Path:
     return Path(os.environ.get("TUTOR_HOME") or user_data_path("regression-tutor")).expanduser()
+
+
+class Account(Struct, omit_defaults=True):
+    """What pairs have said about whose account this is."""
+
+    owner: str = ""
+    guests: list[str] = []  # names that are known not to own it
+
+    @classmethod
+    def load(cls) -> "Account":
+        with suppress(OSError, DecodeError, UnicodeDecodeError):
+            return json.decode((home() / "account.json").read_bytes(), type=cls)
+        return cls()
+
+    def save(self) -> None:
+        with suppress(OSError):  # the journal gives the notice if this disk cannot be written
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(home() / "account.json", json.encode(self))
 
 
 def account_name() -> str:
@@ -24,27 +45,40 @@ def account_name() -> str:
         return "learner"
 
 
+def owns_account(name: str) -> bool:
+    return name.casefold() in (account_name().casefold(), Account.load().owner.casefold())
+
+
 def learner_name(name: str | None) -> str:
+    """The account's owner has one name, whichever of theirs is given."""
     if name is None:
-        return account_name()
+        return Account.load().owner or account_name()
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not name or not name.isprintable() or len(name) > LONGEST_NAME:
         raise UserError(f"A learner's name needs 1 to {LONGEST_NAME} printable characters.")
-    return name
+    return (Account.load().owner or name) if owns_account(name) else name
 
 
 def learner_folder(name: str) -> Path:
+    return home() / "own" if owns_account(name) else _guest_folder(name)
+
+
+def record_folders(name: str) -> list[Path]:
+    """The owner's record includes what they did as a guest, before they claimed the account."""
+    return list(dict.fromkeys([learner_folder(name), _guest_folder(name)]))
+
+
+def _guest_folder(name: str) -> Path:
     """Any name gives one safe folder, whatever its letter case."""
     key = name.casefold()
-    if key == account_name().casefold():
-        return home() / "own"
     safe = "".join(c if c.isalnum() else quote(c, safe="").replace(".", "%2E") for c in key)
     return home() / f"as-{safe}"
 
 
 def other_learners() -> list[str]:
     """The names that have been used with --as, or in a pair."""
-    return sorted(unquote(folder.name.removeprefix("as-")) for folder in home().glob("as-*"))
+    names = (unquote(folder.name.removeprefix("as-")) for folder in home().glob("as-*"))
+    return sorted(name for name in names if not owns_account(name))
 
 
 def make_private(folder: Path) -> None:

@@ -1,44 +1,82 @@
-"""A learner's events, kept in order and by step. All progress is a replay of them."""
+"""A learner's events in one course, kept in order and by step. All progress is a replay of them."""
 
 import os
 import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, Self
 
 from tutor.app.record.background import RECORD_WRITER
-from tutor.app.record.events import Event, Kind
-from tutor.app.record.home import learner_folder, learner_name
+from tutor.app.record.events import BUILT_IN_COURSE, Event, Kind
+from tutor.app.record.home import learner_folder, learner_name, record_folders
+from tutor.app.record.reading import SavedWork, in_order
 from tutor.app.record.store import Store
+
+_EVERY_LESSON = "*"
+
+
+class Questions:
+    """What a journal needs to know of its course. This one takes every event as it is."""
+
+    course_name = BUILT_IN_COURSE
+
+    def fingerprint(self, step: str) -> str:
+        return ""
+
+    def owns(self, event: Event) -> bool:
+        """Whether the event belongs to this course."""
+        return True
+
+    def still_asks(self, event: Event) -> bool:
+        """Whether the event's step still asks what it asked then."""
+        return True
 
 
 class Journal:
     """With no store it lives in memory alone."""
 
-    def __init__(self, name: str = "", events: Iterable[Event] = (), store: Store | None = None):
+    def __init__(
+        self,
+        name: str = "",
+        events: Iterable[Event] = (),
+        store: Store | None = None,
+        questions: Questions | None = None,
+    ) -> None:
         self.name, self.store = name, store
-        self.events = list(events)
+        self.questions = questions or Questions()
+        self._saved_work = SavedWork(record_folders(name)) if store else None
+        self._added: list[Event] = []  # since the saved work was read
         self._by_step: dict[str, list[Event]] = {}
-        for event in self.events:
-            self._by_step.setdefault(event.step, []).append(event)
+        self._indexed: set[str] = set()  # the lessons whose saved work is in `_by_step`
+        self._has_answered = False
+        for event in events:
+            self._add(event)
 
     @classmethod
-    def open(cls, name: str | None = None) -> "Journal":
+    def open(cls, name: str | None = None, questions: Questions | None = None) -> Self:
         name = learner_name(name)
-        store = Store(learner_folder(name))
-        return cls(name, store.read(), store)
+        return cls(name, (), Store(learner_folder(name)), questions)
 
     @property
     def notice(self) -> str:
-        return (self.store.trouble or self.store.unread) if self.store else ""
+        if self.store and self.store.failure:
+            return f"Your work is not being saved: {self.store.failure}."
+        # Old damage cannot be mended, so it is told at each launch and not all through a lesson.
+        return self._saved_work.trouble if self._saved_work and not self._has_answered else ""
 
     def record(self, kind: Kind, step: str, **details: Any) -> Event:
         # Order is by time, so a clock that is behind must not put new work before old.
-        at = max(time.time(), self.events[-1].at + 1e-3 if self.events else 0)
-        event = Event(os.urandom(8).hex(), round(at, 4), kind, step, **details)
+        at = round(max(time.time(), self._latest + 1e-3), 4)
+        course, question = self.questions.course_name, self.questions.fingerprint(step)
+        event = Event(
+            os.urandom(8).hex(), at, kind, step, course=course, question=question, **details
+        )
         if self.store:
             self.store.append([event], sync=kind != "open")
-        self.events.append(event)
-        self._by_step.setdefault(step, []).append(event)
+        self._add(event)
+        self._latest = at
+        self._has_answered = self._has_answered or kind == "answer"
         return event
 
     async def saved(self) -> None:
@@ -49,17 +87,87 @@ class Journal:
             # Shielded, since cancelling the caller must not cancel the write.
             await asyncio.shield(asyncio.wrap_future(RECORD_WRITER.latest))
 
-    def steps(self) -> Iterable[str]:
-        return self._by_step.keys()
+    # These decode only the lines that they need, so they are quick on any record.
 
     def history(self, step: str, *kinds: Kind) -> list[Event]:
+        """All of the step's events in this course, whatever it asked at the time."""
+        if "/" in step:
+            lesson = step.partition("/")[0]
+            self._index(lesson, f'"{lesson}/')
+        else:
+            self._index("", '"restart"')
         return [e for e in self._by_step.get(step, ()) if not kinds or e.kind in kinds]
 
     def current(self, step: str, *kinds: Kind) -> list[Event]:
-        """The step's events since its lesson was last restarted."""
+        """Its events on the question as it now stands, since its lesson was last restarted."""
         restarts = self.history(step.partition("/")[0], "restart")
         since = restarts[-1].at if restarts else -1
-        return [event for event in self.history(step, *kinds) if event.at > since]
+        events = self.history(step, *kinds)
+        return [e for e in events if e.at > since and self.questions.still_asks(e)]
 
     def is_done(self, step: str) -> bool:
         return any(event.done for event in self.current(step))
+
+    def newest(self, kind: Kind | None = None) -> Iterator[Event]:
+        """This course's events, or those of one kind: newest first, and decoded as needed."""
+        seen = set()
+        for event in chain(reversed(self._added), self._saved_containing(f'"{kind or "at"}"')):
+            if kind in (None, event.kind) and self.questions.owns(event) and event.id not in seen:
+                seen.add(event.id)
+                yield event
+
+    def recent(self, count: int) -> list[Event]:
+        """This course's last events, oldest first."""
+        return list(islice(self.newest(), count))[::-1]
+
+    # All the events. These decode the whole record, at about 2 µs an event.
+
+    @property
+    def every_event(self) -> list[Event]:
+        """In this course and in any other."""
+        return [*(self._saved_work.all() if self._saved_work else ()), *self._added]
+
+    @property
+    def events(self) -> list[Event]:
+        return self._saved_in_course + [e for e in self._added if self.questions.owns(e)]
+
+    def steps(self) -> Iterable[str]:
+        """Every step that has an event, in the order in which they were begun."""
+        return dict.fromkeys(event.step for event in self.events)
+
+    @cached_property
+    def _saved_in_course(self) -> list[Event]:
+        events = self._saved_work.all() if self._saved_work else []
+        events = [event for event in events if self.questions.owns(event)]
+        # With everything decoded, no lesson need be searched for.
+        self._by_step = {}
+        for event in chain(events, filter(self.questions.owns, self._added)):
+            self._by_step.setdefault(event.step, []).append(event)
+        self._indexed = {_EVERY_LESSON}
+        return events
+
+    @cached_property
+    def _latest(self) -> float:
+        last = next(chain(reversed(self._added), self._saved_containing('"at"')), None)
+        return last.at if last else 0
+
+    def _add(self, event: Event) -> None:
+        self._added.append(event)
+        if self.questions.owns(event):
+            self._by_step.setdefault(event.step, []).append(event)
+
+    def _saved_containing(self, text: str) -> Iterator[Event]:
+        return self._saved_work.containing(text) if self._saved_work else iter(())
+
+    def _index(self, lesson: str, text: str) -> None:
+        """Puts a lesson's saved events, or the restarts if `lesson` is empty, before newer ones."""
+        if lesson in self._indexed or _EVERY_LESSON in self._indexed:
+            return
+        self._indexed.add(lesson)
+        found: dict[str, list[Event]] = {}
+        for event in in_order(self._saved_containing(text)):
+            its_lesson = event.lesson if "/" in event.step else ""
+            if its_lesson == lesson and self.questions.owns(event):
+                found.setdefault(event.step, []).append(event)
+        for step, events in found.items():
+            self._by_step[step] = events + self._by_step.get(step, [])

@@ -43,7 +43,8 @@ def outcome(events: list[Event]) -> bool | None:
 def skills(journal: Journal, ids: Sequence[str], now: float) -> dict[str, Skill]:
     found = {id: Skill(id) for id in ids}
     for key in journal.steps():
-        if key.startswith("practice/") and (skill := found.get(key.split("/")[1])):
+        is_problem = key.startswith("practice/") and "+" not in key  # and not a worked example
+        if is_problem and (skill := found.get(key.split("/")[1])):
             events = journal.history(key)
             if (solved := outcome(events)) is not None:
                 skill.tried += 1

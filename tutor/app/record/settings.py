@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import DecodeError, Struct, json
 
 from tutor.app.record.home import make_private
+from tutor.protocol.errors import UserError
 from tutor.protocol.files import write_whole
 
 Glyphs = Literal["auto", "braille", "blocks", "ascii"]
@@ -25,6 +26,12 @@ class Settings(Struct, omit_defaults=True):
         return cls()
 
     def save(self, folder: Path) -> None:
-        with suppress(OSError):  # the journal gives the notice if this disk cannot be written
+        with suppress(UserError):  # the journal gives the notice if this disk cannot be written
+            self.save_or_refuse(folder)
+
+    def save_or_refuse(self, folder: Path) -> None:
+        try:
             make_private(folder)
             write_whole(folder / "settings.json", json.encode(self))
+        except OSError as error:
+            raise UserError(f"Nothing can be saved in {folder}: {error.strerror}.") from None

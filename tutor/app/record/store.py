@@ -1,4 +1,4 @@
-"""Journal files. Each run of the program writes its own, so no file ever has two writers."""
+"""Writes a journal file. Each run of the program has its own, so no file has two writers."""
 
 import os
 import time
@@ -6,75 +6,80 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from msgspec import DecodeError, json
+from msgspec import json
 
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import FORMAT, Event, Header
-from tutor.app.record.home import make_private, open_private
+from tutor.app.record.home import learner_folder, make_private, open_private, record_folders
+from tutor.app.record.reading import SavedWork
+from tutor.protocol.errors import UserError
+from tutor.protocol.files import write_whole
 
-_EVENT = json.Decoder(Event)
 _ENCODER = json.Encoder()
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.trouble = ""  # why work is not being saved, in words for the learner
-        self.unread = ""  # why some saved work is not being shown
-        self.file = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
-        self._unsaved: list[Event] = []
+def new_file(folder: Path) -> Path:
+    return folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl"
 
-    def read(self) -> list[Event]:
-        """Every event once, oldest first, even if a file has been copied in twice."""
-        RECORD_WRITER.finish()
-        events: dict[str, Event] = {}
+
+def encode_file(events: list[Event], header: Header | None = None) -> bytes:
+    return _ENCODER.encode_lines([header or Header(FORMAT), *events])
+
+
+def add_to_record(name: str, events: list[Event]) -> int:
+    """How many of the events were new. They are added as one file: all of them, or none."""
+    known = {event.id for event in SavedWork(record_folders(name)).all()}
+    if new := [event for event in events if event.id not in known]:
+        folder = learner_folder(name)
         try:
-            files = [file for file in self.folder.iterdir() if file.suffix == ".jsonl"]
-        except (FileNotFoundError, NotADirectoryError):
-            files = []
+            make_private(folder)
+            write_whole(new_file(folder), encode_file(new))
         except OSError as error:
-            files, self.unread = [], f"Saved work could not be read: {error.strerror}."
-        for file in sorted(files):
-            try:
-                events.update({event.id: event for event in self._decode(file.read_bytes())})
-            except OSError as error:
-                self.unread = f"Some saved work could not be read: {error.strerror}."
-        return sorted(events.values(), key=lambda event: event.at)
+            raise UserError(f"Nothing was imported into {folder}: {error.strerror}.") from None
+    return len(new)
 
-    def _decode(self, content: bytes) -> list[Event]:
-        first, _, rest = content.partition(b"\n")
-        with suppress(DecodeError, UnicodeDecodeError):
-            if json.decode(first, type=Header).format > FORMAT:
-                self.unread = "Some work was saved by a newer tutor. Upgrade to see it."
-                return []
-        with suppress(DecodeError, UnicodeDecodeError):
-            return _EVENT.decode_lines(rest)
-        events = []
-        for line in rest.splitlines():
-            with suppress(DecodeError, UnicodeDecodeError):  # a torn line
-                events.append(_EVENT.decode(line))
-        return events
+
+class Store:
+    writer = RECORD_WRITER
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.file = folder, new_file(folder)
+        self.header = Header(FORMAT)
+        self.failure = ""  # why the last write failed
+        self._events: list[Event] = []
+        self._saved = 0  # how many of them are in the file
 
     def append(self, events: Iterable[Event], sync: bool = True) -> None:
-        """Returns at once: the writing is done on another thread."""
-        RECORD_WRITER.submit(partial(self._write, list(events), sync))
+        """Returns at once. What cannot be saved now is tried again with the next event."""
+        self.writer.submit(partial(self.write, list(events), sync))
 
-    def _write(self, events: list[Event], sync: bool) -> None:
-        """What cannot be saved now is kept, and tried again with the next event."""
-        self._unsaved += events
+    def open_file(self) -> BinaryIO:
+        """To append to, with no buffer."""
+        make_private(self.folder)
+        return open(self.file, "ab", buffering=0, opener=open_private)
+
+    def write(self, events: list[Event], sync: bool) -> None:
+        self._events += events
+        size = None
         try:
-            make_private(self.folder)
-            with open(self.file, "ab", opener=open_private) as file:
-                if not file.tell():
-                    file.write(_ENCODER.encode(Header(FORMAT)) + b"\n")
-                elif self.trouble:
-                    file.write(b"\n")  # the failed write may have left half a line
-                file.write(_ENCODER.encode_lines(self._unsaved))
-                file.flush()
+            with self.open_file() as file:
+                size = file.seek(0, os.SEEK_END)
+                if size:
+                    content = _ENCODER.encode_lines(self._events[self._saved :])
+                else:  # it is new, or was deleted while the program ran
+                    content = encode_file(self._events, self.header)
+                while content:
+                    content = content[file.write(content) :]
                 if sync:
                     os.fsync(file.fileno())
         except OSError as error:
-            self.trouble = f"Your work is not being saved: {error.strerror}."
+            self.failure = error.strerror or str(error)
+            with suppress(OSError):  # half a line, or an empty file, would look like damage
+                if size:
+                    os.truncate(self.file, size)
+                elif size == 0:
+                    self.file.unlink()
         else:
-            self._unsaved, self.trouble = [], ""
+            self._saved, self.failure = len(self._events), ""

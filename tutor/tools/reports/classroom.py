@@ -33,7 +33,7 @@ class Learner:
 
     @classmethod
     def read(cls, file: Path) -> "Learner":
-        record = handin.read(file)
+        record, _ = handin.read(file)
         learner = cls(printable(record.name)[:80], file, {event.id for event in record.events})
         for event in record.events:
             step = event.step

@@ -1,59 +1,73 @@
 """The record as one JSON file: to hand in, or to carry to another machine."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from msgspec import DecodeError, Raw, Struct, json
+from msgspec import Raw, Struct, json
 
-from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import FORMAT, Event
+from tutor.app.record.home import account_name, owns_account
 from tutor.app.record.journal import Journal
+from tutor.app.record.reading import UNREADABLE, decode_event, in_order, without_paths
 from tutor.protocol.errors import UserError
 from tutor.protocol.files import read_bytes
+from tutor.protocol.numerals import plural
 
 KIND = "regression-tutor record"
 MOST_MEGABYTES = 100
 
 
-class Record(Struct):
+class HandIn(Struct, omit_defaults=True):
     kind: str
     format: int
     name: str
     events: list[Event]
+    account: str = ""  # the login name, if the record is that of the account's owner
 
 
-class _Envelope(Struct):
-    kind: Raw = Raw()
-    format: Raw = Raw()
+class _Undecoded(Struct):
+    """A hand-in of any format, for when it cannot be read at one go."""
+
+    format: float
+    name: Raw = Raw(b"null")
+    events: Raw = Raw(b"null")
+    account: str = ""
 
 
 def export(journal: Journal) -> bytes:
-    return json.encode(Record(KIND, FORMAT, journal.name, journal.events)) + b"\n"
+    account = account_name() if owns_account(journal.name) else ""
+    events = without_paths(journal.every_event)
+    return json.encode(HandIn(KIND, FORMAT, journal.name, events, account)) + b"\n"
 
 
-def read(file: Path) -> Record:
-    content = read_bytes(file, MOST_MEGABYTES).removeprefix(b"\xef\xbb\xbf")
-    if KIND.encode() not in content:
-        raise UserError(f"{file}: this is not a record from `tutor report --out NAME.json`.")
+def read(file: Path) -> tuple[HandIn, str]:
+    """The record, and what to say about any events in it that are damaged."""
+    content = read_bytes(file, MOST_MEGABYTES)
     try:
-        if float(bytes(json.decode(content, type=_Envelope).format)) > FORMAT:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{file}: this is not UTF-8, as a record is. Export it again.") from None
+    if KIND not in text:
+        raise UserError(f"{file}: this is not a record from `tutor report --out NAME.json`.")
+    record, damage = None, ""
+    with suppress(*UNREADABLE):
+        record = json.decode(text, type=HandIn)
+    if record is None or record.format > FORMAT:
+        record, damage = _read_each_event(file, text)
+    record.events = without_paths(in_order(record.events))
+    return record, damage
+
+
+def _read_each_event(file: Path, text: str) -> tuple[HandIn, str]:
+    try:
+        undecoded = json.decode(text, type=_Undecoded)
+        if undecoded.format > FORMAT:
             raise UserError(f"{file}: this record is from a newer tutor. Upgrade to read it.")
-        record = json.decode(content, type=Record)
-    except (DecodeError, ValueError, RecursionError) as error:
+        name = json.decode(undecoded.name, type=str)
+        decoded = [decode_event(each) for each in json.decode(undecoded.events, type=list[Raw])]
+    except UNREADABLE as error:
         raise UserError(f"{file}: this record is damaged ({error}).") from None
-    # The tutor never stores a path, so a record that names one would have it open that file.
-    if any(e.problem and (e.problem.data.file or e.problem.data.order) for e in record.events):
-        raise UserError(f"{file}: this record is damaged (a problem in it names a file).")
-    record.events = sorted({e.id: e for e in record.events}.values(), key=lambda event: event.at)
-    return record
-
-
-def merge(record: Record, journal: Journal) -> int:
-    """How many events were new. Each has an id, so a second merge adds nothing."""
-    assert journal.store
-    known = {event.id for event in journal.events}
-    if new := [event for event in record.events if event.id not in known]:
-        journal.store.append(new)
-        RECORD_WRITER.finish()
-    if journal.store.trouble:
-        raise UserError(f"Nothing was imported. {journal.store.trouble}")
-    return len(new)
+    events = [event for event, _ in decoded if event]
+    damaged = sum(not whole for _, whole in decoded)
+    said = f"{file}: {plural(damaged, 'event')} could not be read in full. The rest were kept."
+    return HandIn(KIND, FORMAT, name, events, undecoded.account), said if damaged else ""

@@ -21,7 +21,9 @@ async def printed(
         activity = practice_activity(step, context)
         await activity.update()
         page = activity.page()
-        parts += [Note(step.skill, "hint", f"Problem {index + 1}"), *page.blocks, *page.figures]
+        parts += [Note(step.skill, "hint", f"Problem {index + 1}"), *page.blocks]
+        if not page.fields:  # a calculation needs no picture on paper
+            parts += page.figures
         if page.entries:
             parts.append(
                 Prose("\n".join(f"{n}. {entry.text}" for n, entry in enumerate(page.entries, 1)))

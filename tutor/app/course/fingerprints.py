@@ -1,0 +1,139 @@
+"""Ties an answer to its question, by a fingerprint of whatever decides the right answer.
+
+Wording, pictures and paths are left out, so that a lesson can be reworded or moved and keep its
+learners' progress. Records hold these fingerprints, so the way they are made must not change.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tutor.app.course.page import without_claims
+from tutor.app.course.schema import Step
+from tutor.protocol.problem import Problem, Source
+
+# What each field of a step does to its right answer, in whichever kind of step has it. A field
+# that is not named here only changes how the step is shown.
+# Any change to one of these makes a new question.
+SETTINGS = ("of", "over", "generate", "candidates")
+# Lists of things that must each be got right. Removing one leaves the rest answered.
+DEMANDS = ("asks", "goal", "functions")
+# Lists of texts, each of which says what the right response to it is.
+KEYED = ("options", "items", "pieces")
+# Kinds whose `problem` is only there to be drawn.
+_PICTURE_ONLY = ("read", "choice", "sort", "explain", "recap")
+_NUMBER = re.compile(r"[-−]?\d+(?:\.\d+)?")
+_VALUE = re.compile(r"(?<![\w.])-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_LARGEST_PARSED = 500_000  # bytes
+
+
+@dataclass(frozen=True)
+class Question:
+    basis: str  # its kind, problem and settings
+    shape: str  # the places of the right texts in their list, and the figures that they quote
+    parts: frozenset[str]  # each demand, and each text with its right response
+    refuted: frozenset[str] = frozenset()  # each text with every response that is wrong for it
+
+    def __str__(self) -> str:
+        return ".".join([self.basis, self.shape, *sorted(self.parts)]).rstrip(".")
+
+    def is_answered_by(self, fingerprint: str) -> bool:
+        """Whether work on the question with that fingerprint is work on this one too."""
+        basis, _, rest = fingerprint.partition(".")
+        shape, _, listed = rest.partition(".")
+        parts = set(listed.split("."))
+        if basis != self.basis or parts & self.refuted:
+            return False
+        if not rest:
+            # An explanation that nothing checked stays done once it is checked.
+            return not self.parts or basis == _digest(["explain"])
+        is_reworded = bool(shape) and shape == self.shape
+        return is_reworded or self.parts <= parts  # or else the same, reordered, or asking less
+
+
+def question_of(step: Step) -> Question:
+    if step.kind == "choice" and step.phase == "predict":  # never marked, so any answer stands
+        return Question(_digest(["prediction"]), "", frozenset())
+    basis: list[object] = [step.kind]
+    if step.kind not in _PICTURE_ONLY:
+        basis.append(_plain(_deciding_problem(step)))
+    basis += [[name, _plain(value)] for name in SETTINGS if (value := getattr(step, name, None))]
+    demands = [each for name in DEMANDS for each in getattr(step, name, ())]
+    parts = {_part("".join(getattr(each, "value", each).split())) for each in demands}
+    shape: list[object] = []
+    refuted: set[str] = set()
+    for name in KEYED:
+        keyed = [(without_claims(each.text), _response(each)) for each in getattr(step, name, ())]
+        responses = list(getattr(step, "bins", ())) or sorted({right for _, right in keyed})
+        for place, (text, right) in enumerate(keyed):
+            refuted |= {_part(text, other) for other in responses if other != right}
+            if right:  # wrong options may come and go
+                parts.add(_part(text, right))
+                label = responses.index(right) if step.kind == "sort" else right
+                shape.append([place, label, _NUMBER.findall(text)])
+    return Question(
+        _digest(basis), _digest(shape) if shape else "", frozenset(parts), frozenset(refuted)
+    )
+
+
+def _response(entry: msgspec.Struct) -> Any:
+    """An option's `right`, an item's `bin`, and so on: its first field that is not prose."""
+    fields = msgspec.structs.asdict(entry)
+    return next(value for name, value in fields.items() if name not in ("text", "reply"))
+
+
+def _deciding_problem(step: Step) -> Problem:
+    problem = step.problem
+    if step.kind == "formula":  # it holds for any numbers
+        return Problem(objective=problem.objective, bias=problem.bias)
+    if getattr(step, "generate", False):  # its numbers are drawn, and kept in the record
+        return replace(problem, data=Source())
+    return problem
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it, with no labels, and with files' contents in place of their paths."""
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Problem):
+        data = value.data
+        is_by_name = bool(data.inputs or data.target)
+        data = replace(data, file=_values_in(data.file, is_by_name), order=_values_in(data.order))
+        value = replace(value, data=data, label="")
+    return msgspec.to_builtins(value)
+
+
+def _values_in(path: str, with_header: bool = False) -> str:
+    """A digest of a file's numbers, which is the same however they are spaced or spelt."""
+    if not path:
+        return ""
+    try:
+        return _digest_of_values(Path(path), Path(path).stat().st_mtime_ns, with_header)
+    except OSError:
+        return "missing"
+
+
+@lru_cache(256)
+def _digest_of_values(file: Path, changed: int, with_header: bool) -> str:
+    """`changed` is here so that an edited file is read again."""
+    content = file.read_bytes()
+    if len(content) > _LARGEST_PARSED or b"\0" in content:  # too slow to pick apart, or not text
+        return f"{zlib.crc32(content):08x}"
+    text = content.decode("utf-8-sig", errors="replace")
+    header = re.findall(r"\w+", text.partition("\n")[0]) if with_header else []
+    return _digest([header, [float(number) for number in _VALUE.findall(text)]])
+
+
+def _digest(values: Iterable[object]) -> str:
+    return f"{zlib.crc32(msgspec.json.encode(values, order='sorted')):08x}"
+
+
+def _part(*values: object) -> str:
+    return _digest(values)[:5]
