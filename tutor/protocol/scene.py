@@ -39,6 +39,8 @@ Detail = Literal[
     "unlabelled",  # no legend, where it would give an answer away
 ]
 
+USUAL_CAMERA = (-25.0, 30.0)
+
 
 class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     problem: Problem = Problem()  # the run that the controls act on
@@ -59,3 +61,5 @@ class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     feature: int = 0  # the feature along the bottom of the data and residual plots
     # Where the bowl is seen from, in degrees: round it, and above the floor.
     camera: tuple[float, float] | None = None
+    raised: float = 0.0  # how far the map has tilted up into the bowl, from 0 to 1
+    colours: tuple[int, ...] = ()  # a number for each run, so that it keeps its colour

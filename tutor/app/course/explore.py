@@ -1,14 +1,17 @@
 """The live view with every control open. It keeps nothing and changes nothing."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Answers, Context
 from tutor.app.course.activities.experiment import ExperimentActivity
-from tutor.app.course.live import ALL_CONTROLS
-from tutor.app.course.page import Field, Note, Page
-from tutor.app.course.schema import Experiment
+from tutor.app.course.commands import Command, Popup
+from tutor.app.course.live import settings
+from tutor.app.course.page import Field, Note, Page, Prose
+from tutor.app.course.schema import Control, Experiment
 from tutor.app.course.session import Session
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
@@ -16,6 +19,31 @@ from tutor.protocol.numerals import round_rate
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.requests.figures import PickColumns
 from tutor.protocol.scene import Scene
+
+# Things worth trying, each with a sign that it has been tried.
+IDEAS: dict[str, Callable[[Scene], bool]] = {
+    "Press **space**, and watch the line fit as its point rolls down the map.": (
+        lambda scene: scene.at != 0
+    ),
+    "Raise η until the run blows up. Earlier runs stay, to compare.": (
+        lambda scene: bool(scene.others)
+    ),
+    "Press **k** for other plots: the loss curve, the bowl, the hops, the residuals.": (
+        lambda scene: scene.panels != ("data", "map")
+    ),
+    "Press **m** for another way to fit, and set its path beside the last.": (
+        lambda scene: scene.problem.method != "batch"
+    ),
+    "Drag a dot far from the rest, or press **d**, and see how the fit follows it.": (
+        lambda scene: bool(scene.problem.edits)
+    ),
+    "Press **s** to standardize, and see the valley become a round bowl.": (
+        lambda scene: scene.problem.standardize
+    ),
+    "Raise the degree, and watch the curve begin to chase the noise.": (
+        lambda scene: scene.problem.degree > 1
+    ),
+}
 
 
 def _first_scene(data: Source) -> Scene:
@@ -25,13 +53,14 @@ def _first_scene(data: Source) -> Scene:
 
 class ExploreActivity(ExperimentActivity):
     def __init__(self, data: Source, context: Context) -> None:
-        controls = tuple(control for control in ALL_CONTROLS if control not in ("h", "scale"))
+        controls = tuple(control for control in get_args(Control) if control not in ("h", "scale"))
         step = Experiment(
             id="explore", phase="try", text="", view=_first_scene(data), controls=controls
         )
         super().__init__(step, context)
         self.columns: tuple[str, ...] = ()
         self._tuned: tuple[Source, int, bool] | None = None
+        self._untried = list(IDEAS)
 
     async def prepare(self) -> None:
         data = self.live.base.problem.data
@@ -50,6 +79,7 @@ class ExploreActivity(ExperimentActivity):
         self.live.base = replace(
             _first_scene(data), panels=self.live.base.panels, show=self.live.base.show
         )
+        self.live.alone, self.live.touched = None, False  # so that the new columns' notes show
 
     async def update(self) -> None:
         try:
@@ -80,11 +110,18 @@ class ExploreActivity(ExperimentActivity):
     def fill(self, page: Page) -> None:
         super().fill(page)
         page.fields += self._column_fields()
-        listed = ", ".join(self.columns)
-        page.blocks = [Note(listed, "quiet", "Columns")] if len(self.columns) > 2 else []
+        self._untried = [idea for idea in self._untried if not IDEAS[idea](self.live.base)]
+        page.blocks = [Prose(idea, "hint", "Try") for idea in self._untried[:1]]
+        if len(self.columns) > 2 and self._column_fields():
+            page.blocks.append(Note(", ".join(self.columns), "quiet", "Columns"))
         page.enter, page.phase = "apply", ""
         if self.frame and self.frame.notes and not self.live.touched:
             page.feedback.append(Note(" ".join(self.frame.notes), "near"))
+        ideas = Popup("Worth trying", [Prose("\n".join(f"- {idea}" for idea in IDEAS))])
+        page.commands = [command for command in page.commands if command.name != "hint"]
+        page.commands.append(
+            Command("ideas", "ideas", lambda _: ideas, "question_mark", "What to try", True, "?")
+        )
 
     async def answer(self, answers: Answers) -> bool:
         chosen = {
@@ -102,7 +139,7 @@ class ExploreActivity(ExperimentActivity):
             await self.measure([Problem(data)], ["n"])  # refuses columns that cannot be used
             self._choose(data)
         else:
-            self.live.apply(dict(answers))
+            settings.apply(self.live, answers)
         return False
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
@@ -112,6 +149,7 @@ class ExploreActivity(ExperimentActivity):
 class ExploreSession(Session):
     def __init__(self, context: Context, name: str = "sensor", data: Source | None = None) -> None:
         super().__init__(Context(context.course, Journal(), context.engine))
+        self.home_context = context
         self.name = Path(name).name
         self.activity = ExploreActivity(data or context.course.source(name), self.context)
 

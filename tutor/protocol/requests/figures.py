@@ -13,11 +13,14 @@ class Frame(Struct):
     position: str  # the current parameters
     readout: list[str]
     updates: int  # in the longest run
-    names: list[str]  # of the parameters
+    parameters: list[float]  # as they stand: the weights, then the bias
+    pair: tuple[int, int]  # which of them the map shows
     nudge: tuple[float, float]  # a coarse step across and up, for the arrow keys
     rows: int
     notes: tuple[str, ...]  # what was left out of the file, or assumed about it
     point: tuple[float, float]  # the example that is being moved
+    examples: list[tuple[int, float, float]]  # the row, x and y of each that the mouse can take
+    scaling: tuple[float, float]  # the mean and spread that the first feature is standardized by
 
 
 class Draw(Request[Frame]):

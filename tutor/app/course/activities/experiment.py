@@ -1,13 +1,19 @@
 """Trying things in the live view. Every trial goes on record, the failed ones too."""
 
+import dataclasses
 import operator
 import re
+from functools import partial
 
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context, cell, heading, storable
-from tutor.app.course.live import Live
-from tutor.app.course.page import Grid, Note, Page
+from tutor.app.course.commands import Command
+from tutor.app.course.live import settings
+from tutor.app.course.live.keys import METHODS, Keys
+from tutor.app.course.live.mouse import Mouse
+from tutor.app.course.live.view import LiveView
+from tutor.app.course.page import Drag, Grid, Note, Page
 from tutor.app.course.schema import Experiment
 from tutor.protocol.errors import UserError
 from tutor.protocol.names import label
@@ -16,6 +22,8 @@ from tutor.protocol.problem import Problem, Source
 from tutor.protocol.scene import Scene
 
 TRIALS_SHOWN = 3
+UPDATE_SECONDS = 0.1
+HOP_SECONDS = 0.35  # slow enough to follow each hop on the parabola
 _COMPARISON = re.compile(r"([^<>=]+)([<>])([^<>=]+)")
 
 
@@ -41,9 +49,12 @@ class ExperimentActivity(Activity[Experiment]):
     def __init__(self, step: Experiment, context: Context) -> None:
         super().__init__(step, context)
         scene = step.view or Scene(step.problem, anchor=step.problem)
-        for trial in self.events("trial")[-1:]:
-            scene = on_data(trial.scene, step.problem.data) if trial.scene else scene
-        self.live = Live(scene, step.controls)
+        trials = self.events("trial")
+        if trials and trials[-1].scene:
+            scene = on_data(trials[-1].scene, step.problem.data)
+        self.live = LiveView(scene, step.controls)
+        self._keys = Keys(self.live, lambda: self.frame)
+        self._mouse = Mouse(self.live)
         self._last_good = scene
 
     def scene(self) -> Scene:
@@ -61,23 +72,53 @@ class ExperimentActivity(Activity[Experiment]):
             self.live.base = self._last_good
 
     def press(self, key: str) -> bool:
-        used = self.frame is not None and self.live.press(key, self.frame)
-        if used:
-            self.said = []
-        return used
+        """Run the live view's command for a key. Returns whether it has one."""
+        command = next((each for each in self._commands() if each.key == key), None)
+        if command:
+            command.run("")
+        return command is not None
 
-    def tick(self) -> None:
-        if self.frame and not self.stale:
+    def beat(self) -> float | None:
+        if not self.live.playing:
+            return None
+        hopping = "step" in self.live.base.panels and (self.live.base.at or 0) < 8
+        return HOP_SECONDS if hopping else UPDATE_SECONDS
+
+    def tick(self) -> bool:
+        if self.live.playing and self.frame and not self.stale:
             self.live.tick(self.frame)
+        return True
+
+    def _commands(self) -> list[Command]:
+        """The live view's commands. Each also clears the reply to what was done before."""
+
+        def run(command: Command, field: str) -> None:
+            self.said = []
+            command.run(field)
+
+        return [
+            dataclasses.replace(command, run=partial(run, command))
+            for command in self._keys.commands()
+        ]
+
+    def _drag(self, drag: Drag) -> None:
+        if self.frame:
+            self.said = []
+            self._mouse.drag(drag, self.frame)
 
     def fill(self, page: Page) -> None:
-        page.live, page.closed = True, False
-        page.fields, page.controls = self.live.fields(), self.live.keys()
-        if (
-            frame := self.frame
-        ):  # the fields already say where the point is, unless a run has moved it
-            typed = "move" in self.step.controls and not frame.updates
-            page.readout = [frame.position] * (not typed) + frame.readout
+        page.live, page.closed, page.drag = True, False, self._drag
+        page.fields = settings.fields(self.live)
+        commands = self._commands()
+        page.commands[:0] = commands
+        page.controls = [(c.key_label or c.key, c.label) for c in commands if c.footer]
+        if self.frame:
+            # The fields already say where the point is, unless a run has moved it.
+            in_fields = any(field.name == "w" for field in page.fields)
+            if in_fields and not self.live.played(self.frame):
+                page.readout = self.frame.readout
+            else:
+                page.readout = [self.frame.position, *self.frame.readout]
         page.enter = "next" if self.done else "check" if self.step.goal else "done"
         trials = self.journal.history(self.step.key, "trial")
         if self.step.columns and trials:
@@ -101,7 +142,7 @@ class ExperimentActivity(Activity[Experiment]):
 
     async def answer(self, answers: Answers) -> bool:
         live, step = self.live, self.step
-        typed = live.apply(dict(answers))
+        typed = settings.apply(live, answers)
         if self.done and not typed:
             return True
         if not live.touched and "play" in step.controls and not step.goal:
@@ -125,12 +166,30 @@ class ExperimentActivity(Activity[Experiment]):
         )
         return done and not (typed or step.after or step.goal)
 
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        """Sets the step's solution through its own controls."""
+        live, solution = self.live, self.step.solution
+        for key, name in (("s", "standardize"), ("m", "method")):
+            for _ in METHODS:
+                if name in solution and getattr(live.problem, name) != solution[name]:
+                    self.press(key)
+        fields = {field.name: field.value for field in settings.fields(live)}
+        if unreachable := solution.keys() - fields.keys() - {"standardize", "method"}:
+            raise UserError(f"no control can set its solution's {unreachable.pop()}.")
+        if not solution:
+            for key in ("right", "n", "e", "v"):
+                self.press(key)
+            live.touched = True
+        # The spaces make it count as typed afresh, though the field holds that value already.
+        spaces = " " * (1 + len(self.events("trial")))
+        return {name: f"{value}{spaces}" for name, value in solution.items() if name in fields}
+
     def ladder(self, field: str) -> tuple[str, list[str]]:
-        settings = ", ".join(
+        values = ", ".join(
             label(name)
             if value is True
             else f"{label(name)} = {show(value) if isinstance(value, float) else value}"
             for name, value in self.step.solution.items()
         )
-        last = f"Try {settings}." if settings else "Try the keys under the plot, then press Enter."
+        last = f"Try {values}." if values else "Try the keys under the plot, then press Enter."
         return "", [*self.step.hints, last]
