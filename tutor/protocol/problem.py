@@ -41,6 +41,7 @@ class Problem(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     rate: Annotated[float, Meta(gt=0)] = 0.1
     steps: Annotated[int, Meta(ge=0, le=MAX_STEPS)] = 0
     example: Annotated[int, Meta(ge=1)] = 1  # the example of an SGD step done by hand
+    in_order: bool = False  # SGD and minibatches take the rows in order, from `example` on
     batch_size: Annotated[int, Meta(ge=1)] = 10
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     h: Annotated[float, Meta(gt=0)] = 0.1  # the nudge of a central difference
