@@ -16,6 +16,7 @@ async def test_the_child_answers_refuses_and_is_replaced_when_it_dies(tmp_path, 
     (tmp_path / "torch.py").write_text("raise SystemExit")  # a learner's own file
     monkeypatch.chdir(tmp_path)
     engine = ChildEngine()
+    engine.start()
     try:
         assert await engine.ask(Measure(TWO, ("dw",))) == [{"dw": -8}]
         with pytest.raises(UserError, match="no quantity"):

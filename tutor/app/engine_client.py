@@ -1,9 +1,12 @@
-"""The interface's handle on the child. Asking never blocks the event loop."""
+"""The learner's side's handle on the PyTorch process. Asking never blocks the event loop."""
 
 import asyncio
+import itertools
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar, cast
 
 from msgspec import msgpack
@@ -14,24 +17,52 @@ from tutor.protocol.errors import UserError
 from tutor.protocol.requests.base import Request
 
 T = TypeVar("T")
+_KEEPS_DYING = b"PyTorch stopped twice. Is memory short, or does `import torch` fail?"
 
 
 class Engine(Protocol):
     ready: bool  # PyTorch has loaded, so a reply will be quick
 
-    async def ask(self, request: Request[T]) -> T: ...
+    async def ask(self, request: Request[T]) -> T:
+        """Cancelling the task that waits here cancels the work too."""
+
+
+@dataclass
+class _Asked:
+    payload: bytes
+    reply: Future[wire.Packet] = field(default_factory=Future)
+    sent_again: bool = False
 
 
 class ChildEngine:
+    """Requests wait until `start` is called, unless a running child is given."""
+
     def __init__(self, child: "subprocess.Popen[bytes] | None" = None) -> None:
-        self._child = child or spawn()
         self.ready = self._closed = False
-        # One thread, so requests keep their order, and one sent early waits for PyTorch.
-        self._courier = ThreadPoolExecutor(1)
+        self._child: subprocess.Popen[bytes] | None = None
+        self._numbers = itertools.count()
+        # Writing to the pipe may block, so one thread does it, and alone touches what follows.
+        self._sender = ThreadPoolExecutor(1)
+        self._unanswered: dict[int, _Asked] = {}
+        if child:
+            self._adopt(child)
+
+    def start(self) -> None:
+        self._sender.submit(self._start)
 
     async def ask(self, request: Request[T]) -> T:
-        loop = asyncio.get_running_loop()
-        kind, reply = await loop.run_in_executor(self._courier, self._call, msgpack.encode(request))
+        try:
+            number, asked = next(self._numbers), _Asked(msgpack.encode(request))
+        except UnicodeEncodeError as error:
+            raise UserError(f"{error.object}: this name is not UTF-8. Rename it.") from None
+        asked.reply.set_running_or_notify_cancel()  # so that a late reply is not an error
+        self._sender.submit(self._request, number, asked)
+        try:
+            kind, reply, _ = await asyncio.wrap_future(asked.reply)
+        except asyncio.CancelledError:
+            if not self._closed:
+                self._sender.submit(self._cancel, number)
+            raise
         self.ready = True
         if kind == wire.REFUSAL:
             raise UserError(reply.decode())
@@ -39,25 +70,67 @@ class ChildEngine:
             raise RuntimeError(f"The core failed:\n{reply.decode()}")
         return cast(T, msgpack.decode(reply, type=request.reply_type()))
 
-    def _call(self, payload: bytes) -> tuple[bytes, bytes]:
-        for _ in range(2):
-            assert self._child.stdin and self._child.stdout
-            with suppress(EOFError, OSError, ValueError):
-                wire.send(self._child.stdin, payload)
-                return wire.receive(self._child.stdout)
-            if self._closed:
-                break
-            self._end_child()
-            self._child = spawn()
-        return wire.REFUSAL, b"PyTorch stopped twice. Is memory short, or does `import torch` fail?"
-
-    def _end_child(self) -> None:
-        self._child.kill()
-        with suppress(OSError), self._child:  # closes the pipes and waits
-            pass
-
     def close(self) -> None:
         self._closed = True
-        self._child.kill()
-        self._courier.shutdown(cancel_futures=True)
+        if self._child:
+            self._child.kill()  # first, in case a write to it is blocked
+        self._sender.shutdown(cancel_futures=True)
         self._end_child()
+
+    def _start(self) -> None:
+        if not self._child:
+            self._adopt(spawn())
+
+    def _adopt(self, child: "subprocess.Popen[bytes]") -> None:
+        self._child = child
+        threading.Thread(target=self._listen, args=[child], daemon=True).start()
+        for number, asked in self._unanswered.items():
+            self._send(asked.payload, wire.DATA, number)
+
+    def _send(self, payload: bytes, kind: bytes, number: int) -> None:
+        if self._child and self._child.stdin:
+            with suppress(OSError, ValueError):  # the child has died: see `_replace`
+                wire.send(self._child.stdin, payload, kind, number)
+
+    def _request(self, number: int, asked: _Asked) -> None:
+        self._unanswered[number] = asked
+        self._send(asked.payload, wire.DATA, number)
+        if self._child and self._child.returncode is not None:
+            self._replace(self._child)
+
+    def _cancel(self, number: int) -> None:
+        if self._unanswered.pop(number, None):
+            self._send(b"", wire.CANCEL, number)
+
+    def _deliver(self, packet: wire.Packet) -> None:
+        if asked := self._unanswered.pop(packet.number, None):
+            asked.reply.set_result(packet)
+
+    def _listen(self, child: "subprocess.Popen[bytes]") -> None:
+        assert child.stdout
+        with child.stdout, suppress(RuntimeError):  # the sender refuses work once it is closed
+            try:
+                while True:
+                    self._sender.submit(self._deliver, wire.receive(child.stdout))
+            except (EOFError, OSError):
+                self._sender.submit(self._replace, child)
+
+    def _replace(self, dead: "subprocess.Popen[bytes]") -> None:
+        """A new child gets the dead one's requests, but a request kills no more than two."""
+        if dead is not self._child or self._closed:
+            return
+        self._end_child()
+        self.ready = False
+        for number, asked in list(self._unanswered.items()):
+            if asked.sent_again:
+                self._deliver(wire.Packet(wire.REFUSAL, _KEEPS_DYING, number))
+            asked.sent_again = True
+        if self._unanswered:
+            self._adopt(spawn())
+
+    def _end_child(self) -> None:
+        if self._child and self._child.stdin:
+            self._child.kill()
+            self._child.wait()
+            with suppress(OSError):
+                self._child.stdin.close()

@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+from tutor.protocol.platform import own_process_group
+
 # Lab machines are shared, and the problems are tiny.
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -21,5 +23,5 @@ def spawn() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | ONE_THREAD,
-        start_new_session=True,  # ctrl+c and ctrl+z are for the interface alone
+        **own_process_group(),
     )

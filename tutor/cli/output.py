@@ -6,6 +6,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Iterable
+from dataclasses import replace
 
 from rich.color import ColorSystem
 
@@ -36,7 +37,8 @@ def _styled(line: Line, appearance: Appearance) -> str:
 
 
 def show(parts: Iterable[Block | Figure], spaced: bool = True) -> None:
-    appearance, plain = Appearance.of(settings()), chosen().plain
+    # The terminal's own colours suit its background, which printed lines do not paint over.
+    appearance, plain = replace(Appearance.of(settings()), depth=16), chosen().plain
     on_screen = sys.stdout.isatty()
     width = min(shutil.get_terminal_size().columns, 100) - 1
     for index, part in enumerate(parts):

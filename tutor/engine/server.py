@@ -1,11 +1,19 @@
 """Answers requests. It keeps nothing but caches, so a new child can take over at any time."""
 
-from typing import Any, TypeVar, cast
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Lock
+from typing import IO, Any, TypeVar, cast
+
+from msgspec import msgpack
 
 from tutor.engine.derivations import replies as derivations
 from tutor.engine.figures import replies as figures
 from tutor.engine.marking import replies as marking
 from tutor.engine.scripts import replies as scripts
+from tutor.protocol import wire
+from tutor.protocol.cancelling import Cancelled, cancellation, stop_if_cancelled
+from tutor.protocol.errors import UserError
 from tutor.protocol.requests.base import Request
 from tutor.protocol.requests.derivations import DerivationRequest
 from tutor.protocol.requests.figures import FigureRequest
@@ -24,6 +32,48 @@ def answer(request: AnyRequest) -> Any:
     if isinstance(request, DerivationRequest):
         return derivations.reply(request)
     return scripts.reply(request)
+
+
+class Server:
+    """Pictures, learners' code and marking each have a thread, so none waits for another."""
+
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies, self._replying = replies, Lock()
+        self._pictures, self._scripts, self._marking = (ThreadPoolExecutor(1) for _ in range(3))
+        self._unanswered: dict[int, Event] = {}  # each is set if its request is cancelled
+
+    def serve(self, requests: IO[bytes]) -> None:
+        """Raises `EOFError` when the pipe closes."""
+        decoder = msgpack.Decoder(AnyRequest)
+        while True:
+            kind, payload, number = wire.receive(requests)
+            if kind == wire.DATA:
+                request = decoder.decode(payload)
+                self._unanswered[number] = Event()
+                self._thread_for(request).submit(self._reply, request, number)
+            elif cancelled := self._unanswered.get(number):
+                cancelled.set()
+
+    def _thread_for(self, request: AnyRequest) -> ThreadPoolExecutor:
+        if isinstance(request, FigureRequest):
+            return self._pictures
+        return self._scripts if isinstance(request, ScriptRequest) else self._marking
+
+    def _reply(self, request: AnyRequest, number: int) -> None:
+        cancellation.set(self._unanswered[number])
+        try:
+            stop_if_cancelled()
+            reply, kind = msgpack.encode(answer(request)), wire.DATA
+        except Cancelled:
+            return
+        except UserError as error:
+            reply, kind = str(error).encode(errors="replace"), wire.REFUSAL
+        except BaseException:  # a library's panic too, or the request would never be answered
+            reply, kind = traceback.format_exc().encode(errors="replace"), wire.FAULT
+        finally:
+            del self._unanswered[number]
+        with self._replying:
+            wire.send(self._replies, reply, kind, number)
 
 
 class LocalEngine:

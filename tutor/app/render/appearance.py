@@ -8,41 +8,38 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from rich.cells import cell_len
 from rich.style import Style
 
 from tutor.app.record.settings import Settings, Theme
+from tutor.protocol.platform import WINDOWS
 
-# The terminal's own 16 colours on its own background: legible at any depth, and short to send.
-_DARK = {
-    "bold": "bold",
-    "quiet": "dim",
-    "accent": "cyan",
-    "key": "bold cyan",
-    "chosen": "bold reverse cyan",
-    "cursor": "reverse",
-    "input": "underline",
-    "good": "green",
-    "near": "yellow",
-    "bad": "bright_red",
-    "hint": "cyan",
-    "code": "yellow",
+# Each role's colour: of the terminal's own 16 on dark and on light, then of the 256 likewise.
+COLOURS = {
+    "accent": ("cyan", "blue", "#87d7ff", "#005faf"),
+    "good": ("green", "green", "#87d787", "#005f00"),
+    "near": ("yellow", "magenta", "#ffd75f", "#875f00"),
+    "bad": ("bright_red", "red", "#ff8787", "#af0000"),
+    "hint": ("cyan", "blue", "#87d7ff", "#005faf"),
+    "code": ("yellow", "magenta", "#ffd7af", "#870087"),
+    "banner": ("bright_magenta", "magenta", "#d7afff", "#5f00af"),
+    "quiet": ("dim", "dim", "#949494", "#626262"),
+    "rule": ("dim", "dim", "#444444", "#bcbcbc"),
     # The roles in plots
-    "axis": "dim",
-    "label": "bold",
-    "guide": "dim",
-    "main": "bright_cyan",
-    "second": "yellow",
-    "third": "bright_magenta",
-    "fourth": "bright_blue",
-    "miss": "bright_red",
-    "best": "bright_green",
+    "main": ("bright_cyan", "blue") * 2,
+    "second": ("yellow", "magenta") * 2,
+    "third": ("bright_magenta", "red") * 2,
+    "fourth": ("bright_blue", "cyan") * 2,
+    "miss": ("bright_red", "red") * 2,
+    "best": ("bright_green", "green") * 2,
 }
-_ON_LIGHT = {"cyan": "blue", "bright_cyan": "blue", "yellow": "magenta", "bright_red": "red"}
-_ON_LIGHT |= {"bright_magenta": "red", "bright_blue": "cyan", "bright_green": "green"}
+_COMPOUND = {"key": "bold accent", "chosen": "bold reverse accent", "plain": "", "data": ""}
+_COMPOUND |= {"cursor": "reverse", "input": "underline", "axis": "dim", "guide": "dim"}
+_COMPOUND |= {"label": "bold"}
 
 _ONE_FOR_ONE = str.maketrans(
-    "−–—·×÷‘’“”│▎┤┬└─━•●○◆■□★◎▲▼◀▶→←↑↓↗↖↙↘‹›✓✗≈∂ℓ√⟨⟩\xa0",
-    "---*x/''\"\"||+++-=oo.@##*X^v<>><^v/\\/\\<>+x~dlV<> ",
+    "−–—·×÷‘’“”│▎▌┃┤┬└╭╮╰╯─━▔▁•●○◆■□★◎▲▼◀▶→←↑↓↗↖↙↘‹›✓✗≈∂ℓ√⟨⟩\xa0",
+    "---*x/''\"\"||||+++++++-=--oo.@##*X^v<>><^v/\\/\\<>+x~dlV<> ",
 )
 _SPELLED = str.maketrans(
     {
@@ -53,15 +50,21 @@ _SPELLED = str.maketrans(
 )  # fmt: skip
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾ⁱ]+")
 _LIMITED_TERMINALS = ("dumb", "linux", "vt100", "vt102", "vt220", "ansi")
+_TERMINALS_WITH_256 = "256|direct|kitty|ghostty|alacritty|foot|wezterm"
 
 
 def narrow(text: str) -> str:
-    """ASCII, one character for one, for text whose columns must stay put."""
+    """ASCII, cell for cell, for text whose columns must stay put."""
     plain = text.translate(_ONE_FOR_ONE)
     if plain.isascii():
         return plain
-    bases = (unicodedata.normalize("NFKD", character)[0] for character in plain)
-    return "".join(base if base.isascii() else "?" for base in bases)
+    return "".join(map(_stand_in, plain))
+
+
+def _stand_in(character: str) -> str:
+    """The letter without its accent, or else a question mark in each cell that it takes."""
+    base = unicodedata.normalize("NFKD", character)[0]
+    return (base if base.isascii() else "?") * cell_len(character)
 
 
 def spelled(text: str) -> str:
@@ -91,18 +94,28 @@ def _shows_unicode() -> bool:
     return "utf" in (sys.stdout.encoding or "").lower() and not other_charset and not limited
 
 
+def _colour_depth() -> int:
+    """SSH passes on TERM but not COLORTERM, so the 256 colours are the most that is counted on."""
+    term = os.environ.get("TERM", "")
+    many = WINDOWS or os.environ.get("COLORTERM") or re.search(_TERMINALS_WITH_256, term)
+    return 256 if many and term not in _LIMITED_TERMINALS else 16
+
+
 @dataclass(frozen=True)
 class Appearance:
     pen: Literal["braille", "blocks", "ascii"] = "braille"
     theme: Theme = "dark"
     colour: bool = True
+    depth: int = 16  # with 256 colours the app paints its own background
 
     @classmethod
     def of(cls, settings: Settings) -> "Appearance":
-        colour = not os.environ.get("NO_COLOR")
-        if settings.glyphs == "auto":
-            return cls("braille" if _shows_unicode() else "ascii", settings.theme, colour)
-        return cls(settings.glyphs, settings.theme, colour)
+        pen = settings.glyphs
+        if pen == "auto":
+            pen = "braille" if _shows_unicode() else "ascii"
+        if os.environ.get("NO_COLOR"):
+            return cls(pen, settings.theme, colour=False)
+        return cls(pen, settings.theme, depth=_colour_depth())
 
     def text(self, text: str) -> str:
         return spelled(printable(text)) if self.pen == "ascii" else printable(text)
@@ -110,14 +123,19 @@ class Appearance:
     def cells(self, text: str) -> str:
         return narrow(printable(text)) if self.pen == "ascii" else printable(text)
 
+    def pick(self, colours: tuple[str, ...]) -> str:
+        """From a row such as those of `COLOURS`, the one that suits this terminal."""
+        dark, light = colours[2:] if self.depth == 256 else colours[:2]
+        return light if self.theme == "light" else dark
+
     def style(self, role: str) -> Style:
         """A role may be several, such as "bold good"."""
-        return _style(role, self.theme, self.colour)
+        return _style(role, self)
 
 
-@lru_cache
-def _style(role: str, theme: Theme, colour: bool) -> Style:
-    words = " ".join(_DARK.get(part, "") for part in role.split()).split()
-    words = [_ON_LIGHT.get(word, word) if theme == "light" else word for word in words]
+@lru_cache(maxsize=512)
+def _style(role: str, appearance: Appearance) -> Style:
+    parts = " ".join(_COMPOUND.get(part, part) for part in role.split()).split()
+    words = [appearance.pick(COLOURS[part]) if part in COLOURS else part for part in parts]
     style = Style.parse(" ".join(words) or "none")
-    return style if colour else style.without_color
+    return style if appearance.colour else style.without_color
