@@ -1,12 +1,16 @@
-"""Numbers on the command line, read by the same grammar as answers."""
+"""Numbers and examples on the command line, read by the same grammar as answers."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import click
 
+from tutor.cli.options import chosen
 from tutor.protocol.answers import Unreadable, read_number
-from tutor.protocol.problem import ObjectiveName
+from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import plural
+from tutor.protocol.problem import ObjectiveName, Source
 
 LARGEST = 1e100
 OBJECTIVE = click.Choice(get_args(ObjectiveName), case_sensitive=False)
@@ -28,16 +32,69 @@ class Number(click.ParamType):  # type: ignore[type-arg]
         return number
 
 
-class Numbers(Number):
+class Numbers(click.ParamType):  # type: ignore[type-arg]
     name = "numbers"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        text = re.sub(r"^[\[(]([^()]*)[\])]$", r"\1", str(value).strip())
-        if ";" not in text and re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
-            self.fail("Its commas could be decimal commas. Put ; between the values.", param, ctx)
-        if re.search(r",\s*,|;\s*;", text):
-            self.fail("A value is missing between two separators.", param, ctx)
-        if ";" not in text and re.search(r",0\d", text):
-            self.fail("Its commas separate values, so write 2000 and not 2,000.", param, ctx)
-        parts = text.split(";") if ";" in text else re.split(r"[,\s]+", text)
-        return tuple(Number.convert(self, part, param, ctx) for part in parts if part.strip())
+        try:
+            return read_numbers(str(value))
+        except UserError as error:
+            self.fail(str(error), param, ctx)
+
+
+def read_numbers(text: str) -> tuple[float, ...]:
+    """A list such as `1,2,3`, `[1 2 3]` or, with decimal commas, `1,5; 2,5`."""
+    text = re.sub(r"^[\[(]([^()]*)[\])]$", r"\1", text.strip())
+    if re.search(r",\s*,|;\s*;", text):
+        raise UserError("A value is missing between two separators.")
+    if ";" in text:
+        parts = text.split(";")
+        all_have_commas = all("," in part for part in parts if part.strip())
+        # In `1,5; 2,5` the spacing shows that the commas are decimal. In `1,2;3,4` nothing does.
+        if all_have_commas and re.search(r";\S|,\s|,[^;]*,", text):
+            raise UserError(
+                "That could be rows of features, or decimal commas. Give each feature its own --x,"
+                " as in --x 1,3 --x 2,4. For decimals write 1.2,3.4, or “1,2; 3,4” with a space."
+            )
+    elif re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
+        raise UserError("Its commas could be decimal commas. Put ; between the values.")
+    elif re.search(r",0\d", text):
+        raise UserError("Its commas separate values, so write 2000 and not 2,000.")
+    else:
+        parts = re.split(r"[,\s]+", text)
+    try:
+        numbers = tuple(read_number(part).value for part in parts if part.strip())
+    except Unreadable as error:
+        raise UserError(str(error)) from error
+    if not all(abs(number) < LARGEST for number in numbers):
+        raise UserError(f"Each number must be within ±{LARGEST:g}.")
+    return numbers
+
+
+def source(data: str | None, x: Sequence[str], y: str | None) -> Source:
+    """With `data`, x and y name its columns. Without, each x holds one feature's numbers."""
+    if data is not None:
+        from tutor.app.course.loader import Course
+
+        return Course(chosen().course).source(data, tuple(x), y or "")
+    if not x or not y:
+        raise UserError("Give the examples, as in --x 1,2 --y 2,3, or name a data set or a file.")
+    features, targets = [_listed("--x", text) for text in x], _listed("--y", y)
+    for text, feature in zip(x, features, strict=True):
+        if len(feature) != len(targets):
+            name = f"--x {text[:40]}" if len(x) > 1 else "--x"
+            raise UserError(
+                f"{name} has {plural(len(feature), 'value')} and --y has {len(targets)}:"
+                " give them in pairs."
+            )
+    if len(features) == 1:
+        return Source(x=features[0], y=targets)
+    return Source(x=tuple(zip(*features, strict=True)), y=targets)
+
+
+def _listed(option: str, text: str) -> tuple[float, ...]:
+    try:
+        return read_numbers(text)
+    except UserError as error:
+        hint = " To choose a column by name, give its file too." if text[:1].isalpha() else ""
+        raise UserError(f"Invalid value for '{option}': {error}{hint}") from error

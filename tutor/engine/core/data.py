@@ -1,5 +1,7 @@
 """Data: examples, the features made from them, and the split that holds some back."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,31 +23,67 @@ class Rows:
     design: Tensor  # one row for each example, one column for each parameter
     target: Tensor
     count: int
+    bias: bool = False  # whether the last column is the bias's
+    parts: Sequence["Rows"] = ()  # the same rows in pieces, where those are already reduced
 
     @classmethod
     def of(cls, features: Tensor, target: Tensor, bias: bool = True) -> "Rows":
-        return cls(with_ones(features) if bias else features, target, len(target))
+        return cls(with_ones(features) if bias else features, target, len(target), bias)
 
     def take(self, index: Tensor | slice) -> "Rows":
         target = self.target[index]
-        return Rows(self.design[index], target, target.shape[0])
+        return Rows(self.design[index], target, target.shape[0], self.bias)
+
+    @cached_property
+    def means(self) -> tuple[Tensor, Tensor]:
+        """The mean of each feature, and of the target. The bias's own entry is 0."""
+        x_mean, y_mean = self.design.new_zeros(self.design.shape[1]), self.target.new_zeros(())
+        if self.bias:  # without one, moving the data would change the fit, so both stay 0
+            ones = self.design[:, -1]
+            x_mean[:-1] = ones @ self.design[:, :-1] / self.count
+            y_mean = ones @ self.target / self.count
+        return x_mean, y_mean
+
+    def shifted(self, x_shift: Tensor, y_shift: Tensor) -> "Rows":
+        ones = self.design[:, -1]
+        design = self.design + torch.outer(ones, x_shift)
+        return Rows(design, self.target + ones * y_shift, self.count, self.bias)
+
+    def centred(self) -> "Rows":
+        """Measured from the means. Years and clock times then lose no digits to their size."""
+        x_mean, y_mean = self.means
+        return self.shifted(-x_mean, -y_mean)
+
+    @cached_property
+    def blocks(self) -> Sequence["Rows"]:
+        """Each `BLOCK` of rows, reduced."""
+        starts = range(0, len(self.target), BLOCK)
+        return self.parts or [_reduce(self.take(slice(i, i + BLOCK))) for i in starts]
 
     @cached_property
     def reduced(self) -> "Rows":
         """A few made-up rows with the same sum of squared residuals, for every theta.
 
-        They are the R of a QR factorisation: Q only rotates the residuals, which keeps their
-        length. So a step on a million examples costs no more than a step on three.
+        So a step on a million examples costs no more than a step on three.
         """
-        blocks = zip(torch.split(self.design, BLOCK), torch.split(self.target, BLOCK), strict=True)
-        triangles = [_triangle(torch.column_stack(block)) for block in blocks]
-        triangle = _triangle(torch.cat(triangles))
-        return Rows(triangle[:, :-1].contiguous(), triangle[:, -1].contiguous(), self.count)
+        return _reduce(self) if len(self.target) <= BLOCK else combined(self.blocks)
 
 
-def _triangle(columns: Tensor) -> Tensor:
-    triangle: Tensor = torch.linalg.qr(columns, mode="r").R
-    return triangle
+def combined(parts: Sequence[Rows]) -> Rows:
+    """The reduced rows of several sets of rows taken together."""
+    design = torch.cat([part.design for part in parts])
+    target = torch.cat([part.target for part in parts])
+    return _reduce(Rows(design, target, sum(part.count for part in parts), parts[0].bias))
+
+
+def _reduce(rows: Rows) -> Rows:
+    """The R of a QR factorisation: Q only rotates the residuals, which keeps their length."""
+    centred = rows.centred()
+    # With the bias's column first, only the first row of R holds the means, however large.
+    columns = torch.column_stack([centred.design.roll(1, dims=1), centred.target])
+    triangle = torch.linalg.qr(columns, mode="r").R
+    few = Rows(triangle[:, :-1].roll(-1, dims=1), triangle[:, -1], rows.count, rows.bias)
+    return few.shifted(*rows.means)
 
 
 def with_ones(features: Tensor) -> Tensor:
@@ -59,6 +97,21 @@ def polynomial(features: Tensor, degree: int) -> Tensor:
     if degree == 1:
         return features
     return torch.cat([features**power for power in range(1, degree + 1)], dim=1)
+
+
+def expand(theta: Tensor, origin: Tensor) -> Tensor:
+    """From the parameters of powers of (x - origin), those of the same curve in powers of x."""
+    if not origin.any():
+        return theta
+    weights = theta[..., :-1].unflatten(-1, (-1, len(origin)))  # by power, then by feature
+    degree = weights.shape[-2]
+    expanded = theta.new_zeros(*theta.shape[:-1], degree + 1, len(origin))
+    for power in range(1, degree + 1):
+        for lower in range(power + 1):  # the binomial theorem
+            share = math.comb(power, lower) * (-origin) ** (power - lower)
+            expanded[..., lower, :] += share * weights[..., power - 1, :]
+    bias = theta[..., -1:] + expanded[..., 0, :].sum(dim=-1, keepdim=True)
+    return torch.cat([expanded[..., 1:, :].flatten(-2), bias], dim=-1)
 
 
 def split(count: int, validation: int, test: int) -> tuple[slice, slice, slice]:

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from tutor.engine.core.data import Rows
-from tutor.engine.core.model import predict
+from tutor.engine.core.model import predict, residuals
 from tutor.engine.core.objective import MSE, Objective, curvature, loss
-from tutor.engine.core.optimizers import REDUNDANT, column_lengths
+from tutor.engine.core.optimizers import REDUNDANT, column_lengths, least_squares
 
 
 def rmse(rows: Rows, theta: Tensor) -> float:
@@ -19,6 +19,17 @@ def rmse(rows: Rows, theta: Tensor) -> float:
 def baseline_mse(train: Rows, scored: Rows) -> float:
     # Ignore the input and always predict the mean of the *training* targets.
     return ((scored.target - train.target.mean()) ** 2).mean().item()
+
+
+def least_loss(rows: Rows, objective: Objective = MSE) -> float:
+    # Centring changes no residual, and spares them the rounding error of a huge bias.
+    centred = rows.centred()
+    theta = least_squares(rows)
+    if rows.bias:
+        ones = centred.design[:, -1]
+        theta[-1] = 0
+        theta[-1] = ones @ residuals(centred, theta) / rows.count
+    return loss(centred, theta, objective).item()
 
 
 def stable_rate(rows: Rows, objective: Objective = MSE) -> float:
@@ -37,7 +48,8 @@ def condition_number(rows: Rows) -> float:
 
 def is_unique(rows: Rows) -> bool:
     """Whether just one theta has the least loss: no column is a mix of the others."""
-    rank = torch.linalg.matrix_rank(rows.design / column_lengths(rows), rtol=REDUNDANT)
+    scaled = rows.centred().design / column_lengths(rows)
+    rank = torch.linalg.matrix_rank(scaled, rtol=REDUNDANT)
     return int(rank) == rows.design.shape[1]
 
 

@@ -37,18 +37,34 @@ def coordinate_sweep(rows: Rows, theta: Tensor) -> Tensor:
 
 
 def least_squares(rows: Rows) -> Tensor:
-    # Columns of equal length keep the solver accurate whatever the features' units.
-    lengths = column_lengths(rows)
-    scaled, target = rows.design / lengths, rows.target[:, None]
-    # The default driver can go silently wrong when a column is redundant.
-    fit = torch.linalg.lstsq(scaled, target, rcond=REDUNDANT, driver="gelsd")
-    theta: Tensor = fit.solution[:, 0] / lengths
+    # Centred columns of equal length keep the solver accurate in any units.
+    centred, lengths = rows.centred(), column_lengths(rows)
+    scaled = centred.design / lengths
+    theta = torch.zeros_like(lengths)
+    for _ in range(2):  # the second pass removes the rounding error of the first
+        r = residuals(centred, theta)[:, None]
+        # The default driver can go silently wrong when a column is redundant.
+        fit = torch.linalg.lstsq(scaled, r, rcond=REDUNDANT, driver="gelsd")
+        theta += fit.solution[:, 0] / lengths
+    if rows.bias:  # the best line passes through the means
+        x_mean, y_mean = rows.means
+        theta[-1] += y_mean - theta @ x_mean
     return theta
 
 
 def column_lengths(rows: Rows) -> Tensor:
-    lengths = torch.linalg.vector_norm(rows.design, dim=0)
+    """The length of each centred column, but never so small as to magnify rounding error."""
+    rounding = torch.finfo(torch.float64).eps * rows.design.norm(dim=0)
+    lengths = torch.maximum(rows.centred().design.norm(dim=0), rounding / REDUNDANT)
     return torch.where(lengths > 0, lengths, 1.0)
+
+
+def ordered_batches(count: int, size: int, first: int = 0) -> Iterator[slice]:
+    """The examples as they are listed, from `first`, round and round."""
+    while True:
+        for row in range(first, count, size):
+            yield slice(row, row + size)
+        first = 0
 
 
 def sampled_examples(count: int, seed: int) -> Iterator[slice]:
