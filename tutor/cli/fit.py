@@ -6,23 +6,33 @@ from typing import Any
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.cli.values import OBJECTIVE, Number, Numbers
+from tutor.cli.values import OBJECTIVE, Number, Numbers, source
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import MAX_DEGREE, Problem
 
 _METHODS = ("exact", "batch", "sgd", "minibatch", "coordinate")
+_DESCENTS = _METHODS[1:]
+_USED_BY = {
+    "rate": ("batch", "sgd", "minibatch"),
+    "steps": _DESCENTS,
+    "epochs": _DESCENTS,
+    "batch_size": ("minibatch",),
+    "in_order": ("sgd", "minibatch"),
+    "w": _DESCENTS,
+    "b": _DESCENTS,
+}
 
 
 @click.command("fit")
-@click.argument("data")
+@click.argument("data", required=False)
 @click.option(
     "--x",
     "inputs",
     multiple=True,
     metavar="COL",
-    help="A feature, by name or number. It can be repeated.",
+    help="A feature: a column's name or number; with no DATA, its values. It can be repeated.",
 )
-@click.option("--y", "target", default="", metavar="COL", help="The target, by name or number.")
+@click.option("--y", "target", metavar="COL", help="The target, given in the same way.")
 @click.option(
     "--method",
     type=click.Choice(_METHODS, case_sensitive=False),
@@ -30,11 +40,12 @@ _METHODS = ("exact", "batch", "sgd", "minibatch", "coordinate")
     show_default=True,
 )
 @click.option(
-    "--rate", type=Number(0), help="The learning rate. By default a stable one is chosen."
+    "--rate", "--alpha", "--lr", "rate", type=Number(0), help="The learning rate. By default a stable one is chosen."
 )
 @click.option("--steps", type=click.IntRange(0), help="Updates or sweeps to make.  [default: 1000]")
 @click.option("--epochs", type=click.IntRange(0), help="Passes over the data, in place of --steps.")
 @click.option("--batch-size", type=click.IntRange(1), help="Rows in a minibatch.  [default: 10]")
+@click.option("--in-order", is_flag=True, help="SGD and minibatches take the rows as listed.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), help="For sampling and for --holdout.")
 @click.option(
     "--w", "--m", "w", type=Numbers(), help="The starting weight, or one for each feature."
@@ -55,15 +66,17 @@ _METHODS = ("exact", "batch", "sgd", "minibatch", "coordinate")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, in full precision.")
 @common
 def command(
-    data: str, inputs: tuple[str, ...], target: str, table: bool, as_json: bool, **given: Any
+    data: str | None, inputs: tuple[str, ...], target: str | None, table: bool, as_json: bool, **given: Any
 ) -> None:
-    """Fit a line to a built-in data set, a file, or - for standard input."""
-    _refuse_contradictions(given)
-    from tutor.app.course.loader import Course
+    """Fit a line to a built-in data set, a file, or - for standard input.
 
+    Or give the numbers themselves: tutor fit --x 1,2,3 --y 2,3,5
+    """
+    _refuse_contradictions(given)
     w = given["w"] or (0.0,)
     problem = Problem(
-        Course(chosen().course).source(data, inputs, target),
+        source(data, inputs, target),
+        in_order=given["in_order"],
         bias=not given["no_bias"],
         w=w[0] if len(w) == 1 else w,
         b=given["b"] or 0.0,
@@ -95,17 +108,13 @@ def command(
 
 def _refuse_contradictions(given: dict[str, Any]) -> None:
     """An option that would be ignored is more likely a misunderstanding."""
-    unused = {
-        "exact": ("rate", "steps", "epochs", "batch_size", "w", "b"),
-        "coordinate": ("rate", "batch_size"),
-        "minibatch": (),
-    }.get(given["method"], ("batch_size",))
-    for name in (name for name in unused if given[name] is not None):
-        wanted = "minibatch" if name == "batch_size" else "batch"
-        raise UserError(
-            f"--{name.replace('_', '-')} has no effect on --method {given['method']}."
-            f" Try --method {wanted}."
-        )
+    for name, methods in _USED_BY.items():
+        is_given = given[name] is not None and given[name] is not False
+        if is_given and given["method"] not in methods:
+            raise UserError(
+                f"--{name.replace('_', '-')} has no effect on --method {given['method']}."
+                f" Try --method {methods[0]}."
+            )
     if given["steps"] is not None and given["epochs"] is not None:
         raise UserError("Give the budget once: --steps or --epochs.")
     if given["no_bias"] and given["b"]:

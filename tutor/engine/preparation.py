@@ -1,38 +1,34 @@
 """Turns a `Problem` into the core's tensors and runs. Results are cached, so asking is cheap."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
 from pathlib import Path
 
+import msgspec
 import torch
-from msgspec.structs import replace
 from torch import Tensor
 
-from tutor.engine.core import optimizers
-from tutor.engine.core.data import Rows, Scaler, polynomial, split, tensor
-from tutor.engine.core.evaluation import is_unique
-from tutor.engine.core.objective import OBJECTIVES, loss
+from tutor.engine.core import evaluation, optimizers
+from tutor.engine.core.data import BLOCK, Rows, Scaler, combined, expand, polynomial, split, tensor
+from tutor.engine.core.objective import OBJECTIVES, Objective, loss
 from tutor.engine.core.optimizers import Run
+from tutor.engine.examples import Examples as Examples
+from tutor.engine.examples import load as load
+from tutor.engine.examples import pick_columns as pick_columns
 from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem, Source
+
+Edits = tuple[tuple[int, float, float], ...]
 
 # Squares and sums of squares of numbers up to this size still fit in a float64.
 LARGEST = 1e100
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """Raw examples, in their own units."""
-
-    x: Tensor  # (n, d)
-    y: Tensor  # (n,)
-    inputs: tuple[str, ...]
-    target: str
-    skipped: int = 0
-    notes: tuple[str, ...] = ()  # what the reader left out or assumed
+# The terms of a polynomial in years or clock times are far larger than their sum. Past this
+# ratio too few digits survive, and the model takes powers of the distance from a middle value.
+MOST_CANCELLATION = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +41,50 @@ class PreparedData:
     held_out: tuple[slice, slice]
     degree: int
     bias: bool
-    scaler: Scaler | None
+    standardize: bool
+    middle: Tensor  # the best fit is solved in powers of (x - middle)
+    origin: Tensor  # the model's features are powers of (x - origin); it is nearly always 0
+    # The training rows in powers of (x - middle), where they were reduced beforehand.
+    already_reduced: Rows | None = None
 
     def rows(self, x: Tensor, y: Tensor) -> Rows:
-        features = polynomial(x, self.degree)
+        features = polynomial(x - self.origin if self.origin.any() else x, self.degree)
         return Rows.of(self.scaler.apply(features) if self.scaler else features, y, self.bias)
 
     @cached_property
-    def train(self) -> Rows:
+    def every_row(self) -> Rows:
         return self.rows(self.x, self.y)
+
+    @cached_property
+    def train(self) -> Rows:
+        """Every row; or, for a large table that was reduced beforehand, rows of the same loss."""
+        if self.already_reduced is None:
+            return self.every_row
+        return self.scaler.apply_to_rows(self._unscaled) if self.scaler else self._unscaled
+
+    @cached_property
+    def scaler(self) -> Scaler | None:
+        if not self.standardize:
+            return None
+        if self.already_reduced is None:
+            return Scaler.fit(polynomial(self.x - self.origin, self.degree), centre=self.bias)
+        return Scaler.fit_rows(self._unscaled)
+
+    @cached_property
+    def about_middle(self) -> Rows:
+        """The training rows in the form that loses least to rounding."""
+        if self.already_reduced is not None:
+            return self.already_reduced
+        if not self.middle.any() and not self.standardize:
+            return self.train
+        return Rows.of(polynomial(self.x - self.middle, self.degree), self.y, self.bias)
+
+    @cached_property
+    def _unscaled(self) -> Rows:
+        rows = self.about_middle.reduced
+        identity = torch.eye(rows.design.shape[1], dtype=torch.float64)
+        design = rows.design @ expand(identity, self.origin - self.middle).T
+        return Rows(design, rows.target, rows.count, self.bias)
 
     @property
     def validation(self) -> Rows:
@@ -70,11 +101,16 @@ class PreparedData:
 
     @cached_property
     def has_one_best(self) -> bool:
-        return is_unique(self.train.reduced)
+        return evaluation.is_unique(self.about_middle.reduced)
 
     @cached_property
     def best(self) -> Tensor:
-        return optimizers.least_squares(self.train.reduced)
+        theta = optimizers.least_squares(self.about_middle.reduced)
+        theta = expand(theta, self.middle - self.origin)
+        return self.scaler.to_scaled(theta) if self.scaler else theta
+
+    def best_loss(self, objective: Objective) -> float:
+        return evaluation.least_loss(self.about_middle.reduced, objective)
 
     @property
     def width(self) -> int:
@@ -84,49 +120,24 @@ class PreparedData:
     @property
     def parameter_names(self) -> list[str]:
         weights = ["w"] if self.width == 1 else [f"w{j + 1}" for j in range(self.width)]
-        return weights + ["b"] * self.bias
+        return [*weights, "b"] if self.bias else weights
+
+    @property
+    def feature_names(self) -> list[str]:
+        """What each weight multiplies, such as `x^2` or `(year − 1990)^2`."""
+        names = [
+            f"({name} {'−' if origin > 0 else '+'} {show(abs(origin), 15)})" if origin else name
+            for name, origin in zip(self.examples.inputs, self.origin.tolist(), strict=True)
+        ]
+        return power_names(names, self.degree)
 
     def start(self, problem: Problem) -> Tensor:
-        return tensor([*problem.weights(self.width), *[problem.b] * self.bias])
+        weights = problem.weights(self.width)
+        return tensor([*weights, problem.b] if self.bias else weights)
 
 
-@lru_cache(maxsize=4)
-def _read(file: str, inputs: tuple[str, ...], target: str) -> Examples:
-    from tutor.engine.tables import read_columns
-
-    found = read_columns(file, inputs, target)
-    x, y = tensor(found.x), tensor(found.y)
-    return Examples(x, y, found.inputs, found.target, found.skipped, found.notes)
-
-
-def load(source: Source) -> Examples:
-    if source.file:
-        return _read(source.file, source.inputs, source.target)
-    rows = [row if isinstance(row, tuple) else (row,) for row in source.x]
-    if not rows and not source.y:
-        raise UserError("No data is given.")
-    if len(rows) != len(source.y):
-        raise UserError(f"x has {len(rows)} values and y has {len(source.y)}: give them in pairs.")
-    width = len(rows[0])
-    if not width or any(len(row) != width for row in rows):
-        raise UserError("Every row of x needs the same number of features.")
-    names = ("x",) if width == 1 else tuple(f"x{j + 1}" for j in range(width))
-    return Examples(tensor(rows), tensor(source.y), names, "y")
-
-
-def pick_columns(source: Source) -> tuple[tuple[str, ...], Source]:
-    """Where no target is named, take the last column that is free, against the first."""
-    from tutor.engine.tables import numeric_columns
-
-    names = numeric_columns(source.file)
-    if not source.target and len(names) > 2:
-        source = replace(source, inputs=source.inputs or names[:1])
-        for name in reversed(names):
-            with suppress(UserError):
-                source = replace(source, target=load(replace(source, target=name)).target)
-                break
-    found = load(source)
-    return names, replace(source, inputs=found.inputs, target=found.target)
+def power_names(names: Sequence[str], degree: int) -> list[str]:
+    return [*names, *(f"{name}^{power}" for power in range(2, degree + 1) for name in names)]
 
 
 def data_for(problem: Problem) -> PreparedData:
@@ -136,69 +147,83 @@ def data_for(problem: Problem) -> PreparedData:
 
 @lru_cache(maxsize=8)
 def _prepared(
-    source: Source,
-    edits: tuple[tuple[int, float, float], ...],
-    scale: float,
-    degree: int,
-    bias: bool,
-    standardize: bool,
+    source: Source, edits: Edits, scale: float, degree: int, bias: bool, standardize: bool
 ) -> PreparedData:
+    if edits:
+        return _edited(_prepared(source, (), scale, degree, bias, standardize), edits)
     examples = load(source)
     if scale != 1:
         scaled = examples.x.clone()
         scaled[:, 0] *= scale
-        examples = Examples(scaled, examples.y, examples.inputs, examples.target)
-    return prepare(examples, source.validation, source.test, degree, bias, standardize, edits)
+        examples = replace(examples, x=scaled)
+    return prepare(examples, source.validation, source.test, degree, bias, standardize)
 
 
 def prepare(
-    examples: Examples,
-    validation: int,
-    test: int,
-    degree: int,
-    bias: bool,
-    standardize: bool,
-    edits: tuple[tuple[int, float, float], ...] = (),
+    examples: Examples, validation: int, test: int, degree: int, bias: bool, standardize: bool
 ) -> PreparedData:
     count = len(examples.y)
     if validation + test >= count:
         raise UserError(f"Holding out {validation + test} of {count} rows leaves none to fit.")
     train, validation_part, test_part = split(count, validation, test)
-    x, y = _edited(examples.x[train], examples.y[train], edits)
-    for column, power in (*((column, degree) for column in x.T), (y, 1)):
-        low, high = column.aminmax()
-        size = torch.maximum(-low, high)
-        if size != 0 and not 1 / LARGEST <= size**power <= LARGEST:
-            raise UserError("A column, or a power of one, is beyond 1e±100. Use other units.")
-    scaler = Scaler.fit(polynomial(x, degree), centre=bias) if standardize else None
-    return PreparedData(examples, x, y, (validation_part, test_part), degree, bias, scaler)
+    x, y = examples.x[train], examples.y[train]
+    middle, origin = torch.zeros_like(x[0]), torch.zeros_like(x[0])
+    for j, column in enumerate(x.T):
+        low, high = (end.item() for end in column.aminmax())
+        _check_size(max(-low, high), power=1)
+        reach = (high - low) / 2
+        if degree > 1 and bias and reach > 0:
+            # A round number, since the equation may show it.
+            middle[j] = round(low + reach, 1 - math.ceil(math.log10(reach)))
+            if (1 + middle[j].abs() / reach) ** degree > MOST_CANCELLATION:
+                origin[j] = middle[j]
+        _check_size(max(origin[j].item() - low, high - origin[j].item()), degree)
+    _check_size(y.abs().max().item(), power=1)
+    held_out = validation_part, test_part
+    return PreparedData(examples, x, y, held_out, degree, bias, standardize, middle, origin)
 
 
-def _edited(
-    x: Tensor, y: Tensor, edits: tuple[tuple[int, float, float], ...]
-) -> tuple[Tensor, Tensor]:
-    if not edits:
-        return x, y
-    added = max(0, max(row for row, _, _ in edits) + 1 - len(y))
-    x, y = torch.cat([x, x[:1].expand(added, -1)]), torch.cat([y, y[:1].expand(added)])
+def _check_size(size: float, power: int) -> None:
+    if size != 0 and abs(math.log(size)) * power > math.log(LARGEST):
+        raise UserError("A column, or a power of one, is beyond 1e±100. Use other units.")
+
+
+def _edited(prepared: PreparedData, edits: Edits) -> PreparedData:
+    """With some examples moved or added. In a large table only their blocks are reduced again."""
+    added = max(0, max(row for row, _, _ in edits) + 1 - len(prepared.y))
+    x = torch.cat([prepared.x, prepared.x[:1].expand(added, -1)])
+    y = torch.cat([prepared.y, prepared.y[:1].expand(added)])
     for row, new_x, new_y in edits:
+        _check_size(max(abs(new_x), 1), prepared.degree)
+        _check_size(max(abs(new_y), 1), power=1)
         x[row, 0], y[row] = new_x, new_y
-    return x, y
+    if len(y) <= BLOCK:
+        return replace(prepared, x=x, y=y)
+    blocks = dict(enumerate(prepared.about_middle.blocks))
+    for block in {row // BLOCK for row, _, _ in edits}:
+        part = slice(block * BLOCK, (block + 1) * BLOCK)
+        features = polynomial(x[part] - prepared.middle, prepared.degree)
+        blocks[block] = Rows.of(features, y[part], prepared.bias).reduced
+    return replace(prepared, x=x, y=y, already_reduced=combined(list(blocks.values())))
 
 
 def batches(problem: Problem, count: int) -> Iterator[Tensor | slice]:
     """The rows that each update of a sampled method looks at."""
+    size = problem.batch_size if problem.method == "minibatch" else 1
+    if problem.in_order:
+        return optimizers.ordered_batches(count, size, first=problem.example - 1)
     seed = problem.seed or 0
     if problem.method == "minibatch":
-        return optimizers.shuffled_batches(count, problem.batch_size, seed)
-    shipped = problem.data.order and problem.seed is None
-    order = map(int, Path(problem.data.order).read_text().split() if shipped else ())
-    first = (slice(row, row + 1) for row in order)
+        return optimizers.shuffled_batches(count, size, seed)
+    listed = []
+    if problem.data.order and problem.seed is None:
+        listed = Path(problem.data.order).read_text(encoding="utf-8").split()
+    first = (slice(int(row), int(row) + 1) for row in listed)
     return chain(first, optimizers.sampled_examples(count, seed))
 
 
 def run(problem: Problem) -> Run:
-    return _cached_run(replace(problem, label=""))
+    return _cached_run(msgspec.structs.replace(problem, label=""))
 
 
 @lru_cache(maxsize=32)
@@ -215,15 +240,19 @@ def run_on(
 ) -> Run:
     """Carry out the problem's procedure from `start`."""
     rows, objective = prepared.train, OBJECTIVES[problem.objective]
-    if problem.method in ("exact", "baseline"):
-        theta = prepared.best if problem.method == "exact" else _flat(prepared)
-        return Run(theta[None], loss(rows.reduced, theta[None], objective), "solved")
+    if problem.method == "exact":
+        return Run(prepared.best[None], tensor([prepared.best_loss(objective)]), "solved")
+    if problem.method == "baseline":
+        flat = _flat(prepared)[None]
+        return Run(flat, loss(rows.reduced, flat, objective), "solved")
     noisy = problem.method in ("sgd", "minibatch")
     if problem.method == "coordinate":
         updates = optimizers.coordinate_descent(rows.reduced, start)
-    else:
-        seen = map(rows.take, batches(problem, rows.count)) if noisy else repeat(rows.reduced)
+    elif noisy:
+        seen = map(prepared.every_row.take, batches(problem, rows.count))
         updates = optimizers.gradient_descent(seen, start, problem.rate, objective)
+    else:
+        updates = optimizers.gradient_descent(repeat(rows.reduced), start, problem.rate, objective)
     return optimizers.follow(updates, rows, start, problem.steps, objective, noisy, progress)
 
 

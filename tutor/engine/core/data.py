@@ -24,7 +24,6 @@ class Rows:
     target: Tensor
     count: int
     bias: bool = False  # whether the last column is the bias's
-    parts: Sequence["Rows"] = ()  # the same rows in pieces, where those are already reduced
 
     @classmethod
     def of(cls, features: Tensor, target: Tensor, bias: bool = True) -> "Rows":
@@ -58,7 +57,7 @@ class Rows:
     def blocks(self) -> Sequence["Rows"]:
         """Each `BLOCK` of rows, reduced."""
         starts = range(0, len(self.target), BLOCK)
-        return self.parts or [_reduce(self.take(slice(i, i + BLOCK))) for i in starts]
+        return [_reduce(self.take(slice(i, i + BLOCK))) for i in starts]
 
     @cached_property
     def reduced(self) -> "Rows":
@@ -138,6 +137,19 @@ class Scaler:
 
     def apply(self, features: Tensor) -> Tensor:
         return (features - self.mean) / self.spread
+
+    @classmethod
+    def fit_rows(cls, train: Rows) -> "Scaler":
+        """As `fit`, for rows that may have been reduced."""
+        d = train.design.shape[1] - train.bias
+        mean = train.means[0][:d]
+        spread = train.centred().design[:, :d].norm(dim=0) / math.sqrt(train.count)
+        return cls(mean, torch.where(spread > 1e-15 * mean.abs(), spread, 1.0))
+
+    def apply_to_rows(self, rows: Rows) -> Rows:
+        design = rows.centred().design
+        design[:, : len(self.spread)] /= self.spread
+        return Rows(design, rows.target, rows.count, rows.bias)
 
     def to_original(self, theta: Tensor) -> Tensor:
         """The parameters that make the same predictions from unscaled features."""

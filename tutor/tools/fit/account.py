@@ -8,6 +8,7 @@ from tutor.engine.core import evaluation
 from tutor.engine.core.objective import OBJECTIVES
 from tutor.engine.figures.frames import PANELS
 from tutor.engine.figures.scene_runs import Stage, Trace
+from tutor.engine.preparation import PreparedData, power_names
 from tutor.protocol.figure import Figure
 from tutor.protocol.names import METHODS, label
 from tutor.protocol.numerals import plural, show
@@ -26,14 +27,17 @@ def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
         "status": fit.run.status,
         "rows": prepared.train.count,
         "skipped": prepared.examples.skipped,
-        "features": fit.features,
+        "features": power_names(prepared.examples.inputs, prepared.degree),
         "target": prepared.examples.target,
-        "rmse": evaluation.rmse(prepared.train.reduced, end),
+        "rmse": fit.rmse,
         "unique": prepared.has_one_best,
         "notes": [*prepared.examples.notes, *(f"{note.lead}: {note.text}" for note in advice(fit))],
     }
     if fit.problem.method in ("batch", "sgd", "minibatch"):
         data["rate"] = fit.problem.rate
+    if prepared.origin.any():
+        *weights, bias = fit.unscaled_path[-1].tolist()
+        data["centred"] = {"origin": prepared.origin.tolist(), "weights": weights, "bias": bias}
     if fit.holds_out:
         data |= {
             "holdout_rows": prepared.test.count,
@@ -44,7 +48,7 @@ def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
             {
                 "step": step,
                 "weights": row[: prepared.width],
-                "bias": row[-1] * prepared.bias,
+                "bias": row[-1] if prepared.bias else 0.0,
                 "loss": loss,
             }
             for step, (row, loss) in enumerate(
@@ -59,48 +63,60 @@ def _digits(fit: Fit) -> int:
     prepared, end = fit.prepared, fit.run.path[-1]
     rows = prepared.train.reduced
     allowed = 1e-3 * max(evaluation.rmse(rows, end), 1e-3 * evaluation.rmse(rows, 0 * end))
+    theta = fit.unscaled_path[-1].tolist()
     for digits in range(6, 17):
-        rounded = end.new_tensor([float(f"{v:.{digits}g}") for v in fit.path[-1].tolist()])
-        drift = rows.design @ (
-            (prepared.scaler.to_scaled(rounded) if prepared.scaler else rounded) - end
-        )
-        if not drift.norm() / math.sqrt(rows.count) > allowed:
+        rounded = end.new_tensor([float(f"{value:.{digits}g}") for value in theta])
+        if prepared.scaler:
+            rounded = prepared.scaler.to_scaled(rounded)
+        drift = (rows.design @ (rounded - end)).norm() / math.sqrt(rows.count)
+        if drift <= allowed or drift.isnan():
             return digits
     return 17
 
 
 def _equation(fit: Fit) -> str:
-    digits = _digits(fit)
-    terms = [(weight, f"·{name}") for weight, name in zip(fit.weights, fit.features, strict=True)]
-    terms += [(fit.bias, "")] * fit.prepared.bias
-    (first, name), *rest = terms
-    right = "".join(f" {'−' if v < 0 else '+'} {show(abs(v), digits)}{n}" for v, n in rest)
-    return f"{fit.prepared.examples.target} = {show(first, digits)}{name}{right}"
+    digits, theta = _digits(fit), fit.unscaled_path[-1].tolist()
+    names = [f"·{name}" for name in fit.prepared.feature_names]
+    equation = f"{fit.prepared.examples.target} = {show(theta[0], digits)}{names[0]}"
+    for value, name in zip(theta[1:], [*names[1:], ""], strict=False):
+        equation += f" {'−' if value < 0 else '+'} {show(abs(value), digits)}{name}"
+    return equation
 
 
 def _procedure(fit: Fit) -> str:
     problem, rows = fit.problem, plural(fit.prepared.train.count, "row")
     if problem.method == "exact":
         return f"Least squares, solved exactly on {rows}."
-    scaled = ", on standardized features" * problem.standardize
+    scaled = ", on standardized features" if problem.standardize else ""
     if problem.method == "coordinate":
         return f"Coordinate descent on {rows}: {plural(fit.run.steps, 'sweep')}{scaled}."
-    name = {"batch": "Batch descent", "minibatch": f"Minibatches of {problem.batch_size}"}.get(
-        problem.method, METHODS[problem.method]
-    )
-    chosen = " (chosen to be stable)" * fit.rate_was_chosen
+    names = {"batch": "Batch descent", "minibatch": f"Minibatches of {problem.batch_size}"}
+    name = names.get(problem.method, METHODS[problem.method])
+    if problem.in_order:
+        rows += " in order"
+    chosen = " (chosen to be stable)" if fit.rate_was_chosen else ""
     updates = plural(fit.run.steps, "update")
     return f"{name} on {rows}: {updates} at rate {show(problem.rate)}{chosen}{scaled}."
 
 
+def _variance(prepared: PreparedData) -> float:
+    """The MSE of always predicting the mean."""
+    if prepared.already_reduced is None:
+        return evaluation.baseline_mse(prepared.train, prepared.train)
+    rows = prepared.already_reduced.centred()
+    return (rows.target @ rows.target).item() / rows.count
+
+
 def summary(fit: Fit) -> list[Block]:
     prepared, end, count = fit.prepared, fit.run.path[-1], fit.prepared.train.count
-    spread = evaluation.baseline_mse(prepared.train, prepared.train)
-    flat = spread * count * OBJECTIVES[fit.problem.objective].factor(count)
+    variance = _variance(prepared)
+    flat = variance * count * OBJECTIVES[fit.problem.objective].factor(count)
+    # What rounding leaves of an exact fit would only puzzle.
+    loss, rmse = (0.0, 0.0) if fit.rmse**2 < 1e-28 * variance else (fit.loss, fit.rmse)
     scores = [
         ["", f"loss ({fit.problem.objective})", "RMSE"],
-        ["this line", show(fit.loss, 6), show(evaluation.rmse(prepared.train.reduced, end), 6)],
-        ["always the mean", show(flat, 6), show(math.sqrt(spread), 6)],
+        ["this line", show(loss, 6), show(rmse, 6)],
+        ["always the mean", show(flat, 6), show(math.sqrt(variance), 6)],
     ]
     if fit.holds_out:
         held = (
@@ -115,7 +131,7 @@ def summary(fit: Fit) -> list[Block]:
 
 
 def table(fit: Fit) -> Grid:
-    steps = enumerate(zip(fit.path.tolist(), fit.run.losses.tolist(), strict=True))
+    steps = enumerate(zip(fit.unscaled_path.tolist(), fit.run.losses.tolist(), strict=True))
     rows = [
         [str(step), *(show(value, 10) for value in (*theta, loss))] for step, (theta, loss) in steps
     ]

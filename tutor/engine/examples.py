@@ -1,0 +1,79 @@
+"""Gets the examples that a `Source` describes, in their own units."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import msgspec
+import numpy
+import torch
+from torch import Tensor
+
+from tutor.engine.core.data import tensor
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Source
+from tutor.protocol.table_options import TableOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    x: Tensor  # (n, d)
+    y: Tensor  # (n,)
+    inputs: tuple[str, ...]
+    target: str
+    skipped: int = 0
+    notes: tuple[str, ...] = ()  # what the reader left out or assumed
+
+    def take(self, rows: Tensor | slice) -> "Examples":
+        return replace(self, x=self.x[rows], y=self.y[rows])
+
+    def shuffled(self, seed: int) -> "Examples":
+        return self.take(torch.from_numpy(numpy.random.RandomState(seed).permutation(len(self.y))))
+
+
+def load(source: Source) -> Examples:
+    if source.file:
+        examples = read_file(source.file, source.inputs, source.target, source.options)
+    else:
+        examples = _listed(source)
+    return examples.shuffled(seed=0) if source.shuffled else examples
+
+
+@lru_cache(maxsize=4)
+def read_file(file: str, inputs: tuple[str, ...], target: str, options: TableOptions) -> Examples:
+    from tutor.engine.tables import read_columns
+
+    found = read_columns(file, inputs, target)
+    x, y = tensor(found.x), tensor(found.y)
+    return Examples(x, y, found.inputs, found.target, found.skipped, found.notes)
+
+
+def _listed(source: Source) -> Examples:
+    rows = [row if isinstance(row, tuple) else (row,) for row in source.x]
+    if not rows and not source.y:
+        raise UserError("No data is given.")
+    if len(rows) != len(source.y):
+        raise UserError(f"x has {len(rows)} values and y has {len(source.y)}: give them in pairs.")
+    width = len(rows[0])
+    if not width or any(len(row) != width for row in rows):
+        raise UserError("Every row of x needs the same number of features.")
+    if source.inputs and len(source.inputs) != width:
+        raise UserError(f"There are {len(source.inputs)} names in `inputs`, and x has {width}.")
+    names = ("x",) if width == 1 else tuple(f"x{j + 1}" for j in range(width))
+    return Examples(tensor(rows), tensor(source.y), source.inputs or names, source.target or "y")
+
+
+def pick_columns(source: Source) -> tuple[tuple[str, ...], Source]:
+    """Where no target is named, take the last column that is free, against the first."""
+    from tutor.engine.tables import numeric_columns
+
+    changed = msgspec.structs.replace
+    names = numeric_columns(source.file)
+    if not source.target and len(names) > 2:
+        source = changed(source, inputs=source.inputs or names[:1])
+        for name in reversed(names):
+            with suppress(UserError):
+                source = changed(source, target=load(changed(source, target=name)).target)
+                break
+    found = load(source)
+    return names, changed(source, inputs=found.inputs, target=found.target)
