@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tutor.cli import run as run_command
-from tutor.engine import examples
+from tutor.engine import preparation
 from tutor.engine.tables import columns
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
@@ -26,7 +26,7 @@ def tutor(*arguments, given=""):
     def wrapper():
         raise SystemExit(run_command([str(argument) for argument in arguments]))
 
-    for cached in (examples.read_file, columns._load):  # a process has only one standard input
+    for cached in (preparation._read, columns._load):  # a process has only one standard input
         cached.cache_clear()
     result = CliRunner().invoke(wrapper, input=given, catch_exceptions=False)
     return Outcome(result.exit_code, result.stdout, result.stderr)

@@ -176,7 +176,7 @@ def test_the_equation_has_enough_digits_to_be_used():
         given=table(years, [(y - 1980) ** 4 / 1e6 + y % 3 for y in years]),
     ).out
     equation = next(line for line in out.splitlines() if line.startswith("y = "))
-    assert read_number(equation.replace("·x", "·2019")).value == pytest.approx(3.3, abs=0.3)
+    assert read_number(equation.replace("x", "2019")).value == pytest.approx(3.3, abs=0.3)
 
 
 def test_held_out_rows_are_not_fitted():

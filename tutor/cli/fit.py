@@ -40,7 +40,12 @@ _USED_BY = {
     show_default=True,
 )
 @click.option(
-    "--rate", "--alpha", "--lr", "rate", type=Number(0), help="The learning rate. By default a stable one is chosen."
+    "--rate",
+    "--alpha",
+    "--lr",
+    "rate",
+    type=Number(0),
+    help="The learning rate. By default a stable one is chosen.",
 )
 @click.option("--steps", type=click.IntRange(0), help="Updates or sweeps to make.  [default: 1000]")
 @click.option("--epochs", type=click.IntRange(0), help="Passes over the data, in place of --steps.")
@@ -66,7 +71,12 @@ _USED_BY = {
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, in full precision.")
 @common
 def command(
-    data: str | None, inputs: tuple[str, ...], target: str | None, table: bool, as_json: bool, **given: Any
+    data: str | None,
+    inputs: tuple[str, ...],
+    target: str | None,
+    table: bool,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Fit a line to a built-in data set, a file, or - for standard input.
 

@@ -33,10 +33,10 @@ class Examples:
 
 def load(source: Source) -> Examples:
     if source.file:
-        examples = read_file(source.file, source.inputs, source.target, source.options)
+        examples = read_file(source.file, source.inputs, source.target, TableOptions())
     else:
         examples = _listed(source)
-    return examples.shuffled(seed=0) if source.shuffled else examples
+    return examples
 
 
 @lru_cache(maxsize=4)
@@ -46,6 +46,14 @@ def read_file(file: str, inputs: tuple[str, ...], target: str, options: TableOpt
     found = read_columns(file, inputs, target)
     x, y = tensor(found.x), tensor(found.y)
     return Examples(x, y, found.inputs, found.target, found.skipped, found.notes)
+
+
+def forget_files() -> None:
+    """Read each file, and standard input, afresh when it is next asked for."""
+    from tutor.engine.tables import columns
+
+    read_file.cache_clear()
+    columns._load.cache_clear()
 
 
 def _listed(source: Source) -> Examples:

@@ -18,6 +18,7 @@ from tutor.engine.core.optimizers import Run
 from tutor.engine.examples import Examples as Examples
 from tutor.engine.examples import load as load
 from tutor.engine.examples import pick_columns as pick_columns
+from tutor.engine.examples import read_file as _read  # noqa: F401
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem, Source
@@ -174,7 +175,7 @@ def prepare(
         reach = (high - low) / 2
         if degree > 1 and bias and reach > 0:
             # A round number, since the equation may show it.
-            middle[j] = round(low + reach, 1 - math.ceil(math.log10(reach)))
+            middle[j] = round(low + reach, 1 - math.floor(math.log10(reach)))
             if (1 + middle[j].abs() / reach) ** degree > MOST_CANCELLATION:
                 origin[j] = middle[j]
         _check_size(max(origin[j].item() - low, high - origin[j].item()), degree)
