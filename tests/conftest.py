@@ -3,8 +3,8 @@ import torch
 from hypothesis import settings
 
 from tutor.app.course.activities.base import Context
+from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
-from tutor.app.record.journal import Journal
 from tutor.engine.server import LocalEngine
 
 torch.set_num_threads(1)
@@ -28,4 +28,4 @@ def course():
 
 @pytest.fixture
 def context(course, tmp_path):
-    return Context(course, Journal.open("ada"), LocalEngine(), "ada", tmp_path / "lab.py")
+    return Context(course, open_journal(course, "ada"), LocalEngine(), "ada", tmp_path / "lab.py")

@@ -1,10 +1,6 @@
 """A learner at the step machine."""
 
-from tutor.app.course.activities.experiment import ExperimentActivity
-from tutor.app.render.appearance import Appearance
-from tutor.app.render.lines import text_of
-from tutor.app.render.typeset import typeset
-from tutor.tools.lint.playing import right_answers, steer
+from tutor.app.course.page import Grid, Listing, without_claims
 
 
 async def shown(session):
@@ -14,16 +10,25 @@ async def shown(session):
 
 
 def words(blocks):
-    return " ".join(text_of(line) for line in typeset(blocks, 10_000, Appearance()) if line)
+    """What the blocks say, on one line and without emphasis."""
+    said = []
+    for block in blocks:
+        if isinstance(block, Grid):
+            said += [cell for row in block.rows for cell in row]
+        elif isinstance(block, Listing):
+            said.append(block.code)
+        else:
+            said += [f"{block.lead}:"] if block.lead else []
+            said.append(without_claims(block.text).replace("**", ""))
+    return " ".join(" ".join(said).split())
 
 
 async def solve(session):
-    """Answer the open step rightly, and stay on it."""
+    """Answer what is on screen rightly, and stay on it."""
     activity = session.activity
-    for trial in range(12):
+    for _ in range(40):
         page = await shown(session)
         if activity.done:
             return
-        live = isinstance(activity, ExperimentActivity)
-        await activity.submit(steer(activity, trial) if live else right_answers(activity, page))
+        await activity.submit(await activity.right_answers(page))
     raise AssertionError(f"{activity.step.key} was not solved: {words(page.feedback)}")

@@ -10,6 +10,6 @@ from tutor.cli.options import chosen, common
 def command(target: str) -> None:
     """Open a lesson, or one of its steps."""
     with launching() as launch:
-        from tutor.app.course.session import CourseSession
+        from tutor.app.course.route import CourseSession
 
         launch.run(CourseSession(launch.context, target, chosen().short))

@@ -7,8 +7,9 @@ from tutor.cli.options import chosen, common
 
 @click.command("lint")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+@click.option("--lesson", "only", multiple=True, metavar="ID", help="Verify only this lesson.")
 @common
-def command(folder: Path | None) -> int:
+def command(folder: Path | None, only: tuple[str, ...]) -> int:
     """Verify a course: the built-in one, or the lessons in DIR."""
     import asyncio
 
@@ -29,9 +30,9 @@ def command(folder: Path | None) -> int:
         return 1
 
     async def collect() -> list[str]:
-        return [fault async for fault in faults(course)]
+        return [fault async for fault in faults(course, only)]
 
     found = asyncio.run(collect())
-    verdict = f"{plural(len(found), 'fault')} in {plural(len(course.ids), 'lesson')}."
+    verdict = f"{plural(len(found), 'fault')} in {plural(len(only or course.ids), 'lesson')}."
     show([*map(Note, found), Note(verdict, "bad" if found else "good")], spaced=False)
     return int(bool(found))

@@ -33,9 +33,10 @@ def command(topic: str, code: str, worksheet: bool, key: bool, count: int, progr
 
 
 def _print_progress() -> None:
+    from tutor.app.course.belonging import open_journal
     from tutor.app.course.loader import Course
-    from tutor.app.course.practice import progress
-    from tutor.app.record.journal import Journal
+    from tutor.app.course.practice import skills_overview
     from tutor.cli.output import show
 
-    show(progress(Course(chosen().course), Journal.open(chosen().name)))
+    course = Course(chosen().course)
+    show(skills_overview(course, open_journal(course, chosen().name)))

@@ -8,7 +8,7 @@ import pytest
 
 from tests.learner import shown, solve, words
 from tutor.app.course.page import CHOICE
-from tutor.app.course.session import CourseSession
+from tutor.app.course.route import CourseSession
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
 from tutor.protocol.requests.marking import Measure

@@ -11,7 +11,7 @@ from tutor.app.course.page import Block, Grid, Page
 from tutor.app.course.schema import Ask, Choice, Numbers, Option, Step
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.randomness import Dice
-from tutor.protocol.requests.marking import Describe, Spoil
+from tutor.protocol.requests.marking import Describe, PlantMistake
 from tutor.protocol.scene import Scene
 
 
@@ -71,18 +71,18 @@ class _FindTheMistake(ChoiceActivity):
         self._favoured = mistakes
 
     async def prepare(self) -> None:
-        spoiled = await self.engine.ask(Spoil(self.step.key, self._favoured))
-        description = await self.engine.ask(Describe(spoiled.problem, spoiled.asks))
+        planted = await self.engine.ask(PlantMistake(self.step.key, self._favoured))
+        description = await self.engine.ask(Describe(planted.problem, planted.asks))
         options = tuple(
             Option(
                 cause[0].upper() + cause[1:] if cause[0].isascii() else cause,
                 reply or "That gives exactly these numbers.",
                 not reply,
             )
-            for cause, reply in spoiled.options
+            for cause, reply in planted.options
         )
         self.step = replace(self.step, options=options)
-        columns = [list(column) for column in zip(*spoiled.working, strict=True)]
+        columns = [list(column) for column in zip(*planted.working, strict=True)]
         self._working = [*given_blocks(description), Grid(columns)]
 
     def fill(self, page: Page) -> None:

@@ -9,19 +9,24 @@ from typing import Any, get_args
 import msgspec
 from msgspec.structs import replace
 
-from tutor.app.course.schema import AnyStep, Lesson, Outline, Part, Step
+from tutor.app.course.schema import AnyStep, Lesson, Outline, Part, Step, Worked
 from tutor.protocol.errors import UserError
 from tutor.protocol.files import BUILT_IN, read_text
 from tutor.protocol.problem import Problem, Source
 
-Table = dict[str, Any]
+Raw = dict[str, Any]  # a TOML table, before it is checked
 
-_NOT_LESSONS = ("course", "practice")
+_NOT_LESSONS = ("course", "practice", "mistakes", "questions")
 _KINDS = [kind.__name__.lower() for kind in get_args(AnyStep)]
 _INHERITED = ("outcomes", "code", "bridge")
+# A twin gives its own words, picture and hints, since the step's may hold the first answer.
+_KEPT_BY_TWINS = (
+    *("id", "lesson", "kind", "phase", "skill", *_INHERITED),
+    *("asks", "given", "bins", "of", "over", "controls", "goal"),
+)
 
 
-def _read_toml(file: Path) -> Table:
+def _read_toml(file: Path) -> Raw:
     try:
         return tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -85,9 +90,18 @@ class Course:
         return self.folder / name if (self.folder / name).exists() else BUILT_IN / name
 
     @cached_property
+    def practice(self) -> Lesson:
+        return self._load(self.shared_file("practice.toml"))
+
+    @cached_property
     def topics(self) -> dict[str, AnyStep]:
         """The pattern of each skill's practice problems."""
-        return {step.id: step for step in self._load(self.shared_file("practice.toml")).steps}
+        return {step.id: step for step in self.practice.steps}
+
+    @cached_property
+    def short_lessons(self) -> dict[str, AnyStep]:
+        """A step that teaches about a mistake, by the mistake's id."""
+        return {step.id: step for step in self._load(self.shared_file("mistakes.toml")).steps}
 
     def source(self, name: str, inputs: tuple[str, ...] = (), target: str = "") -> Source:
         """A data set of the course, or else a file; with these columns, if any are named."""
@@ -99,7 +113,7 @@ class Course:
             raise UserError(f"{name} has just the columns x and y, so none need be chosen.")
         return replace(source, inputs=inputs, target=target) if inputs or target else source
 
-    def varied(self, problem: Problem, changes: Table, where: str) -> Problem:
+    def varied(self, problem: Problem, changes: Raw, where: str) -> Problem:
         raw = self._problem(msgspec.to_builtins(problem), changes, where)
         varied: Problem = _convert(raw, Problem, where)
         return varied
@@ -113,20 +127,32 @@ class Course:
         shared = {key: raw.pop(key) for key in _INHERITED if key in raw} | {"lesson": file.stem}
         problem = self._problem({}, raw.pop("problem", {}), str(file))
         steps = []
-        for number, step in enumerate(_convert(raw.pop("step", []), list[Table], str(file)), 1):
+        for number, step in enumerate(_convert(raw.pop("step", []), list[Raw], str(file)), 1):
             where = f"{file}, step {step.get('id', number)}"
-            if step.get("kind") not in _KINDS:
-                raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
-            steps.append(_convert(self._expanded(shared | step, problem, where), AnyStep, where))
+            steps.append(self._step(shared | step, problem, where))
         if not steps:
             raise UserError(f"{file}: there is no [[step]] in it.")
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", file.stem):
             raise UserError(f"{file}: name the file in small letters, digits and hyphens.")
-        lesson: Lesson = _convert(raw | {"id": file.stem, "steps": steps}, Lesson, str(file))
-        return lesson
+        whole = raw | {"id": file.stem, "steps": steps, "problem": problem}
+        lesson: Lesson = _convert(whole, Lesson, str(file))
+        return replace(lesson, steps=_linked(lesson.steps))
 
-    def _problem(self, base: Table, written: Any, where: str) -> Table:
-        changes: Table = dict(_convert(written, Table, f"{where}, problem"))
+    def _step(self, written: Raw, inherited: Raw, where: str) -> AnyStep:
+        if written.get("kind") not in _KINDS:
+            raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
+        changes: list[Raw] = _convert(written.pop("twins", []), list[Raw], f"{where}, twins")
+        step: AnyStep = _convert(self._expanded(dict(written), inherited, where), AnyStep, where)
+        kept = {key: value for key, value in written.items() if key in _KEPT_BY_TWINS}
+        problem = self._problem(inherited, written.get("problem", {}), where)
+        twins = []
+        for number, change in enumerate(changes, 1):
+            twin = self._step(kept | change, problem, f"{where}, twin {number}")
+            twins.append(replace(twin, id=f"{step.id}+twin{number}"))
+        return replace(step, twins=tuple(twins))
+
+    def _problem(self, base: Raw, written: Any, where: str) -> Raw:
+        changes: Raw = dict(_convert(written, Raw, f"{where}, problem"))
         data = changes.get("data")
         if isinstance(data, str):
             if data not in self.data:
@@ -137,17 +163,17 @@ class Course:
             changes["data"] = self._located(_convert(data, Source, f"{where}, data"))
         return base | {"label": ""} | changes
 
-    def _expanded(self, step: Table, inherited: Table, where: str) -> Table:
+    def _expanded(self, step: Raw, inherited: Raw, where: str) -> Raw:
         """Every problem in a step is written as changes to the one around it."""
         problem = self._problem(inherited, step.get("problem", {}), where)
 
-        def each(changes: Any) -> list[Table]:
+        def each(changes: Any) -> list[Raw]:
             listed: list[Any] = _convert(changes, list, where)
             return [self._problem(problem, change, where) for change in listed]
 
         step["problem"] = problem
         for key in {"view", "reveal"} & step.keys():
-            view: Table = _convert(step[key], Table, f"{where}, {key}")
+            view: Raw = _convert(step[key], Raw, f"{where}, {key}")
             own, anchor = each([view.get("problem", {}), view.get("anchor", {})])
             own["label"] = own["label"] or problem["label"]
             others = each(view.get("others", []))
@@ -162,10 +188,25 @@ class Course:
         return step
 
 
+def _linked(steps: tuple[AnyStep, ...]) -> tuple[AnyStep, ...]:
+    """Tell each worked example which question it prepares for."""
+    linked = list(steps)
+    for index, step in enumerate(steps):
+        if isinstance(step, Worked):
+            later = (each.key for each in steps[index:] if each.kind == "numbers")
+            linked[index] = replace(step, leads_to=next(later, ""))
+    return tuple(linked)
+
+
+def steps_before(course: Course, step: Step) -> tuple[AnyStep, ...]:
+    """The earlier steps of its lesson. A twin stands where its step does."""
+    if step.lesson not in course.ids:
+        return ()
+    steps = course.lesson(step.lesson).steps
+    ids, own = [each.id for each in steps], step.id.partition("+")[0]
+    return steps[: ids.index(own)] if own in ids else steps
+
+
 def lock_before(course: Course, step: Step) -> Step | None:
     """The step that must be done before this one may be seen, as it may hold test scores."""
-    if step.lesson not in course.ids:
-        return None
-    steps = course.lesson(step.lesson).steps
-    earlier = steps[: [each.id for each in steps].index(step.id)]
-    return next((each for each in earlier if each.kind == "lock"), None)
+    return next((each for each in steps_before(course, step) if each.kind == "lock"), None)

@@ -4,11 +4,13 @@ import inspect
 
 from tutor.app.course import reference
 from tutor.app.course.activities.base import Answers
+from tutor.app.course.activities.recap import course_summary
 from tutor.app.course.commands import Command, Go, Outcome, Popup, Shown
 from tutor.app.course.page import Note, Page
-from tutor.app.course.practice import PracticeSession, progress
+from tutor.app.course.practice import PracticeSession, skills_overview
+from tutor.app.course.route import CourseSession
 from tutor.app.course.search import search
-from tutor.app.course.session import CourseSession, Session
+from tutor.app.course.session import Session
 from tutor.protocol.errors import UserError
 
 
@@ -26,7 +28,7 @@ class Navigator:
     @property
     def lesson(self) -> str:
         """The lesson that the menu should open on."""
-        return str(self.session.activity.step.lesson)
+        return str(self.session.main.step.lesson)
 
     def page(self) -> Page:
         page = self.session.page()
@@ -92,9 +94,15 @@ class Navigator:
             return Popup("Glossary and formulas", reference.glossary(course))
 
         def skills(_: str) -> Popup:
-            return Popup("Your skills", progress(course, journal))
+            return Popup("Your skills", skills_overview(course, journal))
 
-        commands = [Command("glossary", "glossary", glossary, "g", "Formulas, signs and words")]
+        def summary(_: str) -> Popup:
+            return Popup("The course in short", course_summary(course))
+
+        commands = [
+            Command("glossary", "glossary", glossary, "g", "Formulas, signs and words"),
+            Command("summary", "summary", summary, help="What each lesson found"),
+        ]
         if not self.has_menu:
             return commands
         practising = isinstance(self.session, PracticeSession)

@@ -11,11 +11,13 @@ from tutor.app.course.activities.base import Activity, Context
 from tutor.app.course.drills import drill
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Block, Grid, Note, Page
-from tutor.app.course.schema import Step
+from tutor.app.course.schema import Numbers, Step, Story
 from tutor.app.course.session import Session
 from tutor.app.record import mastery
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Source
+from tutor.protocol.randomness import Dice
 
 
 def find_topic(course: Course, name: str) -> str:
@@ -42,6 +44,18 @@ def problem_step(course: Course, topic: str, seed: str) -> Step:
     return replace(course.topics[topic], lesson=f"practice/{topic}", id=seed, skill=topic)
 
 
+def _with_story(step: Step, stories: tuple[Story, ...]) -> Step:
+    """Half of the problems on a table say what the numbers are, and in which units."""
+    dice = Dice(f"{step.key}/story")
+    if not (stories and isinstance(step, Numbers) and step.generate and dice.pick((True, False))):
+        return step
+    story, view = dice.pick(stories), step.view
+    if view:
+        named = Source(inputs=(story.x,), target=story.y)
+        view = replace(view, problem=replace(view.problem, data=named))
+    return replace(step, text=f"{story.text.strip()} {step.text}", view=view)
+
+
 def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
     context = dataclasses.replace(context, seed="")
@@ -52,7 +66,7 @@ def known_skills(course: Course, journal: Journal) -> dict[str, mastery.Skill]:
     return mastery.skills(journal, list(course.topics), time.time())
 
 
-def progress(course: Course, journal: Journal) -> list[Block]:
+def skills_overview(course: Course, journal: Journal) -> list[Block]:
     """The skills under their outcomes, and what to do next."""
     known, now, blocks = known_skills(course, journal), time.time(), list[Block]()
     for outcome, wording in course.outcomes.items():
@@ -65,7 +79,7 @@ def progress(course: Course, journal: Journal) -> list[Block]:
                 [skill.id.ljust(18), "●" * streak + "○" * (mastery.STREAK - streak), state or tried]
             )
         if rows:
-            blocks += [Note(wording, "plain", outcome), Grid(rows, header=False)]
+            blocks += [Note(f"{wording}."), Grid(rows, header=False)]
     best = mastery.next_skill(list(known.values()), now)
     advice = f"Practise {best.id}. Three fresh problems right in a row, unaided, is mastery."
     return [Note(advice, "hint", "Next"), *blocks]
@@ -91,21 +105,25 @@ class PracticeSession(Session):
         else:
             topic = self.topic or mastery.next_skill(list(self._skills.values()), time.time()).id
             step = problem_step(course, topic, os.urandom(5).hex())
-        self.activity = practice_activity(step, self.context)
+            step = _with_story(step, course.practice.stories)
+        self.begin(practice_activity(step, self.context))
         if not self.code:
-            self.activity.favour(tuple(id for s in self._skills.values() for id in s.mistakes[:5]))
+            self.main.favour(tuple(id for s in self._skills.values() for id in s.mistakes[:5]))
 
     async def forward(self) -> None:
         self._next_problem()
 
     def dress(self, page: Page) -> None:
-        step = self.activity.step
+        step = self.main.step
         outcome = mastery.outcome(self.context.journal.history(step.key))
         before = self._skills[step.skill].streak
         streak = before if outcome is None else before + 1 if outcome else 0
         dots = "●" * min(streak, mastery.STREAK) + "○" * (mastery.STREAK - streak)
         page.title, page.phase = f"Practice: {step.skill}", ""
         place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
-        page.status = place + dots + " mastered" * (streak >= mastery.STREAK)
+        page.status = place + dots + (" mastered" if streak >= mastery.STREAK else "")
         page.actions += ["progress", "skip"]
         page.commands += self.moves(back=False)
+
+
+progress = skills_overview

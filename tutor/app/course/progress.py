@@ -1,6 +1,7 @@
 """Whether a step is done, and whether it was done unaided. Both are derived from its answers."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from tutor.app.course import schema
 from tutor.app.course.schema import Step
@@ -11,8 +12,23 @@ from tutor.protocol.problem import Mark
 Entered = dict[str, tuple[str, Mark]]
 
 MOST_TWINS = 2
+SOLID_SHARE = 0.8  # of a lesson's questions, done unaided
 # In a hint event's values: 1 if the hint gave the solution or ruled an option out, and else 0.
 GAVE_AWAY = "gave_away"
+
+
+class Standing(NamedTuple):
+    asked: int
+    done: int
+    shaky: list[Step]  # the questions that have not been done unaided
+
+    @property
+    def unaided(self) -> int:
+        return self.asked - len(self.shaky)
+
+    @property
+    def solid(self) -> bool:
+        return self.asked > 0 and self.unaided >= SOLID_SHARE * self.asked
 
 
 def twin_key(step: Step, number: int) -> str:
@@ -37,12 +53,17 @@ def entered(events: Iterable[Event]) -> Entered:
 
 
 def is_done(journal: Journal, step: Step) -> bool:
-    return _is_done(step, journal.current(step.key))
+    if _is_done(step, journal.current(step.key)):
+        return True
+    # Someone who can do the question has no need of the example before it.
+    return isinstance(step, schema.Worked) and any(e.done for e in journal.current(step.leads_to))
 
 
 def is_unaided(journal: Journal, step: Step) -> bool:
     """The learner got it, or a twin of it, with no solution shown and no option ruled out."""
     keys = [step.key, *(twin_key(step, number) for number in range(1, MOST_TWINS + 1))]
+    if isinstance(step, schema.Worked) and not _is_done(step, journal.current(step.key)):
+        return is_done(journal, step) and not was_aided(step, journal.current(step.leads_to))
     for key in keys if is_done(journal, step) else []:
         events = journal.current(key)
         if _is_done(step, events) and not was_aided(step, events):
@@ -56,7 +77,18 @@ def is_checked(step: Step) -> bool:
         return not step.is_prediction
     if isinstance(step, schema.Experiment):
         return bool(step.goal)
-    return step.kind not in ("read", "guess", "explain", "lock")
+    if isinstance(step, schema.Explain):
+        return bool(step.pieces)
+    return step.kind not in ("read", "guess", "lock", "table", "summary")
+
+
+def standing(journal: Journal, steps: Iterable[Step]) -> Standing:
+    """How the questions among these steps have gone."""
+    asked = [step for step in steps if is_checked(step) and not step.optional]
+    asked = [step for step in asked if step.kind != "worked"]
+    done = [step for step in asked if is_done(journal, step)]
+    shaky = [step for step in asked if not is_unaided(journal, step)]
+    return Standing(len(asked), len(done), shaky)
 
 
 def was_aided(step: Step, events: Iterable[Event]) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.scene import Scene
@@ -20,10 +20,16 @@ class Strict(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+class WrongValue(Strict, frozen=True):
+    value: str  # arithmetic that a learner may do by mistake
+    reply: str
+
+
 class Ask(Strict, frozen=True):
     value: str  # a quantity's name, or arithmetic on such names
     label: str = ""
     hints: tuple[str, ...] = ()
+    wrong: tuple[WrongValue, ...] = ()
 
 
 class Step(Strict, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
@@ -46,6 +52,8 @@ class Step(Strict, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
     short: bool = False
     minutes: Annotated[int, Meta(ge=0)] = 0
     skill: str = ""
+    optional: bool = False  # the route passes over it, and the lesson's recap offers it
+    twins: tuple["AnyStep", ...] = ()  # the same question on another case, for a second chance
 
     @property
     def key(self) -> str:
@@ -91,9 +99,22 @@ class Numbers(Step, frozen=True, kw_only=True):
     given: bool = True  # show the data and the starting point
 
 
+class Worked(Numbers, frozen=True, kw_only=True):
+    """A calculation is shown a line at a time, and then the learner finishes another."""
+
+    blank: tuple[str, ...] = ()  # the asks that the learner works out; by default the later half
+    leads_to: str = ""  # the key of the step that then asks for it all; the loader fills it in
+
+
 class Formula(Step, frozen=True, kw_only=True):
     of: Literal["loss", "dw", "db"]
     over: Literal["example", "set"]
+
+
+class Derivation(Step, frozen=True, kw_only=True):
+    goal: Literal["dw", "db", "solve-w", "solve-b", "origin-slope", "normal-w", "normal-b"]
+    over: Literal["example", "set"] = "set"  # matters only for a derivative
+    given: Annotated[int, Meta(ge=0)] = 0  # lines of the working that are on the page already
 
 
 class Guess(Step, frozen=True, kw_only=True):
@@ -101,9 +122,22 @@ class Guess(Step, frozen=True, kw_only=True):
     score: bool = True
 
 
+class Piece(Strict, frozen=True):
+    text: str
+    standing: Literal["true", "false", "beside"] = field(name="is")  # beside: true, but no help
+    reply: str = ""
+
+
 class Explain(Step, frozen=True, kw_only=True):
-    model: str
-    points: Annotated[tuple[str, ...], Meta(min_length=1, max_length=6)]
+    """With `pieces` it is checked. Without, the learner compares their words with `model`."""
+
+    pieces: Annotated[tuple[Piece, ...], Meta(max_length=7)] = ()
+    model: str = ""
+    points: Annotated[tuple[str, ...], Meta(max_length=6)] = ()
+
+    def __post_init__(self) -> None:
+        if not self.pieces and not (self.model and self.points):
+            raise ValueError("An explanation needs `pieces`, or else `model` and `points`")
 
 
 class Experiment(Step, frozen=True, kw_only=True):
@@ -125,7 +159,38 @@ class Code(Step, frozen=True, kw_only=True):
     evidence: str = ""
 
 
-AnyStep = Read | Choice | Sort | Numbers | Formula | Guess | Explain | Experiment | Lock | Code
+class Table(Step, frozen=True, kw_only=True):
+    """The learner picks the data that the rest of the lesson runs on."""
+
+    candidates: Annotated[tuple[Problem, ...], Meta(min_length=1, max_length=8)]
+
+
+class Summary(Step, frozen=True, kw_only=True):
+    """Brings back mistakes that were made twice, then says what is solid and what to revisit."""
+
+
+AnyStep = (
+    Read
+    | Choice
+    | Sort
+    | Numbers
+    | Worked
+    | Formula
+    | Derivation
+    | Guess
+    | Explain
+    | Experiment
+    | Lock
+    | Code
+    | Table
+    | Summary
+)
+
+
+class Story(Strict, frozen=True):
+    text: str
+    x: str  # what the input is, with its unit
+    y: str
 
 
 class Lesson(Strict, frozen=True):
@@ -133,6 +198,10 @@ class Lesson(Strict, frozen=True):
     title: str
     steps: Annotated[tuple[AnyStep, ...], Meta(min_length=1)]
     all_phases: bool = True  # false for a lesson that leaves out a phase rather than fake it
+    problem: Problem = Problem()  # what its steps start from
+    question: str = ""  # what the lesson sets out to answer
+    recap: tuple[str, ...] = ()  # what was found
+    stories: tuple[Story, ...] = ()  # in practice.toml: settings for its problems
 
 
 class Part(Strict, frozen=True):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import msgspec
@@ -17,6 +17,7 @@ from tutor.engine.marking import precision, quantities
 from tutor.protocol.answers import read_number
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import show
+from tutor.protocol.problem import Problem
 
 _PROSE = {"text", "after", "hints", "reply", "model", "points"}
 _EXPRESSIONS = {"value", "goal"}
@@ -34,8 +35,13 @@ def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
+def _own_leaves(step: Step) -> Iterator[tuple[str, Any]]:
+    """A twin has its own problem, so it is verified as a step of its own."""
+    return _leaves(msgspec.to_builtins(msgspec.structs.replace(step, twins=())))
+
+
 def _texts(step: Step, keys: set[str]) -> list[str]:
-    return [str(leaf) for key, leaf in _leaves(msgspec.to_builtins(step)) if key in keys]
+    return [str(leaf) for key, leaf in _own_leaves(step) if key in keys]
 
 
 def expressions(step: Step) -> list[str]:
@@ -47,6 +53,10 @@ def _setting_faults(step: Step) -> Iterator[str]:
     for goal in step.goal if isinstance(step, Experiment) else ():
         for side in sides(goal)[::2]:
             quantities.value(step.problem, side)
+    controls = step.controls if isinstance(step, Experiment) else ()
+    updates = (step.view.problem if step.view else step.problem).steps
+    if "play" in controls and "steps" not in controls and not updates:
+        yield "it has the `play` control and no updates to play. Give its problem `steps`."
     for scene in filter(None, (step.view, step.reveal)):
         prepared = preparation.data_for(scene.problem)
         if not 0 <= (scene.point or 0) < len(prepared.y):
@@ -62,9 +72,16 @@ def _setting_faults(step: Step) -> Iterator[str]:
 
 def figure_faults(course: Course, step: Step) -> Iterator[str]:
     yield from _setting_faults(step)
-    leaves = [*_leaves(msgspec.to_builtins(step)), *_leaves(msgspec.structs.asdict(step.problem))]
-    given = {abs(leaf) for _, leaf in leaves if isinstance(leaf, float)}
-    for text in _texts(step, _PROSE):
+    settings = [*_own_leaves(step), *_leaves(msgspec.structs.asdict(step.problem))]
+    given = {abs(leaf) for _, leaf in settings if isinstance(leaf, float)}
+    yield from prose_faults(course, _texts(step, _PROSE), step.problem, given)
+
+
+def prose_faults(
+    course: Course, texts: list[str], problem: Problem, given: Collection[float] = ()
+) -> Iterator[str]:
+    """`given` are the numbers that may be quoted with nothing to verify them."""
+    for text in texts:
         for quoted, expression, changes in (claim.groups() for claim in CLAIM.finditer(text)):
             if not expression:
                 continue  # {0.5} says that the number is no result
@@ -74,7 +91,7 @@ def figure_faults(course: Course, step: Step) -> Iterator[str]:
                 raise UserError(
                     f"the settings of the figure {quoted} cannot be read: {error}"
                 ) from None
-            true = quantities.value(course.varied(step.problem, settings, quoted), expression)
+            true = quantities.value(course.varied(problem, settings, quoted), expression)
             if not precision.rounds(read_number(quoted), tensor(true), 1e-12 * abs(true)):
                 yield f"it quotes {quoted} for {expression}, which is {show(true, 8)}."
         for number in _DECIMAL.findall(CLAIM.sub("", text)):

@@ -1,139 +1,139 @@
-"""Plays a step as a learner would, to show that it can be solved and always fits the screen."""
+"""Plays every branch of a step as a learner would, to show that it can be solved and fits."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from tutor.app.course import schema
+from tutor.app.course import follow_ups, schema
+from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Context
-from tutor.app.course.activities.choice import ChoiceActivity
-from tutor.app.course.activities.experiment import ExperimentActivity
-from tutor.app.course.activities.formula import worked_formula
-from tutor.app.course.activities.numbers import NumbersActivity
+from tutor.app.course.activities.recap import RecapActivity
 from tutor.app.course.loader import Course, lock_before
-from tutor.app.course.page import CHOICE, Page, without_claims
+from tutor.app.course.page import CHOICE, Page, Prose, without_claims
+from tutor.app.course.route import CourseSession
 from tutor.app.course.schema import Step
-from tutor.app.course.session import CourseSession
 from tutor.app.record.journal import Journal
-from tutor.app.render.appearance import Appearance
-from tutor.app.render.form import Form
-from tutor.app.render.layout import Layout
-from tutor.engine.marking import quantities
 from tutor.engine.scripts.experiments import EXPERIMENTS
 from tutor.engine.scripts.runner import FUNCTIONS
 from tutor.engine.server import LocalEngine
 from tutor.protocol.errors import UserError
-from tutor.protocol.numerals import plural
+from tutor.protocol.numerals import plural, show
 
-SCREEN = (80, 24)
-MOST_ENTRIES = 12
-
-
-def right_answers(activity: Activity[Any], page: Page) -> dict[str, str]:
-    """What a learner who knows the answer enters on this page."""
-    step = activity.step
-    if isinstance(activity, NumbersActivity):
-        return {f.name: repr(quantities.value(activity.problem, f.name)) for f in page.fields}
-    if isinstance(activity, ChoiceActivity):
-        return {CHOICE: next(text for text, option in activity.options.items() if option.right)}
-    match step:
-        case schema.Sort(items=items):
-            return {without_claims(item.text): item.bin for item in items}
-        case schema.Formula(of=name):
-            return {name: worked_formula(step)}
-        case schema.Lock(candidates=candidates):
-            return {
-                CHOICE: min(candidates, key=lambda c: quantities.value(c, "validation_mse")).label
-            }
-    words = "it follows the middle of the points, and misses about as much above as below"
-    return {
-        field.name: field.options[0] if field.options else words if field.kind == "text" else "1.25"
-        for field in page.fields
-        if not page.live
-    }
+MOST_ENTRIES = 40
+HiddenRows = Callable[[Page], Awaitable[int]]  # how much of a page the screen cannot show
+Pages = AsyncIterator[tuple[str, Page]]  # each with words for when it is met
 
 
-def steer(activity: ExperimentActivity, trial: int) -> dict[str, str]:
-    """Set an experiment's solution through its own controls."""
-    live, solution = activity.live, activity.step.solution
-    typed = {field.name for field in live.fields()}
-    for key, name in (("s", "standardize"), ("m", "method")):
-        for _ in range(5):
-            if name in solution and getattr(live.base.problem, name) != solution[name]:
-                activity.press(key)
-    if unreachable := solution.keys() - typed - {"standardize", "method"}:
-        raise UserError(f"no control can set its solution's {unreachable.pop()}.")
-    for keys, _ in live.keys()[:4] if not solution else ():
-        activity.press("right" if "←" in keys else keys.split()[0])
-    live.playing = False
-    settings = {name: f"{value}" + " " * trial for name, value in solution.items() if name in typed}
-    return settings or {
-        field.name: f"{field.value} " for field in live.fields()[:1] if not live.touched
-    }
+class Player:
+    """It plays on a record of its own, which is thrown away."""
 
+    def __init__(self, course: Course, opening: str, hidden_rows: HiddenRows) -> None:
+        self.course, self._hidden_rows = course, hidden_rows
+        self.context = Context(course, Journal(), LocalEngine())
+        self.session = CourseSession(self.context, opening)
 
-async def _pages(session: CourseSession) -> AsyncIterator[tuple[str, Page]]:
-    """Every state of the step that a learner can meet, each with a name for it."""
-    activity, step = session.activity, session.step
+    async def step_faults(self, step: Step) -> list[str]:
+        if lock := lock_before(self.course, step):
+            self.context.journal.record("lock", lock.key, done=True)
+        if isinstance(step, schema.Code):  # solving it takes a learner's file
+            unknown = ({*step.functions} - {*FUNCTIONS}) | ({step.evidence} - {"", *EXPERIMENTS})
+            if unknown:
+                return [f"the lab has nothing called {unknown.pop()}."]
+            return await self._too_long(self._unsolved(step))
+        self._predict_wrongly(step)
+        return await self._too_long(self._branches(step))
 
-    async def page() -> Page:
+    async def recap_faults(self, lesson: schema.Lesson) -> list[str]:
+        self.session.begin(RecapActivity(lesson, self.context))
+        hidden = await self._hidden_rows(self.session.page())
+        return [f"its recap is {plural(hidden, 'row')} too long for 80×24."] if hidden else []
+
+    async def _too_long(self, pages: Pages) -> list[str]:
+        worst: dict[str, int] = {}
+        async for state, page in pages:
+            worst[state] = max(worst.get(state, 0), await self._hidden_rows(page))
+        return [
+            f"{state}, it is {plural(rows, 'row')} too long for 80×24."
+            for state, rows in worst.items()
+            if rows
+        ]
+
+    def _predict_wrongly(self, step: Step) -> None:
+        """With the option whose reply takes the most room."""
+        earlier = self.course.step(f"{step.lesson}/{step.recall}")
+        if isinstance(earlier, schema.Choice):
+            longest = max(earlier.options, key=lambda o: (not o.right, len(o.text + o.reply)))
+            answers = {CHOICE: without_claims(longest.text)}
+            self.context.journal.record("answer", earlier.key, answers=answers)
+
+    async def _unsolved(self, step: Step) -> Pages:
+        self.session.begin(activity_for(step, self.context))
+        yield "when it opens", self.session.page()
+
+    async def _branches(self, step: Step) -> Pages:
+        main = activity_for(step, self.context)
+        async for found in self._states(main):
+            yield found
+        for number in range(1, len(step.twins) + 1):
+            if twin := follow_ups.twin(main, number):
+                async for state, page in self._states(activity_for(twin, self.context)):
+                    yield f"in twin {number}, {state}", page
+
+    async def _states(self, activity: Activity[Any]) -> Pages:
+        self.session.begin(activity)
+        yield "when it opens", await self._page()
+        async for found in self._hints(activity):
+            yield found
+        for _ in range(MOST_ENTRIES):
+            if activity.done:
+                return
+            for wrong in await activity.wrong_answers(await self._page()):
+                await activity.submit(wrong)
+                if activity.done:
+                    raise UserError("an answer that it calls wrong is marked right.")
+                yield "with the reply to a wrong answer", await self._page()
+            await activity.submit(await activity.right_answers(await self._page()))
+            yield "once it is answered", _without_scrolling_prose(activity, await self._page())
+        raise UserError(await self._why_unsolved(activity))
+
+    async def _hints(self, activity: Activity[Any]) -> Pages:
+        for field in [field.name for field in self.session.page().fields] or [""]:
+            ladder = activity.ladder(field)[1] if activity.step.kind != "worked" else []
+            if activity.step.kind == "numbers" and len(ladder) < 2:
+                raise UserError(f"{field} has no built-in hints. Give it `hints` of its own.")
+            for _ in ladder:
+                await activity.hint(field)
+                yield "with a hint", await self._page()
+        if activity.step.kind == "worked" and not follow_ups.can_be_varied(activity):
+            raise UserError("the tutor cannot work all of its `asks` by hand.")
+
+    async def _page(self) -> Page:
+        activity = self.session.activity
         said = activity.said
         while activity.stale:
             await activity.update()
-        if activity.said is not said:
+        if activity.said is not said and activity.said:  # the engine refused
             raise UserError(getattr(activity.said[0], "text", ""))
-        return session.page()
+        return self.session.page()
 
-    yield "when it opens", await page()
-    for field in [field.name for field in session.page().fields] or [""]:
-        ladder = activity.ladder(field)[1]
-        if isinstance(activity, NumbersActivity) and len(ladder) < 2:
-            raise UserError(f"{field} has no built-in hints. Give it `hints` of its own.")
-        for _ in ladder:
-            await activity.hint(field)
-            yield "with a hint", await page()
-    if isinstance(activity, ChoiceActivity) and not activity.step.is_prediction:
-        for text in (text for text, option in activity.options.items() if not option.right):
-            await activity.submit({CHOICE: text})
-            yield "with the reply to a wrong option", await page()
-    for entry in range(MOST_ENTRIES):
-        if activity.done:
-            return
-        before = await page()
-        if isinstance(activity, ExperimentActivity):
-            await activity.submit(steer(activity, entry))
-        else:
-            await activity.submit(right_answers(activity, before))
-        yield "once it is answered", await page()
-    raise UserError(
-        f"it cannot be solved{': its solution misses the goal' * (step.kind == 'experiment')}."
-    )
+    async def _why_unsolved(self, activity: Activity[Any]) -> str:
+        trials = activity.events("trial")
+        if not (isinstance(activity.step, schema.Experiment) and trials):
+            return "it cannot be solved."
+        goals = " and ".join(activity.step.goal)
+        measured = {
+            name: value for name, value in (trials[-1].values or {}).items() if name in goals
+        }
+        values = ", ".join(
+            f"{name} = {'no finite value' if value is None else show(value)}"
+            for name, value in measured.items()
+            if not name[0].isdigit()
+        )
+        return f"it cannot be solved: its solution gives {values}, and the goal is {goals}."
 
 
-def overflow(page: Page) -> int:
-    page.actions += ["large"] * bool(page.panels) + ["glossary"]
-    return Layout(Form(page), Appearance()).screen(*SCREEN).hidden
-
-
-async def playing_faults(course: Course, step: Step) -> list[str]:
-    journal, found = Journal(), {}
-    if lock := lock_before(course, step):
-        journal.record("lock", lock.key, done=True)
-    session = CourseSession(Context(course, journal, LocalEngine()), step.key)
-    if isinstance(step, schema.Code):  # solving it takes a learner's file
-        if unknown := {*step.functions} - {*FUNCTIONS} | {step.evidence} - {"", *EXPERIMENTS}:
-            return [f"the lab has nothing called {unknown.pop()}."]
-        found["when it opens"] = overflow(session.page())
-    else:
-        if isinstance(earlier := course.step(f"{step.lesson}/{step.recall}"), schema.Choice):
-            longest = max(
-                earlier.options,
-                key=lambda option: (not option.right, len(option.text + option.reply)),
-            )
-            journal.record("answer", earlier.key, answers={CHOICE: without_claims(longest.text)})
-        async for state, page in _pages(session):
-            found[state] = max(found.get(state, 0), overflow(page))
-    return [
-        f"{state}, it is {rows} too long for 80×24."
-        for state, count in found.items()
-        if count and (rows := plural(count, "row"))
-    ]
+def _without_scrolling_prose(activity: Activity[Any], page: Page) -> Page:
+    """A worked example's opening words may scroll away as its lines arrive."""
+    if activity.step.kind == "worked" and not page.fields:
+        page.blocks = [block for block in page.blocks if block != Prose(activity.step.text)]
+        page.banner = ""
+    return page

@@ -6,11 +6,14 @@ from itertools import pairwise
 from typing import get_args
 
 from tutor.app.course import schema
+from tutor.app.course.activities.recap import RECAP
 from tutor.app.course.loader import Course, lock_before
 from tutor.app.course.page import without_claims
+from tutor.app.course.progress import MOST_TWINS
 from tutor.app.course.reference import core_source
 from tutor.app.course.schema import Lesson, Step
 from tutor.protocol.errors import UserError
+from tutor.protocol.mistakes import MISTAKES
 from tutor.tools.lint.figures import expressions
 
 
@@ -31,6 +34,8 @@ def lesson_faults(lesson: Lesson) -> Iterator[str]:
     missing = [p for p in get_args(schema.Phase) if p not in {step.phase for step in lesson.steps}]
     if missing and lesson.all_phases:
         yield f"no step has the phase {missing[0]}. Add one, or set `all_phases = false`."
+    if lesson.recap and RECAP in [step.id for step in lesson.steps]:
+        yield f"a lesson with a `recap` cannot also have a step with the id {RECAP}."
     for first, second in pairwise(lesson.steps):
         if first.kind == second.kind == "read":
             yield f"steps {first.id} and {second.id} are both for reading. Let the learner act."
@@ -53,6 +58,16 @@ def step_faults(course: Course, lesson: Lesson, step: Step) -> Iterator[str]:
     if any("test_" in each for each in expressions(step)) and not lock_before(course, step):
         yield "it shows a test score, and no `lock` step comes before it."
     yield from _recall_faults(lesson, step)
+    yield from _kind_faults(course, step)
+    if len(step.twins) > MOST_TWINS:
+        yield f"it can have at most {MOST_TWINS} twins."
+    for number, twin in enumerate(step.twins, 1):
+        yield from (f"in twin {number}, {fault}" for fault in _kind_faults(course, twin))
+
+
+def short_lesson_faults(course: Course, step: Step) -> Iterator[str]:
+    if step.id not in MISTAKES:
+        yield "its id is not that of a mistake."
     yield from _kind_faults(course, step)
 
 
@@ -77,9 +92,15 @@ def _kind_faults(course: Course, step: Step) -> Iterator[str]:
             )
             yield from (f"“{item.text}” has no reply." for item in items if not item.reply)
             yield from (f"“{text}” is there twice." for text in _repeated([i.text for i in items]))
+        case schema.Explain(pieces=pieces) if pieces:
+            yield from _piece_faults(pieces)
+        case schema.Worked(asks=asks, blank=blank) if set(blank) - {ask.value for ask in asks}:
+            yield "`blank` may name only what is in its `asks`."
+        case schema.Table(candidates=candidates) if not all(c.label for c in candidates):
+            yield "each candidate needs a label."
         case schema.Numbers(asks=asks):
             yield from (f"it asks for {name} twice." for name in _repeated([a.value for a in asks]))
-        case schema.Formula() | schema.Code() if not step.hints:
+        case schema.Formula() | schema.Code() if not step.hints and "+" not in step.id:
             yield "it has no hints."
         case schema.Experiment() if step.goal and not (step.hints and step.solution):
             yield "a goal needs `hints` and a `solution`."
@@ -88,6 +109,14 @@ def _kind_faults(course: Course, step: Step) -> Iterator[str]:
                 yield f"{key} is not a guess step."
             if len({candidate.label for candidate in candidates} - {""}) < len(candidates):
                 yield "each candidate needs a label of its own."
+
+
+def _piece_faults(pieces: tuple[schema.Piece, ...]) -> Iterator[str]:
+    standings = {piece.standing for piece in pieces}
+    if "true" not in standings or len(standings) == 1:
+        yield "it needs a true piece, and one that is false or beside the point."
+    yield from (f"“{piece.text}” has no reply." for piece in pieces if not piece.reply)
+    yield from (f"“{text}” is there twice." for text in _repeated([p.text for p in pieces]))
 
 
 def _option_faults(options: tuple[schema.Option, ...]) -> Iterator[str]:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tutor.app.course import progress
-from tutor.app.course.commands import Command
+from tutor.app.course.camera import Camera
+from tutor.app.course.commands import Command, Go
 from tutor.app.course.loader import Course
-from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose, without_claims
-from tutor.app.course.schema import Ask, Choice, Read, Step
+from tutor.app.course.page import Block, Grid, Note, Page, Prose
+from tutor.app.course.predictions import recalled
+from tutor.app.course.schema import Ask, Read, Step
 from tutor.app.engine_client import Engine
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
@@ -54,6 +56,8 @@ class Activity(Generic[S]):
         self.journal, self.engine = context.journal, context.engine
         self.frame: Frame | None = None
         self.said: list[Block] = []  # in reply to the last thing done; not kept
+        self.camera = Camera(animated=not context.plain)
+        self.leave_for: Go | None = None  # set by an answer that leads somewhere else
         self._drawn: Scene | None = None
         self._prepared = False
         self._tables: list[Block] = []
@@ -111,16 +115,20 @@ class Activity(Generic[S]):
     def done(self) -> bool:
         return progress.is_done(self.journal, self.step)
 
+    def seen(self) -> Scene | None:
+        """The scene, from where the learner has turned it."""
+        return self.camera.applied(self.scene())
+
     @property
     def stale(self) -> bool:
         """Whether `update` has anything to fetch from the core."""
-        return not self._prepared or self.scene() != self._drawn
+        return not self._prepared or self.seen() != self._drawn
 
     async def update(self) -> None:
-        scene = self.scene()
+        scene = self.seen()
         try:
             await self.ready()
-            scene = self.scene()
+            scene = self.seen()
             self.frame = await self.engine.ask(Draw(scene)) if scene else None
         except UserError as error:
             self._prepared = True
@@ -136,12 +144,14 @@ class Activity(Generic[S]):
             self._prepared = True
 
     async def submit(self, answers: Answers) -> bool:
-        self.said = []
+        self.said, was_open = [], self.step.kind != "read" and not self.done
         try:
-            return await self.answer(answers)
+            move_on = await self.answer(answers)
         except UserError as error:
             self.refused(error)
             return False
+        # A prediction that has just been settled needs a moment on screen.
+        return move_on and not (was_open and self._recalled())
 
     async def hint(self, field: str = "") -> None:
         await self.ready()
@@ -173,12 +183,18 @@ class Activity(Generic[S]):
             hint = Command("hint", "hint", self.hint, "question_mark", about, not self.done, "?")
             page.commands.append(hint)
         self.fill(page)
+        self.camera.fill(page, scene)
+        if self.done or step.kind == "read":
+            page.feedback += self._recalled()
         if self.done and step.after:
             page.feedback.append(Prose(step.after))
-        page.feedback = self.said or page.feedback or self._recalled()
+        page.feedback = list(self.said or page.feedback)
         return page
 
     # Helpers
+
+    def _recalled(self) -> list[Block]:
+        return recalled(self.context.course, self.journal, self.step)
 
     def events(self, *kinds: Kind) -> list[Event]:
         return self.journal.current(self.step.key, *kinds)
@@ -202,29 +218,6 @@ class Activity(Generic[S]):
             for problem, row in zip(problems, measured, strict=True)
         ]
         return Grid([["", *map(heading, columns)], *rows])
-
-    def _recalled(self) -> list[Block]:
-        """A prediction beside what happened. It is never marked."""
-        earlier = self.context.course.step(f"{self.step.lesson}/{self.step.recall}")
-        made = self.journal.current(earlier.key, "answer") if earlier else []
-        if not earlier or not made:
-            return []
-        if not isinstance(earlier, Choice):
-            return [Note(next(iter((made[0].answers or {}).values()), ""), "hint", "You proposed")]
-        chosen = {event.note: (event.answers or {}).get(CHOICE, "") for event in made}
-        options = {without_claims(option.text): option for option in earlier.options}
-        happened = next((option for option in earlier.options if option.right), None)
-        own = options.get(next(iter(chosen.values()))) if len(set(chosen.values())) == 1 else None
-        blocks: list[Block] = [
-            Note(t, "hint", f"{who or 'You'} predicted") for who, t in chosen.items()
-        ]
-        if happened and own is happened:
-            return [*blocks, Prose(happened.reply, "good", "And so it was")]
-        if happened and own:
-            predicted = Prose(f"{own.text.rstrip('.')}. {own.reply}", "hint", "You predicted")
-            return [predicted, Prose(f"{happened.text.rstrip('.')}.", "hint", "The answer")]
-        outcome = f"{happened.text.rstrip('.')}. {happened.reply}" if happened else ""
-        return [*blocks, Prose(outcome, "hint", "The answer")]
 
 
 class ReadActivity(Activity[Read]):

@@ -54,6 +54,17 @@ class ChoiceActivity(Activity[Choice]):
         ruled_out = [f"It is not “{option.text}”. {option.reply}" for option in wrong[:-1]]
         return "", [*self.step.hints, *ruled_out, *solutions[:1]]
 
+    def free_hints(self, hints: list[str]) -> int:
+        return len(self.step.hints)
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        return {CHOICE: next(text for text, option in self.options.items() if option.right)}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        if self.step.is_prediction:
+            return []
+        return [{CHOICE: text} for text, option in self.options.items() if not option.right]
+
 
 class SortActivity(Activity[Sort]):
     @property
@@ -70,7 +81,8 @@ class SortActivity(Activity[Sort]):
             page.fields.append(
                 Field(text, text, "pick", placed.get(text, ""), verdict, self.step.bins)
             )
-            misplaced += [item] * (verdict == "wrong")
+            if verdict == "wrong":
+                misplaced.append(item)
         if self.done:
             page.feedback = [Note("Each one is in its place.", "good", "Right")]
         elif misplaced:
@@ -93,3 +105,13 @@ class SortActivity(Activity[Sort]):
         solution = "; ".join(f"{text} → {item.bin}" for text, item in self.items.items())
         text = field if field in self.items else next(iter(self.items))
         return text, [*self.step.hints, f"{text}: {self.items[text].reply}", solution]
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        return {text: item.bin for text, item in self.items.items()}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        right = await self.right_answers(page)
+        return [
+            right | {text: next(bin for bin in self.step.bins if bin != item.bin)}
+            for text, item in self.items.items()
+        ]

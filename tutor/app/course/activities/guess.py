@@ -25,6 +25,20 @@ def parameters(guess: Event) -> dict[str, float]:
     return {name: (guess.values or {}).get(name) or 0.0 for name in ("w", "b")}
 
 
+def _how_good(values: dict[str, float | None]) -> str:
+    """An honest word on the line itself, by how much of the way it goes from flat to best."""
+    loss, best, flat = (values.get(name) for name in ("loss", "best_loss", "baseline"))
+    if best is None or flat is None:
+        return ""
+    if loss is not None and loss <= 1.15 * best:
+        return "That is about as good as this kind of line gets."
+    if loss is None or loss > flat:
+        return "The line is far off: a flat one through the middle would miss by less."
+    if loss - best < 0.15 * (flat - best):
+        return "The line is close, and a better one is near."
+    return "The line beats a flat one, but is still well off the best."
+
+
 class GuessActivity(Activity[Guess]):
     def __init__(self, step: Guess, context: Context) -> None:
         super().__init__(step, context)
@@ -74,7 +88,7 @@ class GuessActivity(Activity[Guess]):
     def _table(self) -> Grid | None:
         now = self.events("trial")
         earlier = [e for e in self.journal.history(self.step.key, "trial") if e not in now][-2:]
-        columns = self.names + ["loss"] * self.step.score
+        columns = [*self.names, "loss"] if self.step.score else self.names
         rows = [
             [
                 name,
@@ -88,7 +102,7 @@ class GuessActivity(Activity[Guess]):
         ]
         if self.baseline is not None:
             rows.append(["", *[""] * len(self.names), show(self.baseline, 4), "baseline"])
-        header = ["", *self.names, *["score"] * self.step.score, "reason"]
+        header = ["", *("score" if name == "loss" else name for name in columns), "reason"]
         return Grid([header, *rows]) if rows else None
 
     async def answer(self, answers: Answers) -> bool:
@@ -111,7 +125,7 @@ class GuessActivity(Activity[Guess]):
         names = ["final_loss", "left_miss", "right_miss", "best_loss", "baseline"]
         (found,) = await self.measure([problem], names)
         # A miss no larger than the scatter of the points about their best line is about right.
-        found["leeway"] = max(found.pop("best_loss") ** 0.5 / 2, found.pop("baseline") ** 0.5 / 20)
+        found["leeway"] = max(found["best_loss"] ** 0.5 / 2, found["baseline"] ** 0.5 / 20)
         found["loss"] = found.pop("final_loss")
         self.record("trial", answers=texts | {REASON: reason}, values=storable(guess | found))
         return False
@@ -131,10 +145,16 @@ class GuessActivity(Activity[Guess]):
             if not fair[answers[side]]:
                 truly = "below the points: too low" if miss > 0 else "above the points: too high"
                 remarks.append(f"At the {side} the line mostly runs {truly}.")
-        note = " ".join(remarks) or "Well seen."
+        note = " ".join([*(remarks or ["You read the plot rightly."]), _how_good(values)])
         last = len(guesses) >= self.step.limit
         self.record("answer", answers={side: answers[side] for side in SIDES}, note=note, done=last)
         return False
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
         return "", [*self.step.hints, "Any guess with a reason will do: none is marked wrong."]
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        if self._judging:
+            return dict.fromkeys(SIDES, _HEIGHTS[0])
+        reason = "it follows the middle of the points, and misses about as much above as below"
+        return dict.fromkeys(self.names, "1.25") | {REASON: reason}

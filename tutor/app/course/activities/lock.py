@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context, cell, storable
 from tutor.app.course.activities.guess import best_guess, parameters
+from tutor.app.course.chosen_table import TABLE, chosen_table
 from tutor.app.course.page import CHOICE, Entry, Grid, Note, Page
 from tutor.app.course.schema import Ask, Lock
 from tutor.app.record.events import Event
@@ -77,11 +78,24 @@ class LockActivity(Activity[Lock]):
             f"{p.label}|{k}": v for p, row in zip(rows, scores, strict=True) for k, v in row.items()
         }
         # Restarting the lesson does not make the test rows unseen.
-        seen = self.journal.history(self.step.key, "lock")
-        late = any(event.note or event.answers != {CHOICE: name} for event in seen)
-        details = {"answers": {CHOICE: name}, "values": storable(values), "note": LATE * late}
-        self.record("lock", done=True, **details)
+        chosen = {CHOICE: name}
+        if table := chosen_table(self.context.course, self.journal, self.step):
+            chosen[TABLE] = table[0]
+        seen = [
+            event
+            for event in self.journal.history(self.step.key, "lock")
+            if (event.answers or {}).get(TABLE) == chosen.get(TABLE)
+        ]
+        note = LATE if any(event.note or event.answers != chosen for event in seen) else ""
+        self.record("lock", done=True, answers=chosen, values=storable(values), note=note)
         return False
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
         return "", [*self.step.hints, "Take the fit with the lowest validation MSE."]
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        candidates = self.step.candidates
+        scores = [
+            row["validation_mse"] for row in await self.measure(candidates, ["validation_mse"])
+        ]
+        return {CHOICE: candidates[scores.index(min(scores))].label}

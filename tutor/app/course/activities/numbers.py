@@ -1,38 +1,40 @@
 """Working numbers out by hand, with the working table for when nothing explains a miss."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.activities.typed_picture import with_answers
 from tutor.app.course.activities.working import WorkingTable
 from tutor.app.course.commands import Command
-from tutor.app.course.page import TONES, Block, Field, Grid, Note, Page
-from tutor.app.course.schema import Ask, Numbers
-from tutor.app.record.events import Event
-from tutor.protocol.answers import spread
+from tutor.app.course.loader import steps_before
+from tutor.app.course.page import TONES, Block, Field, Grid, Note, Page, without_claims
+from tutor.app.course.progress import GAVE_AWAY, Entered, entered
+from tutor.app.course.schema import Ask, Numbers, Step
+from tutor.protocol.answers import Unreadable, spread
 from tutor.protocol.names import label
 from tutor.protocol.problem import Mark, Problem, Verdict
 from tutor.protocol.requests.marking import Describe, Description, Generate, MarkNumbers
 from tutor.protocol.scene import Scene
 
-Entered = dict[str, tuple[str, Mark]]
-
-
-def entered(events: Iterable[Event]) -> Entered:
-    """The latest text and mark of each field."""
-    return {
-        name: (text, event.marks[name])
-        for event in events
-        for name, text in (event.answers or {}).items()
-        if event.marks and name in event.marks
-    }
+ROWS = 4  # of a generated problem
 
 
 def given_blocks(description: Description) -> list[Block]:
-    table: list[Block] = [Grid(description.table, header=False)] if description.table else []
-    facts = "   ".join(fact.replace(" ", "\xa0") for fact in description.facts)
-    return table + ([Note(facts, "hint")] if facts else [])
+    blocks: list[Block] = []
+    if description.table:
+        blocks.append(Grid(description.table, header=False))
+    if description.facts:
+        facts = (fact.replace(" ", "\xa0") for fact in description.facts)
+        blocks.append(Note("   ".join(facts), "hint"))
+    return blocks
+
+
+def problem_seed(step: Step, context: Context) -> str:
+    """Each restart of the lesson brings other numbers."""
+    restarts = len(context.journal.history(step.lesson, "restart"))
+    return f"{context.seed}/{step.key}/{restarts}"
 
 
 class NumbersActivity(Activity[Numbers]):
@@ -41,154 +43,265 @@ class NumbersActivity(Activity[Numbers]):
         self.names = [ask.value for ask in step.asks]
         self.description = Description()
         self.working: WorkingTable | None = None
+        # The marker may ask for cells of the learner's working, one at a time, to find a cause.
+        self._asked_cell = ""
+        self._cells: Entered = {}
 
     @property
     def problem(self) -> Problem:
         drawn = self.events("problem") if self.step.generate else []
         return (drawn[-1].problem if drawn else None) or self.step.problem
 
-    def _entered(self) -> Entered:
-        # A pair may have done this step on other numbers than the learner did alone.
-        drawn = self.events("problem")
-        return entered(e for e in self.events("answer") if not drawn or e.at > drawn[-1].at)
+    @property
+    def entered(self) -> Entered:
+        return entered(self.events("problem", "answer"))
+
+    async def mark(self, texts: dict[str, str]) -> dict[str, Mark]:
+        marks = await self.engine.ask(MarkNumbers(self.problem, texts))
+        # What is stored can be read by the learner, so it must not hold the right value.
+        return {name: replace(mark, expected=None) for name, mark in marks.items()}
+
+    async def describe(self, names: Sequence[str]) -> Description:
+        return await self.engine.ask(Describe(self.problem, tuple(names)))
 
     async def prepare(self) -> None:
         await super().prepare()
-        if self.step.generate and not self.events("problem"):
-            round_ = len(self.journal.history(self.step.lesson, "restart"))
-            seed = f"{self.context.seed}/{self.step.key}/{round_}"
-            problem = await self.engine.ask(Generate(self.step.problem, tuple(self.names), seed))
-            if not self.events("problem"):
-                self.record("problem", problem=problem)
-        self.description = await self.engine.ask(Describe(self.problem, tuple(self.names)))
+        if self.step.generate:
+            await self.draw_problem(tuple(self.names), ROWS)
+        self.description = await self.describe(self.names)
+
+    async def draw_problem(self, names: tuple[str, ...], rows: int) -> None:
+        if self.events("problem"):
+            return
+        template, seed = self.step.problem, problem_seed(self.step, self.context)
+        first_row = template.data.x[0] if template.data.x else 0.0
+        features = len(first_row) if isinstance(first_row, tuple) else 1
+        problem = await self.engine.ask(Generate(template, names, seed, rows, features))
+        if not self.events("problem"):  # a second request may have been quicker
+            self.record("problem", problem=problem)
 
     def scene(self) -> Scene | None:
         scene = None if self.working else super().scene()
         if scene and self.step.generate:
-            run = replace(self.problem, steps=scene.problem.steps)
-            return replace(scene, problem=run, anchor=None) if self.events("problem") else None
-        return scene
+            if not self.events("problem"):
+                return None
+            names = scene.problem.data
+            data = replace(self.problem.data, inputs=names.inputs, target=names.target)
+            data = self.problem.data if names.file else data
+            run = replace(self.problem, data=data, steps=scene.problem.steps)
+            scene = replace(scene, problem=run, anchor=None)
+        if scene is None or self.done or scene.problem.data.y != self.problem.data.y:
+            return scene
+        return with_answers(scene, self.entered)
+
+    # The page
 
     def fill(self, page: Page) -> None:
-        if self.description.worksheets and not self.done:
+        if self.description.grids and not self.done:
             name = "close the working" if self.working else "working"
             about = "Fill in the working as a table, which stops at the first wrong cell"
             page.commands.append(Command("working", name, self.toggle_working, "o", about, True))
         if self.working:
-            return self.working.fill(page)
+            self.working.fill(page)
+            return
         if self.step.generate and self.step.view:
             page.panels = len(self.step.view.panels)
         if self.step.given:
             page.blocks += given_blocks(self.description)
-        known = self._entered()
+        known = self.entered
         for ask in self.step.asks:
             text, mark = known.get(ask.value, ("", None))
-            page.fields.append(
-                Field(ask.value, self._heading(ask), "number", text, mark.verdict if mark else None)
-            )
-        page.actions += ["working"] * bool(self.description.worksheets and not self.done)
+            verdict = mark.verdict if mark else None
+            page.fields.append(Field(ask.value, self.heading(ask), "number", text, verdict))
+        page.actions += ["working"] * bool(self.description.grids and not self.done)
         page.feedback = self._feedback(known)
-        return None
+        if self._asked_cell and not self.done:
+            page.fields.append(Field(self._asked_cell, f"your {label(self._asked_cell)}"))
+            page.focus = self._asked_cell
+
+    def heading(self, ask: Ask) -> str:
+        return ask.label or label(ask.value, one_example=self.step.problem.method == "sgd")
 
     def _feedback(self, known: Entered) -> list[Block]:
-        marks = [(ask, known[ask.value][1]) for ask in self.step.asks if ask.value in known]
+        if self.done:
+            right = (
+                "PyTorch gets the same." if self.step.code and self.step.given else "That is it."
+            )
+            return [] if self.step.after else [Note(right, "good", "Right")]
         said: dict[tuple[Verdict, str], list[str]] = {}  # fields with one message share a line
-        for ask, mark in marks:
-            if message := mark.message:
-                if mark.verdict == "wrong" and not mark.explanations:
-                    message = f"{message} {self._way_forward(ask)}"
-                said.setdefault((mark.verdict, message), []).append(self._heading(ask))
+        for name, (_, mark) in self._cells.items():
+            if mark.verdict == "wrong":
+                said.setdefault((mark.verdict, mark.message), []).append(label(name))
+        for ask in self.step.asks:
+            if ask.value in known and (message := self._message(ask, known[ask.value][1])):
+                said.setdefault((known[ask.value][1].verdict, message), []).append(
+                    self.heading(ask)
+                )
         blocks: list[Block] = [
             Note(message, TONES[verdict], ", ".join(labels))
             for (verdict, message), labels in said.items()
         ]
-        if self.done and not self.step.after and not blocks:
-            by_core = self.step.code and self.step.given
-            blocks.append(
-                Note("PyTorch gets the same." if by_core else "That is it.", "good", "Right")
-            )
-        return blocks
+        return blocks + self._next_move(known)
 
-    def _heading(self, ask: Ask) -> str:
-        return ask.label or label(ask.value, one_example=self.step.problem.method == "sgd")
+    def _message(self, ask: Ask, mark: Mark) -> str:
+        if mark.verdict != "wrong" or mark.explanations or self._asked_cell:
+            return mark.message
+        if ask.value not in self.description.grids:
+            return f"{mark.message} Press ? for a hint."
+        key = "type :working" if self.context.plain else "ctrl+o"
+        return f"{mark.message} Open the working ({key}), and we will find the place."
 
-    def _way_forward(self, ask: Ask) -> str:
-        if ask.value in self.description.worksheets:
-            key = "type :working" if self.context.plain else "ctrl+o"
-            return f"Open the working ({key}), and we will find the place."
-        return "Press ? for a hint."
+    def _next_move(self, known: Entered) -> list[Block]:
+        if self._asked_cell:
+            return [Note(f"What did you get for {label(self._asked_cell)}?", "hint", "Let's look")]
+        answers = self.events("answer")
+        emptied = [
+            self.heading(ask)
+            for ask in self.step.asks
+            if ask.value not in known and any(ask.value in (e.answers or {}) for e in answers)
+        ]
+        if emptied:
+            again = "Your method was right. Work it again from the value that you have changed."
+            return [Note(again, "hint", ", ".join(emptied))]
+        if len(known) == len(self.names) and all(mark.credited for _, mark in known.values()):
+            return [Note("An earlier value was off. Finish from the right one.", "hint")]
+        return []
+
+    # Answers
 
     async def answer(self, answers: Answers) -> bool:
         if self.done:
             return True
         await self.ready()
         if self.working:
-            return await self._answer_cell(self.working, answers)
-        known, texts = self._entered(), spread(self.names, answers)
-        settled = {n for n, (text, mark) in known.items() if mark.credited and texts.get(n) == text}
-        if texts.keys() <= settled:
+            await self._answer_cell(self.working, answers)
+            return False
+        known = self.entered
+        texts = spread(self.names, answers)
+        if reply := answers.get(self._asked_cell, "").strip():
+            texts |= await self._take_reply(reply, texts)
+        changed = {name for name, text in texts.items() if known.get(name, ("",))[0] != text}
+        if changed:  # replies about the old working say nothing of the new
+            self._cells = {}
+        elif not reply and all(known[name][1].verdict == "right" for name in texts):
             return self.say("Type an answer first. The field is a calculator: 2*(3+4) is fine.")
-        marks = await self.engine.ask(MarkNumbers(self.problem, self._earlier() | texts))
-        fresh = {
-            name: replace(marks[name], expected=None)
-            for name in texts
-            if name not in settled and marks[name].verdict != "unreadable"
-        }
-        # Pressing Enter on another field is not a second miss of this one.
-        fresh = {
-            name: mark for name, mark in fresh.items() if known.get(name) != (texts[name], mark)
-        }
-        final = {name: mark for name, (_, mark) in known.items()} | fresh
+        cells = {name: text for name, (text, _) in self._cells.items()}
+        marks = await self.mark(self._from_earlier_steps() | cells | texts)
+        for ask in self.step.asks:
+            if ask.value in texts and marks[ask.value].verdict == "wrong":
+                marks[ask.value] = await self._named_by_lesson(ask, texts[ask.value], marks)
+        self._cells = {name: (text, marks[name]) for name, text in cells.items()}
+        wanted = next((mark.ask for mark in marks.values() if mark.ask), "")
+        self._asked_cell = "" if wanted in self.names else wanted
+        self._keep(texts, marks, changed)
         unread = [name for name in texts if marks[name].verdict == "unreadable"]
-        done = not unread and all(name in final and final[name].credited for name in self.names)
-        if fresh:
-            self.record("answer", answers={n: texts[n] for n in fresh}, marks=fresh, done=done)
-        return self.say(marks[unread[0]].message) if unread else False
+        return self.say(marks[unread[0]].message) if unread and not self.done else False
 
-    def _earlier(self) -> dict[str, str]:
+    async def _take_reply(self, reply: str, texts: dict[str, str]) -> dict[str, str]:
+        """Keep the cell that was asked for. Returns a field's new text, if it is that instead."""
+        cell = self._asked_cell
+        reply = spread([cell], {cell: reply})[cell]
+        mark = (await self.mark({cell: reply}))[cell]
+        # Someone who has just seen their slip types the mended answer, wherever the cursor is.
+        for name, (text, missed) in self.entered.items() if mark.verdict != "right" else ():
+            untouched = missed.verdict == "wrong" and texts.get(name) == text
+            if untouched and (await self.mark({name: reply}))[name].verdict == "right":
+                return {name: reply}
+        if mark.verdict == "unreadable":
+            raise Unreadable(mark.message)
+        self._cells[cell] = reply, mark
+        self.record("cell", answers={cell: reply}, marks={cell: mark})
+        return {}
+
+    async def _named_by_lesson(self, ask: Ask, text: str, marks: dict[str, Mark]) -> Mark:
+        """The lesson's own reply, if the answer is one of the wrong values that it names."""
+        for wrong in ask.wrong:
+            if (await self.mark({wrong.value: text}))[wrong.value].verdict == "right":
+                return Mark("wrong", without_claims(wrong.reply))
+        return marks[ask.value]
+
+    def _keep(self, texts: dict[str, str], marks: dict[str, Mark], changed: set[str]) -> None:
+        """Record what is new. One answer can change the marks of the others."""
+        known = self.entered
+        answers: dict[str, str] = {}
+        fresh: dict[str, Mark] = {}
+        for name, text in texts.items():
+            mark = marks[name]
+            before = None if name in changed or name not in known else known[name][1]
+            if mark.verdict == "unreadable" or mark == before:
+                continue
+            if before and before.verdict == "right" and mark.verdict != "right":
+                continue
+            if before and before.verdict == "follows" and not mark.credited:
+                answers[name] = ""  # it only followed from a value that has now been changed
+                del known[name]
+            else:
+                answers[name], fresh[name], known[name] = text, mark, (text, mark)
+        done = all(name in known and known[name][1].verdict == "right" for name in self.names)
+        if answers:
+            self.record("answer", answers=answers, marks=fresh, done=done)
+
+    def _from_earlier_steps(self) -> dict[str, str]:
         """Answers from earlier steps on the same problem, which this one may be worked from."""
-        course, found = self.context.course, dict[str, str]()
-        for step in course.lesson(self.step.lesson).steps if self.step.lesson in course.ids else ():
-            if step.id == self.step.id or self.step.generate:
-                break
+        found: dict[str, str] = {}
+        for step in steps_before(self.context.course, self.step):
             if isinstance(step, Numbers) and step.problem == self.problem and not step.generate:
                 known = entered(self.journal.current(step.key, "answer"))
-                asked = {ask.value for ask in step.asks} - set(self.names)
+                asked = {ask.value for ask in step.asks if step.kind == "numbers"} - set(self.names)
                 found |= {name: text for name, (text, _) in known.items() if name in asked}
         return found
 
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        names = [field.name for field in page.fields]
+        (values,) = await self.measure([self.problem], names)
+        return {name: repr(values[name]) for name in names}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        named = [(ask.value, wrong.value) for ask in self.step.asks for wrong in ask.wrong]
+        (values,) = await self.measure([self.problem], [value for _, value in named])
+        return [{name: repr(values[value])} for name, value in named if page.fields]
+
+    # Hints and the working table
+
     def _target(self, field: str) -> str:
-        known = self._entered()
-        open_ = [name for name in self.names if name not in known or not known[name][1].credited]
-        return field if field in (open_ or self.names) else (open_ or self.names)[0]
+        """The field that help is for: the one with the focus, unless that one is finished."""
+        known = self.entered
+        unfinished = [
+            name for name in self.names if name not in known or not known[name][1].credited
+        ]
+        candidates = unfinished or self.names
+        return field if field in candidates else candidates[0]
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
         if self.working:
             return self.working.cell, self.working.hints()
         ask = self.step.asks[self.names.index(self._target(field))]
-        return ask.value, [*self.step.hints, *ask.hints, *self.description.hints[ask.value]]
+        built_in = self.description.hints.get(ask.value, [])
+        return ask.value, [*self.step.hints, *ask.hints, *built_in]
 
     async def toggle_working(self, field: str = "") -> None:
         await self.ready()
-        self.said, sheets = [], self.description.worksheets
-        if self.working or self.done or not sheets:
+        self.said, grids = [], self.description.grids
+        if self.working or self.done or not grids:
             self.working = None
             return
-        known = self._entered()
-        wrong = [name for name in sheets if name in known and known[name][1].verdict == "wrong"]
-        target = self._target(field)
-        target = target if target in (wrong or sheets) else (wrong or list(sheets))[0]
-        cells = await self.engine.ask(Describe(self.problem, tuple(sheets[target].cells)))
-        self.record("hint", note="working")
-        self.working = WorkingTable(target, sheets[target], self.description.facts, cells.hints)
+        known = self.entered
+        wrong = [name for name in grids if name in known and known[name][1].verdict == "wrong"]
+        candidates, target = wrong or list(grids), self._target(field)
+        if target not in candidates:
+            target = candidates[0]
+        cells = await self.describe(grids[target].cells)
+        self.record("hint", note="working", values={GAVE_AWAY: 0.0})
+        self.working = WorkingTable(target, grids[target], self.description.facts, cells.hints)
+        self._asked_cell = ""
 
-    async def _answer_cell(self, working: WorkingTable, answers: Answers) -> bool:
-        name, text = working.cell, answers.get(working.cell, "")
-        marks = await self.engine.ask(MarkNumbers(self.problem, working.filled | {name: text}))
-        if marks[name].verdict == "unreadable":
-            return self.say(marks[name].message)
-        self.record("cell", answers={name: text}, marks={name: replace(marks[name], expected=None)})
-        working.take(text, marks[name])
+    async def _answer_cell(self, working: WorkingTable, answers: Answers) -> None:
+        name = working.cell
+        text = spread([name], answers).get(name, "")
+        mark = (await self.mark(working.filled | {name: text}))[name]
+        if mark.verdict == "unreadable":
+            raise Unreadable(mark.message)
+        self.record("cell", answers={name: text}, marks={name: mark})
+        working.take(text, mark)
         if working.finished:
             self.said, self.working = [working.conclusion()], None
-        return False

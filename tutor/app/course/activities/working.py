@@ -7,13 +7,13 @@ from tutor.protocol.answers import read_number
 from tutor.protocol.names import label
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Mark
-from tutor.protocol.requests.marking import Worksheet
+from tutor.protocol.requests.marking import WorkingGrid
 
 
 @dataclass
 class WorkingTable:
     target: str
-    sheet: Worksheet
+    grid: WorkingGrid
     facts: list[str]
     ladders: dict[str, list[str]]
     filled: dict[str, str] = field(default_factory=dict)
@@ -21,11 +21,11 @@ class WorkingTable:
 
     @property
     def finished(self) -> bool:
-        return len(self.filled) == len(self.sheet.cells)
+        return len(self.filled) == len(self.grid.cells)
 
     @property
     def cell(self) -> str:
-        return self.sheet.cells[len(self.filled)]
+        return self.grid.cells[len(self.filled)]
 
     def hints(self) -> list[str]:
         return self.ladders[self.cell]
@@ -46,19 +46,19 @@ class WorkingTable:
         )
 
     def fill(self, page: Page) -> None:
-        sheet = self.sheet
-        rows, active = [list(sheet.header)], None
-        for given, names in zip(sheet.given, sheet.grid, strict=True):
+        grid = self.grid
+        rows, active = [list(grid.header)], None
+        for given, names in zip(grid.given, grid.grid, strict=True):
             if self.cell in names:
                 active = len(rows), len(given) + names.index(self.cell)
             rows.append([*given, *map(self._shown, names)])
-        start = "   ".join([*self.facts, self._line(sheet.before)]).strip()
+        start = "   ".join([*self.facts, self._line(grid.before)]).strip()
         page.id = f"{page.id}/{self.target}/{self.cell}"
         page.blocks = [
             Note(f"Let's find the place. Work out {label(self.target)}, a cell at a time."),
             *([Note(start, "hint")] if start else []),
             Grid(rows, active=active),
-            Note(self._line(sheet.after)),
+            Note(self._line(grid.after)),
         ]
         text, mark = self.miss or ("", None)
         page.fields = [
@@ -76,7 +76,7 @@ class WorkingTable:
 
     def conclusion(self) -> Note:
         last = ", ".join(
-            f"{label(n)} = {show(read_number(self.filled[n]).value, 6)}" for n in self.sheet.after
+            f"{label(n)} = {show(read_number(self.filled[n]).value, 6)}" for n in self.grid.after
         )
         return Note(
             f"{last}. Now put them together for {label(self.target)}.",

@@ -1,0 +1,63 @@
+"""The end of a review: what is solid and what to revisit, each one key away."""
+
+from tutor.app.course import progress
+from tutor.app.course.activities.base import Activity, Answers
+from tutor.app.course.commands import Go
+from tutor.app.course.page import CHOICE, Entry, Note, Page
+from tutor.app.course.schema import Step, Summary
+
+MOST_LISTED = 7
+GO_ON = "Go on"
+
+
+class SummaryActivity(Activity[Summary]):
+    def _standings(self) -> dict[str, progress.Standing]:
+        """Of the lessons that come before this one."""
+        course = self.context.course
+        earlier = course.ids[: course.ids.index(self.step.lesson)]
+        found = {id: progress.standing(self.journal, course.steps(id)) for id in earlier}
+        return {id: standing for id, standing in found.items() if standing.asked}
+
+    def _missed_in_review(self) -> dict[str, Step]:
+        """The lessons that this review's own questions have shown to be shaky."""
+        own = progress.standing(self.journal, self.context.course.steps(self.step.lesson))
+        tried = (step for step in own.shaky if self.journal.current(step.key))
+        return {step.bridge: step for step in tried if step.bridge}
+
+    def fill(self, page: Page) -> None:
+        course, standings, missed = self.context.course, self._standings(), self._missed_in_review()
+        solid = [id for id, standing in standings.items() if standing.solid and id not in missed]
+        shaky = [id for id in standings if id not in solid]
+        if len(solid) == len(standings):
+            page.blocks.append(Note("Every lesson.", "good", "Solid"))
+        elif solid:
+            titles = "; ".join(course.lesson(id).title for id in solid)
+            page.blocks.append(Note(f"{titles}.", "good", "Solid"))
+        for id in shaky[:MOST_LISTED]:
+            reason = self._reason(standings[id], id in missed)
+            page.entries.append(Entry(f"Revisit **{course.lesson(id).title}**: {reason}", id))
+        if len(shaky) > MOST_LISTED:
+            later = f"Start with these. {len(shaky) - MOST_LISTED} later lessons need it too."
+            page.feedback = [Note(later, "quiet")]
+        page.entries.append(Entry(GO_ON, GO_ON))
+        page.closed, page.enter = False, "go"
+
+    def _reason(self, standing: progress.Standing, missed_in_review: bool) -> str:
+        if not standing.done:
+            return "not taken yet"
+        if missed_in_review and standing.solid:
+            return "missed in this review"
+        return f"{standing.unaided} of {standing.asked} unaided"
+
+    async def answer(self, answers: Answers) -> bool:
+        if not self.done:
+            self.record("answer", done=True)
+        lesson = answers.get(CHOICE, "")
+        standing = self._standings().get(lesson)
+        if standing is None:
+            return True
+        self.leave_for = Go(standing.shaky[0].key if standing.shaky else lesson, come_back=True)
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        return "", []

@@ -1,0 +1,118 @@
+"""Choosing the table for a project: one of the course's, or the learner's own."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.chosen_table import TABLE
+from tutor.app.course.page import CHOICE, Entry, Field, Note, Page
+from tutor.app.course.schema import Table
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.requests.figures import Draw, PickColumns
+from tutor.protocol.scene import Scene
+
+OWN = "A table of my own"
+FEWEST_ROWS = 15
+HELD_OUT_SHARE = 0.2  # for validation, and as much again for the test
+
+
+class TableActivity(Activity[Table]):
+    def __init__(self, step: Table, context: Context) -> None:
+        super().__init__(step, context)
+        self._wants_own = False
+        self._file: Source | None = None  # once the learner's file has been read
+        self._columns: tuple[str, ...] = ()
+
+    @property
+    def _chosen(self) -> str:
+        made = self.events("answer")
+        return (made[-1].answers or {}).get(TABLE, "") if made else ""
+
+    def fill(self, page: Page) -> None:
+        page.closed, page.enter = False, "choose"
+        if self._file:
+            page.id += "/columns"
+            page.blocks = [Note(", ".join(self._columns), "hint", "Its columns of numbers are")]
+            page.fields = [
+                Field("x", "input", "word", self._file.inputs[0]),
+                Field("y", "target", "word", self._file.target),
+            ]
+        elif self._wants_own:
+            page.id += "/file"
+            page.fields = [Field(TABLE, "file", "text")]
+            how = "Give the path of a CSV file or a workbook, or nothing to go back to the list."
+            page.feedback = [Note(how, "quiet")]
+        else:
+            self._fill_list(page)
+
+    def _fill_list(self, page: Page) -> None:
+        names = [candidate.label for candidate in self.step.candidates]
+        if self._chosen and self._chosen not in names:
+            names.append(self._chosen)
+        page.entries = [
+            Entry(name, name, "hint" if name == self._chosen else "plain") for name in [*names, OWN]
+        ]
+        if self._chosen:
+            page.id, page.cursor, page.enter = (
+                f"{page.id}/chosen",
+                names.index(self._chosen),
+                "next",
+            )
+            page.feedback = [Note("Choosing another table starts this lesson afresh.", "quiet")]
+
+    async def answer(self, answers: Answers) -> bool:
+        if self._file:
+            return await self._take_columns(self._file, answers)
+        if self._wants_own:
+            return await self._take_file(answers.get(TABLE, ""))
+        name = answers.get(CHOICE, "") or self._chosen
+        if name == OWN:
+            self._wants_own = True
+            return False
+        if name and name == self._chosen:
+            return True
+        if name not in [candidate.label for candidate in self.step.candidates]:
+            return self.say("Choose one of the tables.")
+        self._choose(name, None)
+        return True
+
+    async def _take_file(self, typed: str) -> bool:
+        typed = typed.strip().strip("'\"")  # a file that is dragged in comes with quotes
+        if not typed:
+            self._wants_own = False
+            return False
+        try:
+            path = Path(typed).expanduser().resolve()
+        except (OSError, RuntimeError, ValueError):
+            raise UserError(f"There is no file {typed}.") from None
+        self._columns, self._file = await self.engine.ask(PickColumns(Source(file=str(path))))
+        return False
+
+    async def _take_columns(self, file: Source, answers: Answers) -> bool:
+        data = replace(file, inputs=(answers.get("x", "").strip(),), target=answers.get("y", ""))
+        frame = await self.engine.ask(Draw(Scene(Problem(data))))
+        self._file, self._wants_own = None, False
+        if frame.rows < FEWEST_ROWS:
+            return self.say(
+                f"That table has {frame.rows} usable rows. To hold some back, a project needs"
+                f" at least {FEWEST_ROWS}."
+            )
+        held = round(HELD_OUT_SHARE * frame.rows)
+        data = replace(data, validation=held, test=held, shuffled=True)
+        self._choose(f"{Path(data.file).name}: {data.target} from {data.inputs[0]}", Problem(data))
+        split = f"Of its {frame.rows:,} rows, {held:,} will validate and {held:,} will test."
+        self.said = [Note(note, "hint") for note in (*frame.notes, split)]
+        return False
+
+    def _choose(self, name: str, own: Problem | None) -> None:
+        if self._chosen:  # the later answers were about another table
+            self.journal.record("restart", self.step.lesson)
+        self.record("answer", answers={TABLE: name}, problem=own, done=True)
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        return "", [*self.step.hints, "Any table will do. The first is a good place to start."]
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        return {CHOICE: self.step.candidates[0].label}

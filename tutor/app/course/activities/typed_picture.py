@@ -1,0 +1,27 @@
+"""Makes a step's picture answer the learner, by drawing what they typed."""
+
+from msgspec.structs import replace
+
+from tutor.app.course.progress import Entered
+from tutor.protocol.answers import Unreadable, read_number
+from tutor.protocol.scene import Panel, Scene
+
+_SLICES: dict[str, Panel] = {"dw": "slice-w", "db": "slice-b"}
+
+
+def with_answers(scene: Scene, entered: Entered) -> Scene:
+    typed = {}
+    for name, (text, _) in entered.items():
+        try:
+            typed[name] = read_number(text).value
+        except Unreadable:  # stored by a version that read it otherwise
+            continue
+    if not typed:
+        return scene
+    wrong = [name for name in typed if entered[name][1].verdict == "wrong"]
+    in_question = wrong[0] if wrong else list(typed)[-1]
+    panels = scene.panels
+    # A derivative cannot be seen on the data, so a lone plot turns to the slice that shows it.
+    if panels == ("data",) and in_question in _SLICES and scene.problem.method == "batch":
+        panels = (_SLICES[in_question],)
+    return replace(scene, typed=typed, panels=panels)

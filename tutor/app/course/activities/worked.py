@@ -1,0 +1,128 @@
+"""A worked example that fades: one is shown a line at a time, then the learner finishes another."""
+
+from msgspec.structs import replace
+
+from tutor.app.course.activities.base import Answers, Context
+from tutor.app.course.activities.numbers import NumbersActivity, given_blocks, problem_seed
+from tutor.app.course.page import Block, Note, Page, Prose
+from tutor.app.course.schema import Worked
+from tutor.protocol.requests.marking import Describe, Description, Generate, WorkedLine
+from tutor.protocol.scene import Detail, Scene
+
+EXAMPLE_ROWS = 3  # few enough for all of the working to be in view
+# What the picture gains when a line works out a quantity whose name begins so.
+_DETAILS: dict[str, Detail] = {
+    "yhat": "predictions",
+    "r": "residuals",
+    "sq": "squares",
+    "dw": "tangent",
+    "db": "tangent",
+    "new_w": "step",
+    "new_b": "step",
+    "best_w": "exact",
+    "best_b": "exact",
+}
+
+
+class WorkedActivity(NumbersActivity):
+    """Only the shared problem is marked and recorded. The example is there to be read."""
+
+    def __init__(self, step: Worked, context: Context) -> None:
+        self.written = step
+        self._all_names = tuple(ask.value for ask in step.asks)
+        blank = step.blank or self._all_names[len(self._all_names) // 2 :]
+        asks = tuple(ask for ask in step.asks if ask.value in blank)
+        super().__init__(replace(step, asks=asks, generate=True), context)
+        self._example, self._example_problem = Description(), step.problem
+        self._lines_shown = 0
+        self._sharing = bool(self.events("answer")) and not self.done
+        self._read_through = False
+
+    async def prepare(self) -> None:
+        if self.written.generate:
+            seed = f"{problem_seed(self.step, self.context)}/example"
+            request = Generate(self.written.problem, self._all_names, seed, EXAMPLE_ROWS)
+            self._example_problem = await self.engine.ask(request)
+        self._example = await self.engine.ask(Describe(self._example_problem, self._all_names))
+        await self.draw_problem(self._all_names, EXAMPLE_ROWS)
+        self.description = await self.engine.ask(Describe(self.problem, self._all_names))
+
+    def scene(self) -> Scene | None:
+        if self._sharing:
+            return super().scene()
+        view = self.step.view
+        if view is None or not self._example.lines:
+            return None if self.written.generate else view
+        if self.written.generate:
+            view = replace(view, problem=self._example_problem, anchor=None)
+        lines = self._example.lines[: self._lines_shown]
+        if self.step.reveal and not self.written.generate and self._read_through:
+            return self.step.reveal
+        return _following(view, lines)
+
+    def page(self) -> Page:
+        page = super().page()
+        if not self._sharing:
+            page.commands = [each for each in page.commands if each.name != "hint"]
+            page.feedback = self.said or self._commentary()
+        return page
+
+    def fill(self, page: Page) -> None:
+        if self._sharing:
+            page.id += "/shared"
+            page.blocks = [Prose("**Your turn** to finish one, with other numbers.")]
+            super().fill(page)
+            if not self.working:
+                page.blocks += _as_blocks(self._lines_given())
+            return
+        lines = self._example.lines[: self._lines_shown]
+        page.panels = len(self.step.view.panels) if self.step.view else 0
+        page.blocks += given_blocks(self._example) + _as_blocks(lines)
+        page.closed = True
+        page.enter = "next line" if lines else "work it through"
+        if self._read_through:
+            page.enter = "next" if self.done else "your turn"
+
+    def _commentary(self) -> list[Block]:
+        if not self._lines_shown:
+            return []
+        line = self._example.lines[self._lines_shown - 1]
+        return [Note(line.idea, "hint", line.rule) if line.idea else Note(line.rule, "hint")]
+
+    def _lines_given(self) -> list[WorkedLine]:
+        """The working, down to the first value that is the learner's to find."""
+        given: list[WorkedLine] = []
+        for line in self.description.lines:
+            asked = [index for index, cell in enumerate(line.cells) if cell in self.names]
+            if asked:
+                return [*given, replace(line, parts=line.parts[: asked[0]])]
+            given.append(line)
+        return given
+
+    async def answer(self, answers: Answers) -> bool:
+        if self._sharing:
+            return await super().answer(answers)
+        await self.ready()
+        if not self._read_through:
+            self._lines_shown = min(self._lines_shown + 1, len(self._example.lines))
+            self._read_through = self._lines_shown == len(self._example.lines)
+            return False
+        self._sharing = not self.done
+        return self.done
+
+
+def _as_blocks(lines: list[WorkedLine]) -> list[Block]:
+    """Indented, to be set as formulas. A row may break between its parts, and not within one."""
+    rows = ["   ".join(part.replace(" ", "\xa0") for part in line.parts) for line in lines]
+    text = "\n".join(f"    {row}" for row in rows if row)
+    return [Prose(text)] if text else []
+
+
+def _following(view: Scene, lines: list[WorkedLine]) -> Scene:
+    """The view, with what these lines have worked out drawn in."""
+    shown: list[Detail] = []
+    for line in lines:
+        stem = line.cells[0].partition("@")[0].rstrip("0123456789")
+        if stem in _DETAILS:
+            shown.append(_DETAILS[stem])
+    return replace(view, show=tuple(dict.fromkeys([*view.show, *shown])))

@@ -1,0 +1,46 @@
+"""Moves the later steps of a project onto the table that the learner chose."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from tutor.app.course.loader import Course, steps_before
+from tutor.app.course.schema import Step
+from tutor.app.record.journal import Journal
+from tutor.protocol.problem import Source
+
+S = TypeVar("S", bound=Step)
+TABLE = "table"  # the answer of a `table` step: a candidate's label, or the learner's file
+
+
+def chosen_table(course: Course, journal: Journal, step: Step) -> tuple[str, Source] | None:
+    """The name and the data of the table that was chosen before this step, if one was."""
+    for earlier in steps_before(course, step):
+        chosen = journal.current(earlier.key, "answer") if earlier.kind == "table" else []
+        if not chosen:
+            continue
+        name = (chosen[-1].answers or {}).get(TABLE, "")
+        if chosen[-1].problem:
+            return name, chosen[-1].problem.data
+        for candidate in getattr(earlier, "candidates", ()):
+            if candidate.label == name:
+                return name, candidate.data
+    return None
+
+
+def on_chosen_table(course: Course, journal: Journal, step: S) -> S:
+    chosen = chosen_table(course, journal, step)
+    moved: S = _with_data(step, chosen[1]) if chosen else step
+    return moved
+
+
+def _with_data(value: Any, data: Source) -> Any:
+    """A copy in which every problem, however deep in views and tables, has this data."""
+    if isinstance(value, Source):
+        return data
+    if isinstance(value, Struct):
+        return replace(value, **{k: _with_data(v, data) for k, v in asdict(value).items()})
+    if isinstance(value, tuple):
+        return tuple(_with_data(item, data) for item in value)
+    return value

@@ -1,0 +1,102 @@
+"""Writes the steps that follow a difficulty: examples, twins, short lessons and review problems."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tutor.app.course import repeated_mistakes
+from tutor.app.course.activities.base import Activity, Context
+from tutor.app.course.activities.numbers import NumbersActivity
+from tutor.app.course.schema import Ask, Numbers, Read, Step, Worked
+from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.problem import Problem
+from tutor.protocol.scene import Scene
+
+MOST_REVIEWED = 3
+_METHODS = {
+    "sgd": " Use only the example that is named, counting from the left.",
+    "coordinate": " Solve for w first, and then for b.",
+}
+
+
+def can_be_varied(activity: Activity[Any]) -> bool:
+    """Whether its question makes sense on any small table, and the marker can work it."""
+    if not isinstance(activity, NumbersActivity) or not activity.step.given:
+        return False
+    worked = {cell for line in activity.description.lines for cell in line.cells}
+    return set(activity.names) <= worked
+
+
+def example(asking: NumbersActivity, number: int) -> Step:
+    step = asking.step
+    text = f"**Let's step back**, and watch one with other numbers.{_method(asking.problem)}"
+    return Worked(id=f"{step.id}+example{number}", text=text, **_varied(asking))
+
+
+def twin(main: Activity[Any], number: int) -> Step | None:
+    """The lesson's own twin, or else the same calculation on fresh numbers."""
+    step: Step = main.step
+    lead = "**Now one on your own.**"
+    if number <= len(step.twins):
+        written = step.twins[number - 1]
+        return replace(written, text=f"{lead} {written.text.lstrip()}")
+    if step.kind != "numbers" or not isinstance(main, NumbersActivity) or not can_be_varied(main):
+        return None
+    text = f"{lead} The same again, with other numbers.{_method(main.problem)}"
+    return Numbers(id=f"{step.id}+twin{number}", text=text, **_varied(main))
+
+
+def _method(problem: Problem) -> str:
+    return _METHODS.get(problem.method, "")
+
+
+def _varied(asking: NumbersActivity) -> dict[str, Any]:
+    step, problem = asking.step, asking.problem
+    # A label or a hint that holds a number is about the first problem.
+    asks = tuple(
+        Ask(ask.value, "" if any(c.isdigit() for c in ask.label) else ask.label)
+        for ask in step.asks
+    )
+    return {
+        "lesson": step.lesson,
+        "phase": step.phase,
+        "outcomes": step.outcomes,
+        "code": step.code,
+        "skill": step.skill,
+        "problem": problem,
+        "asks": asks,
+        "generate": True,
+        "view": Scene(problem, show=("line",)) if step.view else None,
+    }
+
+
+def short_lesson(mistake: str, context: Context) -> Step:
+    times = repeated_mistakes.times_taught(context.journal, mistake)
+    lesson, _, id = repeated_mistakes.short_lesson_key(mistake, times).partition("/")
+    return replace(_about(mistake, context, "A slip that keeps coming up."), lesson=lesson, id=id)
+
+
+def _about(mistake: str, context: Context, lead: str) -> Step:
+    written: Step | None = context.course.short_lessons.get(mistake)
+    if written is None:
+        known = MISTAKES[mistake]
+        written = Read(id=mistake, phase="explain", text=f"{known.description}\n\n{known.question}")
+    return replace(written, text=f"**{lead}** {written.text.lstrip()}")
+
+
+def review_problems(summary: Step, context: Context) -> list[Step]:
+    """A fresh problem for each mistake that was made more than once."""
+    steps: list[Step] = []
+    for mistake in repeated_mistakes.repeated(context.journal)[:MOST_REVIEWED]:
+        if mistake.id not in MISTAKES:
+            continue
+        step = context.course.topics.get(mistake.skill)
+        if isinstance(step, Numbers) and step.generate:
+            lead = f"**One to revisit.** More than once, {MISTAKES[mistake.id].cause}."
+            again: Step = replace(step, text=f"{lead}\n\n{step.text}", skill=mistake.skill)
+        else:
+            again = _about(mistake.id, context, "One to revisit.")
+        again = replace(again, lesson=summary.lesson, id=f"{summary.id}+{mistake.id}")
+        if not any(event.done for event in context.journal.current(again.key)):
+            steps.append(again)
+    return steps

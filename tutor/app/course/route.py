@@ -1,0 +1,180 @@
+"""The course in order: lesson by lesson, each closed by its recap."""
+
+from tutor.app.course import progress
+from tutor.app.course.activities import activity_for
+from tutor.app.course.activities.base import Answers, Context, SealedActivity
+from tutor.app.course.activities.recap import RecapActivity
+from tutor.app.course.commands import Command, Outcome
+from tutor.app.course.loader import Course
+from tutor.app.course.page import Note, Page, without_claims
+from tutor.app.course.schema import Step
+from tutor.app.course.session import Session
+from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import plural
+
+
+def find_steps(course: Course, target: str, short: bool) -> tuple[list[Step], Step | None]:
+    """The steps of `LESSON[/STEP]`'s lesson on this route, and the one it names, if any."""
+    lesson, _, id = target.strip().lower().partition("/")
+    if lesson.isdecimal() and lesson not in course.ids and 0 < int(lesson[:9]) <= len(course.ids):
+        lesson = course.ids[int(lesson) - 1]
+    steps: list[Step] = list(course.steps(lesson))
+    named = next((step for step in steps if step.id == id), None)
+    if id and not named:
+        known = ", ".join(step.id for step in steps)
+        raise UserError(f"Lesson {lesson} has no step “{id}”. Its steps are: {known}.")
+    return on_route(course, lesson, short) or steps, named
+
+
+def on_route(course: Course, lesson: str, short: bool) -> list[Step]:
+    return [step for step in course.steps(lesson, short) if not step.optional]
+
+
+class CourseSession(Session):
+    """It opens where the learner left off."""
+
+    def __init__(self, context: Context, target: str = "", short: bool = False) -> None:
+        super().__init__(context)
+        self.course, self.short = context.course, short
+        self._return_to: Step | None = None  # the step from which a refresher was opened
+        if target:
+            self.open(target)
+        else:
+            self.go(self._left_off())
+
+    def _left_off(self) -> Step:
+        for event in self.context.journal.newest("open"):
+            step = self.course.step(event.step)
+            if step and (step.short or not self.short):
+                return step
+        for id in self.course.ids:
+            if steps := on_route(self.course, id, self.short):
+                return steps[0]
+        raise UserError("This course has no short route: no step is marked `short = true`.")
+
+    def open(self, target: str) -> None:
+        """A lesson opens at its first step that is not done."""
+        steps, named = find_steps(self.course, target, self.short)
+        undone = (step for step in steps if not progress.is_done(self.context.journal, step))
+        self._return_to = None
+        self.go(named or next(undone, steps[0]))
+
+    def go(self, step: Step) -> None:
+        self.step, self.finished = step, False
+        self.begin(activity_for(step, self.context))
+        self.resume()
+
+    def resume(self) -> None:
+        journal = self.context.journal
+        last = next(journal.newest("open"), None)
+        if last is None or last.step != self.step.key:
+            journal.record("open", self.step.key)
+
+    def restart(self) -> None:
+        """The lesson starts afresh. Its old events stay in the record."""
+        self.context.journal.record("restart", self.step.lesson)
+        self.go(self._steps()[0])
+
+    # Moving
+
+    @property
+    def at_recap(self) -> bool:
+        return isinstance(self.main, RecapActivity)
+
+    def _steps(self) -> list[Step]:
+        """This lesson's steps on the route, and the open one even if it is off the route."""
+        every: list[Step] = list(self.course.steps(self.step.lesson))
+        if self.step.optional:
+            return [step for step in every if step.optional]
+        route = on_route(self.course, self.step.lesson, self.short)
+        route = route or on_route(self.course, self.step.lesson, short=False)
+        ids = {step.id for step in (*route, self.step)}
+        return [step for step in every if step.id in ids]
+
+    def _neighbour(self, way: int) -> Step | None:
+        steps = self._steps()
+        index = [step.id for step in steps].index(self.step.id) + way
+        return steps[index] if 0 <= index < len(steps) else None
+
+    def _leave_lesson(self, way: int) -> bool:
+        if self._return_to:
+            self.cross_bridge()
+            return True
+        for id in self.course.ids[self.course.ids.index(self.step.lesson) :: way][1:]:
+            if steps := on_route(self.course, id, self.short):
+                self.go(steps[0 if way > 0 else -1])
+                return True
+        return False
+
+    async def forward(self) -> None:
+        lesson = self.course.lesson(self.step.lesson)
+        if not self.at_recap and (following := self._neighbour(1)):
+            self.go(following)
+        elif lesson.recap and not self.at_recap:
+            self.begin(RecapActivity(lesson, self.context, self.short))
+        else:
+            self.finished = not self._leave_lesson(1)
+
+    async def back(self) -> None:
+        if self.at_recap:
+            self.go(self.step)
+        elif earlier := self._neighbour(-1):
+            self.go(earlier)
+        elif self.step.optional and (route := on_route(self.course, self.step.lesson, False)):
+            self.go(route[-1])
+        else:
+            self._leave_lesson(-1)
+
+    async def enter(self, answers: Answers) -> Outcome:
+        if isinstance(self.activity, SealedActivity):
+            self.go(self.activity.step)
+            return None
+        return await super().enter(answers)
+
+    def cross_bridge(self, field: str = "") -> None:
+        """Take the refresher that this step leans on, or come back from it."""
+        if self._return_to:
+            step, self._return_to = self._return_to, None
+            self.go(step)
+        elif self.step.bridge in self.course.ids:
+            self._return_to = self.step
+            self.go(self.course.steps(self.step.bridge)[0])
+
+    # The page
+
+    def dress(self, page: Page) -> None:
+        lesson, ids = self.course.lesson(self.step.lesson), [step.id for step in self._steps()]
+        index = ids.index(self.step.id)
+        page.title = self.course.heading(lesson.id)
+        page.status = (
+            f"{'optional step' if self.step.optional else 'step'} {index + 1} of {len(ids)}"
+        )
+        page.progress = (index + self.main.done) / len(ids)
+        if self.at_recap:
+            page.status = "recap"
+        elif index == 0 and self.activity is self.main and not self.step.optional:
+            page.banner = without_claims(lesson.question)
+        if self.step.minutes and not self.main.done:
+            page.status = f"{self.step.minutes} min · {page.status}"
+        self._offer_optional(page)
+        page.commands += self.moves()
+        if self._return_to:
+            page.actions.append("return")
+            about = "Go back to the lesson"
+            page.commands.append(Command("return", "return", self.cross_bridge, "r", about, True))
+        elif self.step.bridge in self.course.ids and not self.at_recap:
+            page.actions.append("bridge")
+            about = f"Go over “{self.course.lesson(self.step.bridge).title}”, and come back"
+            page.commands.append(Command("refresher", "refresher", self.cross_bridge, "r", about))
+        page.actions += ["back", "skip"]
+
+    def _offer_optional(self, page: Page) -> None:
+        extra = [step for step in self.course.steps(self.step.lesson) if step.optional]
+        if not extra or self.step.optional:
+            return
+        key, about = "m" if self.at_recap else "", "This lesson's optional steps"
+        more = Command("more", "optional steps", lambda _: self.go(extra[0]), key, about, bool(key))
+        page.commands.append(more)
+        if self.at_recap:
+            how = "Type :more" if self.context.plain else "Press m"
+            page.feedback.append(Note(f"{how} for {plural(len(extra), 'optional step')}.", "quiet"))

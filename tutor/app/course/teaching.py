@@ -1,0 +1,210 @@
+"""What a teacher does around a step: an example after misses, a short lesson on a repeated
+mistake, and a twin after a solution was shown. Each is an ordinary activity, put in front."""
+
+from typing import Any
+
+from tutor.app.course import follow_ups, progress, repeated_mistakes
+from tutor.app.course.activities import activity_for
+from tutor.app.course.activities.base import Activity, Answers
+from tutor.app.course.activities.numbers import NumbersActivity
+from tutor.app.course.commands import Command
+from tutor.app.course.page import Note, Page, Prose
+from tutor.protocol.errors import UserError
+
+# Misses of one field, after which the teacher changes approach.
+OFFER_EXAMPLE, SHOW_EXAMPLE, OPEN_WORKING, SUGGEST_SOLUTION = 2, 3, 5, 7
+
+
+class Teaching:
+    def __init__(self, main: Activity[Any]) -> None:
+        self.main = main
+        self._question = main  # the step itself, or the twin that has taken its place
+        # What has been put in front of the question. The last is on screen.
+        self._in_front: list[Activity[Any]] = []
+        self._examples_seen: dict[str, int] = {}
+        self._twins_begun = 0
+        self._leaving = False  # the question has been left, and only `_in_front` remains
+        if main.step.kind == "summary" and not main.done:
+            for step in reversed(follow_ups.review_problems(main.step, main.context)):
+                self._in_front.append(activity_for(step, main.context))
+
+    @property
+    def activity(self) -> Activity[Any]:
+        return self._in_front[-1] if self._in_front else self._question
+
+    async def enter(self, answers: Answers) -> bool:
+        """Whether all is over, and it is time for the next step."""
+        activity = self.activity
+        offered, misses = self._offer(), self._misses()
+        if offered and _nothing_new(activity.page(), answers):
+            await self._step_in()
+            return False
+        if await activity.submit(answers):
+            return activity is self.activity and await self._move_on(skipping=False)
+        if activity is self.activity and self._misses() > misses:
+            await self._after_miss(had_offered=bool(offered))
+        return False
+
+    async def skip(self) -> bool:
+        """Nothing locks a learner in: whatever is on screen can be passed over."""
+        if not self.activity.done:
+            self.activity.record("skip")
+        return await self._move_on(skipping=True)
+
+    def leave_detour(self) -> bool:
+        """Go back to the step itself. False if that is on screen already."""
+        away = self.activity is not self.main
+        self._in_front, self._question, self._leaving = [], self.main, False
+        return away
+
+    def page(self) -> Page:
+        activity = self.activity
+        page = activity.page()
+        if activity.done or activity.said:
+            pass
+        elif offer := self._offer():
+            page.feedback.append(Note(f"{offer} Press Enter for it, or try again.", "hint"))
+        else:
+            page.feedback += self._unasked_hint()
+        if self._can_have_example() and not activity.done:
+            about = "See one like it worked through, with other numbers"
+            page.commands.append(
+                Command("example", "example", self._show_example, "f", about, True)
+            )
+        if activity is self._question and activity.done and self._twin_is_due():
+            page.enter = "one on your own"
+        elif activity.done and self._in_front and not self._leaving and page.enter == "next":
+            page.enter = "go on"
+        return page
+
+    # Misses
+
+    def _misses(self) -> int:
+        """Different wrong entries in the worst field. Wrong ones all over count for something."""
+        if self.activity.done:
+            return 0
+        wrong = {
+            (name, (event.answers or {}).get(name))
+            for event in self.activity.events("answer")
+            for name, mark in (event.marks or {}).items()
+            if mark.verdict == "wrong"
+        }
+        names = [name for name, _ in wrong]
+        return max([len(wrong) - 2, *map(names.count, names), 0])
+
+    def _mistake_to_teach(self, activity: Activity[Any]) -> str:
+        if activity.step.lesson == repeated_mistakes.SHORT_LESSON or activity.step.kind == "code":
+            return ""
+        made = [id for e in activity.events("answer") for id in repeated_mistakes.named_in(e)]
+        for id in dict.fromkeys(made):
+            if repeated_mistakes.needs_teaching(activity.journal, id):
+                return id
+        return ""
+
+    def _can_have_example(self) -> bool:
+        activity = self.activity
+        return activity.step.kind == "numbers" and follow_ups.can_be_varied(activity)
+
+    def _example_is_due(self, misses: int) -> bool:
+        seen = self._examples_seen.get(self.activity.step.key)
+        return self._misses() >= misses and self._can_have_example() and not seen
+
+    def _offer(self) -> str:
+        if self.activity.done or getattr(self.activity, "working", None):
+            return ""
+        if self._mistake_to_teach(self.activity):
+            return "This slip has come up before, and there is a short lesson on it."
+        return "An example may help." if self._example_is_due(OFFER_EXAMPLE) else ""
+
+    async def _after_miss(self, had_offered: bool) -> None:
+        activity = self.activity
+        verdict = activity.page().feedback[:1]
+        if (had_offered and self._mistake_to_teach(activity)) or self._example_is_due(SHOW_EXAMPLE):
+            await self._step_in()
+            if self.activity is not activity:  # the last answer must not go without its reply
+                self.activity.said = verdict
+        elif isinstance(activity, NumbersActivity) and self._misses() == OPEN_WORKING:
+            await activity.toggle_working()
+            activity.said = verdict if activity.working else []
+
+    async def _step_in(self) -> None:
+        if id := self._mistake_to_teach(self.activity):
+            self._teach(id)
+        else:
+            await self._show_example()
+
+    def _teach(self, mistake: str) -> None:
+        context = self.main.context
+        self._in_front.append(activity_for(follow_ups.short_lesson(mistake, context), context))
+
+    async def _show_example(self, field: str = "") -> None:
+        asking = self.activity
+        count = self._examples_seen[asking.step.key] = (
+            self._examples_seen.get(asking.step.key, 0) + 1
+        )
+        assert isinstance(asking, NumbersActivity)
+        step = follow_ups.example(asking, count)
+        if example := await self._prepared(step):
+            self._in_front.append(example)
+        else:
+            await asking.hint(field)
+
+    def _unasked_hint(self) -> list[Prose]:
+        """Where there is no example to turn to, hints come without being asked for."""
+        activity, misses = self.activity, self._misses()
+        if misses < SHOW_EXAMPLE or activity.step.kind in ("choice", "code"):
+            return []
+        if misses >= SUGGEST_SOLUTION:
+            advice = (
+                "There is no shame in the solution: press ? until it shows, and read it slowly."
+            )
+            return [Prose(advice, "hint")]
+        hints = activity.ladder("")[1]
+        free = hints[: activity.free_hints(hints)]
+        if not free or self._can_have_example():
+            return []
+        return [Prose(free[min(misses - SHOW_EXAMPLE, len(free) - 1)], "hint", "A hint")]
+
+    # Moving on
+
+    async def _move_on(self, skipping: bool) -> bool:
+        left = self.activity
+        if self._in_front:
+            self._in_front.pop()
+        else:
+            self._leaving = True
+        if id := self._mistake_to_teach(left):
+            self._teach(id)
+        if self._in_front or not self._leaving:
+            return False
+        while self._twin_is_due() and not (skipping and left is self._question):
+            self._twins_begun += 1
+            step = follow_ups.twin(self.main, self._twins_begun)
+            if step and (twin := await self._prepared(step)):
+                if twin.done:  # on an earlier visit
+                    continue
+                self._question, self._leaving = twin, False
+                return False
+        return True
+
+    def _twin_is_due(self) -> bool:
+        main = self.main
+        if not self._question.done or main.step.lesson not in main.context.course.ids:
+            return False  # in practice, the next problem is a twin already
+        if self._twins_begun >= progress.MOST_TWINS or progress.is_unaided(main.journal, main.step):
+            return False
+        return follow_ups.twin(main, self._twins_begun + 1) is not None
+
+    async def _prepared(self, step: Any) -> Activity[Any] | None:
+        """None if no numbers can be drawn for it."""
+        activity = activity_for(step, self.main.context)
+        try:
+            await activity.ready()
+        except UserError:
+            return None
+        return activity
+
+
+def _nothing_new(page: Page, answers: Answers) -> bool:
+    typed = (answers.get(field.name, "").strip() in ("", field.value) for field in page.fields)
+    return bool(page.fields) and all(typed)
