@@ -264,6 +264,48 @@ _MISTAKES = (
         "The method is right. What do you get when you work that number again?",
     ),
     Mistake(
+        "no-chain",
+        "The chain rule's inner derivative is left out.",
+        "the inner derivative is left out",
+        "The chain rule has two factors. What is the derivative of what is inside the square?",
+    ),
+    Mistake(
+        "split-square",
+        "A bracket is squared term by term.",
+        "a bracket is squared term by term",
+        "Try it on numbers: is (3 + 4)² the same as 3² + 4²?",
+    ),
+    Mistake(
+        "constant-sum",
+        "A constant under Σ is counted once, not n times.",
+        "a term that is the same for every example is counted once, not n times",
+        "Σb adds b once for each example. What does that come to?",
+    ),
+    Mistake(
+        "out-of-sum",
+        "Something that differs between examples is taken out of a sum.",
+        "something that differs between examples is taken out of a sum, or cancelled across one",
+        "Only what is the same for every example can leave a Σ. Is that true of this factor?",
+    ),
+    Mistake(
+        "lost-term",
+        "A term is dropped from one line to the next.",
+        "a term is dropped",
+        "Count the terms before and after. Where did each one go?",
+    ),
+    Mistake(
+        "partly-multiplied",
+        "A factor reaches only one of the terms in a bracket.",
+        "a factor reaches only one of the terms in a bracket",
+        "A factor outside a bracket multiplies every term in it. Did each one get it?",
+    ),
+    Mistake(
+        "not-divided",
+        "A factor crosses the = without dividing the other side.",
+        "a factor is moved across the = without dividing by it",
+        "To undo a multiplication, what must be done to both sides?",
+    ),
+    Mistake(
         "broadcast",
         "Shapes (n, 1) and (n,) meet and make an n × n residual.",
         "a column of shape (n, 1) meets a flat tensor of shape (n,), making an n × n residual",

@@ -22,6 +22,7 @@ class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     y: tuple[float, ...] = ()
     validation: Annotated[int, Meta(ge=0)] = 0  # the last rows are held out: these, then `test`
     test: Annotated[int, Meta(ge=0)] = 0
+    shuffled: bool = False  # the rows are put in a fixed random order before any is held out
     order: str = ""  # a file of row numbers from 0, which SGD visits when given no seed
 
 
