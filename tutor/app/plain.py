@@ -6,72 +6,69 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from tutor.app.course import reference
-from tutor.app.course.activities.base import Context
-from tutor.app.course.activities.code import CodeActivity
-from tutor.app.course.activities.experiment import ExperimentActivity
-from tutor.app.course.activities.numbers import NumbersActivity
+from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
+from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, Block, Note, Page, Prose
-from tutor.app.course.practice import progress
-from tutor.app.course.session import CourseSession, Session
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
+from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.render.typeset import typeset
-from tutor.protocol.errors import UserError
 
-HELP = """
-Type an answer and press Enter. At any prompt you can also type:
+_OWN_COMMANDS = {
+    "again": "Repeat this step",
+    "menu": "List the lessons",
+    "go LESSON[/STEP]": "Open a lesson",
+    "restart": "Start this lesson again",
+    "search WORDS": "Find a lesson, a glossary term or a question",
+    "help": "This list",
+    "quit": "Your work is saved",
+}
+_SPOKEN = {
+    "right": "right",
+    "follows": "credited",
+    "close": "close",
+    "unreadable": "unclear",
+    "wrong": "not yet",
+}
+_CREDITED = ("right", "follows")
+_NO_EDITOR = "Plain mode has no editor: save the file in yours, then press Enter."
+_MOST_FOUND = 9
 
-- `?` for a hint, and `:working` to fill in the working as a table
-- `:skip`, `:back`, `:again` (repeat this step), `:menu`, `:go LESSON`, `:restart`
-- `:glossary`, `:code`, `:refresher`, `:skills`, `:help`, `:quit`
-"""
-_SPOKEN = {"right": "right", "follows": "credited", "close": "close", "wrong": "not yet"}
-_ARROWS = {"←↑↓→": "left right up down", "←→": "left right", "space": "play"}
 
-
-class _Command(Exception):
+class _CommandTyped(Exception):
     """Something other than an answer was typed."""
 
 
 class Plain:
-    def __init__(self, context: Context, session: Session, appearance: Appearance) -> None:
-        self.context, self.session, self.appearance = context, session, appearance
+    def __init__(self, navigator: Navigator, appearance: Appearance) -> None:
+        self.navigator, self.appearance = navigator, appearance
         self._page_id = self._field = ""
         self._told: list[Block] = []
+        self._finished = False
 
     async def run(self) -> None:
-        while not self.session.finished:
-            while self.session.activity.stale:
-                await self.session.activity.update()
-            page = self.session.page()
-            self._tell(page)
-            try:
-                if (answers := self._ask(page)) is not None:
-                    await self._enter(page, answers)
-            except EOFError:
-                return print()
-            except _Command as typed:
-                if str(typed) in ("quit", "q", "exit"):
-                    return None
-                await self._obey(*str(typed).partition(" ")[::2])
-        return None
+        try:
+            while not self._finished:
+                page = await self._current_page()
+                self._tell(page)
+                try:
+                    await (self._steer(page) if page.live else self._enter(page, self._ask(page)))
+                except _CommandTyped as typed:
+                    word, _, rest = str(typed).partition(" ")
+                    await self._obey(page, word, rest.strip())
+        except EOFError:
+            print()
 
-    async def _enter(self, page: Page, answers: dict[str, str]) -> None:
-        activity = self.session.activity
-        await self.session.enter(answers)
-        if activity is self.session.activity:
-            now = self.session.page()
-            self._told = [block for block in self._told if block not in now.feedback]
-            asked = {
-                field.name for field in page.fields if field.verdict not in ("right", "follows")
-            }
-            marked = [f for f in now.fields if f.verdict and f.name in asked and f.value]
-            self._say([Note(f"{f.label}: {_SPOKEN[f.verdict or '']}") for f in marked])
+    async def _current_page(self) -> Page:
+        while self.navigator.stale:
+            await self.navigator.update()
+        return self.navigator.page()
+
+    # Telling
 
     def _say(self, blocks: Sequence[Block]) -> None:
-        width = min(shutil.get_terminal_size().columns, 100) - 1
+        width = max(20, min(shutil.get_terminal_size().columns, 100) - 1)
         for block in blocks:
             for line in typeset([block], width, self.appearance):
                 print(text_of(line).rstrip())
@@ -81,54 +78,57 @@ class Plain:
         if page.id != self._page_id:
             print()
             self._page_id, self._told = page.id, []
-        title = ", ".join(
-            filter(None, (page.title, page.status.replace("●", "+").replace("○", "-"), page.phase))
-        )
-        blocks: list[Block] = [
-            Note(f"== {title}"),
-            *(Note(t) for t in (page.notice, page.banner) if t),
-        ]
+        status = page.status.replace("●", "+").replace("○", "-")
+        blocks: list[Block] = [Note("== " + _joined(", ", page.title, status, page.phase))]
+        blocks += [Note(text) for text in (page.notice, page.banner) if text]
         blocks += page.blocks
-        if isinstance(self.session.activity, CodeActivity):
-            blocks.append(
-                Note("Plain mode has no editor: save the file in yours, then press Enter.")
-            )
+        if any(command.name == "edit" for command in page.commands):
+            blocks.append(Note(_NO_EDITOR))
         blocks += [Note(figure.summary, lead="Plot") for figure in page.figures]
         blocks += [Note(line) for line in page.readout]
         if not page.closed or not self._told:
             blocks += [Prose(f"{n}. {entry.text}") for n, entry in enumerate(page.entries, 1)]
-        picks = next((field.options for field in page.fields if field.kind == "pick"), ())
-        blocks += [Note("  ".join(f"{n}. {o}" for n, o in enumerate(picks, 1)))] * bool(picks)
+        if picks := next((field.options for field in page.fields if field.kind == "pick"), ()):
+            blocks.append(Note("  ".join(f"{n}. {option}" for n, option in enumerate(picks, 1))))
         if page.live:
-            keys = "; ".join(f"{_ARROWS.get(key, key)}: {name}" for key, name in page.controls)
-            values = ", ".join(f"{field.name}={field.value}" for field in page.fields)
-            blocks += [Note(t, lead=lead) for lead, t in (("Type", keys), ("Or set", values)) if t]
+            blocks += _live_view_help(page)
         blocks += page.feedback
         self._say([block for block in blocks if block not in self._told])
         self._told = blocks
 
+    def _tell_again(self) -> None:
+        """The same reply to a new attempt is news."""
+        feedback = self.navigator.page().feedback
+        self._told = [block for block in self._told if block not in feedback]
+
+    # Asking
+
     def _read(self, prompt: str, secret: bool = False) -> str:
         prompt = self.appearance.text(f"{prompt}> ")
-        text = (getpass.getpass(prompt) if secret and sys.stdin.isatty() else input(prompt)).strip()
-        if not sys.stdin.isatty():
-            print("" if secret else self.appearance.text(text[:200]))
+        while True:
+            hidden = secret and sys.stdin.isatty()
+            text = (getpass.getpass(prompt) if hidden else input(prompt)).strip()
+            if not sys.stdin.isatty():
+                print("" if secret else self.appearance.text(text[:200]))
+            if len(text) <= LONGEST_ANSWER:
+                break
+            self._say([Note(f"{TOO_LONG} That had {len(text):,}, so it was not taken.")])
         if text == "?" or text.startswith(":"):
-            raise _Command(text.removeprefix(":").strip())
-        return text.encode(errors="replace").decode()[:2000]
+            raise _CommandTyped(text.removeprefix(":").strip())
+        return text.encode(errors="replace").decode()
 
-    def _ask(self, page: Page) -> dict[str, str] | None:
-        if page.live:
-            return self._steer(page)
+    def _ask(self, page: Page) -> dict[str, str]:
         if page.closed or not (page.fields or page.entries):
             self._read(f"Enter: {page.enter}")
             return {}
-        if not page.fields:
-            typed = self._read("Numbers of your points" if page.ticks else "Number")
+        answers = {field.name: field.value for field in page.fields}
+        if page.ticks or not page.fields:
+            typed = self._read("Numbers, with spaces between" if page.ticks else "Number")
             values = [entry.value for entry in page.entries]
             chosen = [_numbered(values, word) for word in typed.replace(",", " ").split()]
-            return {CHOICE: "\n".join(filter(None, chosen))}
-        answers = {field.name: field.value for field in page.fields}
-        for field in (field for field in page.fields if field.verdict not in ("right", "follows")):
+            answers[CHOICE] = _joined("\n", *chosen)
+        unsettled = [field for field in page.fields if field.verdict not in _CREDITED]
+        for field in sorted(unsettled, key=lambda field: field.name != page.focus):
             self._field = field.name
             text = self._read(field.label, field.kind == "secret")
             if not text and field.value and field.kind == "number":
@@ -138,85 +138,126 @@ class Plain:
                 break
         return answers
 
-    def _steer(self, page: Page) -> dict[str, str] | None:
-        activity, typed = (
-            self.session.activity,
-            self._read(f"Keys, name=value, or Enter: {page.enter}"),
-        )
-        if not typed or "=" in typed:
-            settings = re.findall(r"(\w+)\s*=\s*(.*?)[\s,]*(?=\w+\s*=|$)", typed)
-            if unknown := {name for name, _ in settings} - {field.name for field in page.fields}:
-                self._say([Note(f"There is no setting called {unknown.pop()}.")])
-                return None
-            answers = dict(settings)
-            if (
-                typed
-                or not isinstance(activity, ExperimentActivity)
-                or activity.live.touched
-                or activity.done
-            ):
-                return answers
-            typed = "play" if "play" in activity.step.controls else ""
-        assert isinstance(activity, ExperimentActivity)
-        for key in typed.split():
-            if not activity.press("space" if key == "play" else key):
-                self._say([Note(f"“{key}” does nothing here.")])
-            while activity.live.playing and activity.frame:
-                activity.live.tick(activity.frame)
-        return None if typed else {}
+    async def _enter(self, page: Page, answers: dict[str, str]) -> None:
+        shown = await self.navigator.enter(answers)
+        now = self.navigator.page()
+        if now.id == page.id:
+            self._tell_again()
+            asked = {field.name for field in page.fields if field.verdict not in _CREDITED}
+            for field in now.fields:
+                if field.verdict and field.value and field.name in asked:
+                    self._say([Note(f"{field.label}: {_SPOKEN[field.verdict]}")])
+        await self._show(shown)
+        await self._play_out()
 
-    async def _obey(self, word: str, rest: str) -> None:
-        session, activity, course = self.session, self.session.activity, self.context.course
+    async def _steer(self, page: Page) -> None:
+        typed = self._read(f"Keys, name=value, or Enter: {page.enter}")
+        if typed and "=" not in typed:
+            for word in typed.split():
+                commands = (await self._current_page()).commands
+                named = [c for c in commands if c.steers and word in (c.name, c.key)]
+                if named:
+                    await self._run(named[0])
+                else:
+                    self._say([Note(f"“{word}” does nothing here.")])
+            return
+        settings = dict(re.findall(r"(\w+)\s*=\s*(.*?)[\s,]*(?=\w+\s*=|$)", typed))
+        if unknown := settings.keys() - {field.name for field in page.fields}:
+            self._say([Note(f"There is no setting called {unknown.pop()}.")])
+        else:
+            await self._enter(page, settings)
+
+    async def _play_out(self) -> None:
+        """A run that plays cannot be watched, so only its end is told."""
+        while (page := await self._current_page()).live and self.navigator.beat():
+            self.navigator.tick()
+            if not self.navigator.stale and self.navigator.page().readout == page.readout:
+                return  # the beat is a countdown's
+
+    # Commands
+
+    async def _run(self, command: Command) -> None:
+        await self._show(await self.navigator.run(command, self._field))
+        await self._play_out()
+
+    async def _show(self, shown: Shown) -> None:
+        match shown:
+            case Popup(title, blocks, choices):
+                self._say([Note(f"-- {title}"), *blocks])
+                await self._offer(choices)
+            case Edit():
+                self._say([Note(_NO_EDITOR)])
+            case "menu" | "quit":  # the last step is behind us
+                self._finished = True
+
+    async def _offer(self, choices: Sequence[Command]) -> None:
+        if not choices:
+            return
+        self._say([Note(f"{n}. {choice.label}") for n, choice in enumerate(choices, 1)])
+        numbered = {str(n): choice for n, choice in enumerate(choices, 1)}
         try:
-            if word in ("?", "hint"):
-                await activity.hint(self._field)
-                self._told = [block for block in self._told if block not in activity.said]
-            elif word == "working" and isinstance(activity, NumbersActivity):
-                await activity.toggle_working(self._field)
-            elif word in ("skip", "back"):
-                await (session.skip() if word == "skip" else session.back())
-            elif word == "again":
-                self._page_id = ""
-            elif word == "glossary":
-                self._say(reference.glossary(course))
-            elif word == "code" and activity.step.code:
-                self._say(reference.code_view(activity.step.code))
-            elif word == "skills":
-                self._say(progress(course, self.context.journal))
-            elif isinstance(session, CourseSession) and word in (
-                "menu",
-                "go",
-                "restart",
-                "refresher",
-            ):
-                self._navigate(session, word, rest)
-            else:
-                self._say([Prose(HELP)])
-        except UserError as error:
-            self._say([Note(str(error))])
+            chosen = numbered.get(self._read("Number, or Enter for none"))
+        except _CommandTyped as typed:
+            word, _, rest = str(typed).partition(" ")
+            await self._obey(self.navigator.page(), word, rest.strip())
+        else:
+            if chosen:
+                await self._run(chosen)
 
-    def _navigate(self, session: CourseSession, word: str, rest: str) -> None:
+    async def _obey(self, page: Page, word: str, rest: str) -> None:
+        navigator = self.navigator
+        commands = {command.name: command for command in page.commands}
+        if command := commands.get("hint" if word == "?" else word):
+            await self._run(command)
+            self._tell_again()
+        elif word == "refresher" and "return" in commands:
+            await self._run(commands["return"])
+        elif word in ("quit", "q", "exit"):
+            self._finished = True
+        elif word == "again":
+            self._page_id = ""
+        elif word == "search":
+            found = navigator.search(rest)[:_MOST_FOUND]
+            await self._show(Popup("Search", [] if found else [Note("Nothing was found.")], found))
+        elif word in ("menu", "go", "restart") and navigator.has_menu:
+            await self._navigate(word, rest)
+        else:
+            about = {c.name: c.help or c.label for c in page.commands if not c.steers}
+            lines = [Note(text, lead=f":{name}") for name, text in (about | _OWN_COMMANDS).items()]
+            self._say([Note("Type an answer and press Enter. ? gives a hint. Also:"), *lines])
+
+    async def _navigate(self, word: str, rest: str) -> None:
+        navigator, context = self.navigator, self.navigator.context
         if word == "go" and rest:
-            session.open(rest)
-        elif word == "refresher":
-            session.cross_bridge()
+            await self._run(Command("go", "go", lambda _: Go(rest)))
         elif word == "restart" and rest == "yes":
-            session.restart()
+            await self._run(Command("restart", "", lambda _: navigator.restart(navigator.lesson)))
             self._page_id = ""
         elif word == "restart":
-            self._say(
-                [Note("Old answers stay on record. To start this lesson again, type :restart yes")]
-            )
+            text = "Old answers stay on record. To start this lesson again, type :restart yes"
+            self._say([Note(text)])
         else:
-            entries = lesson_entries(session.course, self.context.journal, session.short)
-            self._say(
-                [Note(f"{e.text}: {e.aside.split()[-1]} done. :go {e.value}") for e in entries]
-            )
+            for entry in lesson_entries(context.course, context.journal, navigator.short):
+                done = entry.aside.split()[-1]
+                self._say([Note(f"{entry.text}: {done} done. :go {entry.value}")])
+
+
+def _live_view_help(page: Page) -> list[Block]:
+    names: dict[str, list[str]] = {}
+    for command in page.commands:
+        if command.steers and not command.key.startswith("shift+"):
+            names.setdefault(command.label, []).append(command.name)
+    keys = "; ".join(f"{' '.join(words)}: {label}" for label, words in names.items())
+    values = ", ".join(f"{field.name}={field.value}" for field in page.fields)
+    return [Note(text, lead=lead) for lead, text in (("Type", keys), ("Or set", values)) if text]
+
+
+def _joined(separator: str, *texts: str) -> str:
+    return separator.join(text for text in texts if text)
 
 
 def _numbered(options: Sequence[str], text: str) -> str:
     """An option, by its number or its words."""
-    named = {str(n): option for n, option in enumerate(options, 1)} | {
-        o.lower(): o for o in options
-    }
+    named = {option.lower(): option for option in options}
+    named |= {str(number): option for number, option in enumerate(options, 1)}
     return named.get(text.lower(), "")

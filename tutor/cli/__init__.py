@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -10,6 +11,7 @@ import click
 from tutor.app.engine_process import ONE_THREAD
 from tutor.cli.options import common
 from tutor.protocol.errors import UserError
+from tutor.protocol.platform import prepare_standard_streams
 
 _MODULES = {
     "learn": "learn",
@@ -23,6 +25,7 @@ _MODULES = {
     "report": "report",
     "import": "importing",
     "class": "classroom",
+    "summary": "summary",
     "lint": "lint",
 }
 BAD_CALL, FAULT, INTERRUPTED = 2, 70, 130
@@ -66,6 +69,8 @@ def run(arguments: list[str]) -> int:
     except (KeyboardInterrupt, click.Abort):
         print("Stopped.", file=sys.stderr)
         return INTERRUPTED
+    except SystemExit as ending:
+        return int(ending.code or 0)
     except BrokenPipeError:
         return 0
     except Exception as error:
@@ -79,9 +84,12 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     os.environ.update(ONE_THREAD)
     gc.set_threshold(20_000)  # imports make many objects and no garbage
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
+    prepare_standard_streams()
     status = run(sys.argv[1:])
-    sys.stderr.flush()
+    from tutor.app.record.background import finish_writes
+
+    finish_writes()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # the terminal may have gone
+            stream.flush()
     os._exit(status)  # everything is written, and PyTorch takes a while to tear down

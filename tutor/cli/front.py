@@ -3,18 +3,22 @@
 import asyncio
 import gc
 import os
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from tutor.app.course.activities.base import Context
+from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
+from tutor.app.course.navigator import Navigator
 from tutor.app.course.session import Session
-from tutor.app.engine_client import Engine
+from tutor.app.engine_client import ChildEngine
 from tutor.app.record.home import learner_folder
-from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
 from tutor.cli.options import chosen
 from tutor.cli.output import settings
+from tutor.protocol.platform import ending_signals
 
 
 def _has_screen() -> bool:
@@ -25,37 +29,56 @@ def _has_screen() -> bool:
 
 
 class Front:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: ChildEngine) -> None:
         options = chosen()
-        journal, self.settings = Journal.open(options.name), settings()
+        course, self._engine = Course(options.course), engine
+        journal, self.settings = open_journal(course, options.name), settings()
         self.folder = learner_folder(journal.name)
         if options.glyphs or options.theme:
             self.settings.save(self.folder)
         lab_file = Path(self.settings.lab_file or self.folder / "lab.py")
         plain = options.plain or not _has_screen()
-        self.context = Context(
-            Course(options.course), journal, engine, journal.name.casefold(), lab_file, plain
-        )
+        self.context = Context(course, journal, engine, journal.name.casefold(), lab_file, plain)
         # Not asyncio.run, whose handler for ctrl+c cannot interrupt input().
         self.loop = asyncio.new_event_loop()
 
     def run(self, session: Session) -> None:
         if self.context.plain:
-            from tutor.app.plain import Plain
+            self._run_plain(Navigator(session))
+        else:
+            self._run_app(Navigator(session))
 
-            gc.enable()
-            return self.loop.run_until_complete(
-                Plain(self.context, session, Appearance.of(self.settings)).run()
-            )
-        # The screen is painted only when it changes, so a high rate only cuts the wait.
-        os.environ.setdefault("TEXTUAL_FPS", "500")
+    def _run_plain(self, navigator: Navigator) -> None:
+        from tutor.app.plain import Plain
+
+        self._engine.start()
+        for number in ending_signals():
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+        gc.enable()
+        self.loop.run_until_complete(Plain(navigator, Appearance.of(self.settings)).run())
+
+    def _run_app(self, navigator: Navigator) -> None:
+        prepare_for_textual()
         from tutor.app.tui.app import TutorApp
-        from tutor.app.tui.desk import Desk
 
-        app = TutorApp(Desk(self.context, session, self.settings, self.folder))
+        app = TutorApp(navigator, self.settings, self.folder, self._engine.start)
         gc.freeze()
         gc.enable()
-        app.run(loop=self.loop)
+        try:
+            app.run(loop=self.loop)
+        finally:
+            if app.editor and (unsaved := app.editor.file.last_words()):
+                with suppress(OSError):
+                    print(unsaved, file=sys.stderr)
         if app.fault:
             raise app.fault
-        return None
+        if app.return_code:
+            sys.exit(app.return_code)
+
+
+def prepare_for_textual() -> None:
+    """Call before Textual is imported, which is when it reads the environment."""
+    # The screen is painted only when it changes, so a high rate only cuts the wait.
+    os.environ.setdefault("TEXTUAL_FPS", "500")
+    for name in ("COLUMNS", "LINES"):  # if exported, they would outrank the window's real size
+        os.environ.pop(name, None)

@@ -1,4 +1,7 @@
-"""Starts PyTorch's process before anything else is imported, so that the two load side by side."""
+"""Starts PyTorch's process before anything else is imported, if a core is free to load it.
+
+On a busy machine, as when a class launches together, it starts once the first page is drawn.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tutor.app.engine_process import spawn
+from tutor.protocol.platform import has_idle_core
 
 if TYPE_CHECKING:
     from tutor.cli.front import Front
@@ -15,7 +19,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def launching() -> Iterator[Front]:
-    child = spawn()
+    child = spawn() if has_idle_core() else None
     gc.disable()  # start-up makes many objects and no garbage
     from tutor.app.engine_client import ChildEngine
     from tutor.cli.front import Front

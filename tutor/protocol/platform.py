@@ -1,5 +1,6 @@
 """All that differs between Linux, macOS and Windows."""
 
+import io
 import os
 import signal
 import subprocess
@@ -46,7 +47,16 @@ def has_idle_core() -> bool:
     return True
 
 
-def enable_escape_codes() -> None:
+def prepare_standard_streams() -> None:
+    """No character stops the program, and on Windows a file or a pipe gets UTF-8, as elsewhere."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            redirected = WINDOWS and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if redirected else None, errors="replace")
+    _enable_escape_codes()
+
+
+def _enable_escape_codes() -> None:
     """A Windows console prints colour codes as text until it is asked not to."""
     if sys.platform == "win32":
         import ctypes

@@ -1,83 +1,164 @@
-"""The Textual app."""
+"""The learner's app: the step screen, and what opens over it."""
 
 import asyncio
-import signal
 import sys
-from typing import ClassVar
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
-from rich.console import RenderableType
-from textual._compositor import ChopsUpdate, LayoutUpdate
-from textual.app import App, ComposeResult
+from msgspec.structs import replace
+from textual import events
 from textual.binding import Binding, BindingType
-from textual.driver import Driver
 from textual.screen import Screen
 
-from tutor.app.course.activities.code import CodeActivity
-from tutor.app.tui.desk import Desk
-from tutor.app.tui.sheet import Sheet
-from tutor.app.tui.terminal.screen_diff import Shadow
+from tutor.app.course.commands import Command, Edit, Popup, Shown
+from tutor.app.course.navigator import Navigator
+from tutor.app.record.background import RECORD_WRITER
+from tutor.app.record.settings import Glyphs, Settings
+from tutor.app.render.appearance import Appearance
+from tutor.app.tui.base import LAST_ANSWER_SECONDS, QUIT_KEYS, BaseApp
+from tutor.app.tui.screens.step import StepScreen
+
+if TYPE_CHECKING:
+    from tutor.app.tui.screens.editor import EditorScreen
+    from tutor.app.tui.screens.palette import PaletteScreen
+
+_NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 
 
-class TutorApp(App[None], inherit_bindings=False):
-    ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+q,ctrl+c", "quit", priority=True),
-        Binding("ctrl+d", "leave", priority=True),
-        Binding("ctrl+z", "suspend_process", priority=True),
-    ]
-    CSS = "Screen { overflow: hidden; }"
+class TutorApp(BaseApp):
+    """The screens that open over the step are imported only then, to keep the launch quick."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(ansi_color=True)
-        self.desk = desk
-        self.fault: Exception | None = None
-        self._shadow = Shadow()
-        self.theme = f"ansi-{desk.appearance.theme}"
-        self.animation_level = "none"
-        desk.edit = self._edit
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+p", "search", show=False)]
 
-    def get_driver_class(self) -> type[Driver]:
-        if sys.platform == "win32":
-            return super().get_driver_class()
-        from tutor.app.tui.terminal.driver import SteadyDriver
+    def __init__(
+        self,
+        navigator: Navigator,
+        settings: Settings,
+        folder: Path,
+        once_drawn: Callable[[], None] = lambda: None,
+    ) -> None:
+        super().__init__(Appearance.of(settings))
+        self.navigator, self._settings, self._folder = navigator, settings, folder
+        self._once_drawn = once_drawn
+        self.editor: EditorScreen | None = None
+        self._palette: PaletteScreen | None = None
+        commands = [
+            Command("help", "help", lambda _: self._help(), "f1", "Every key, and what it does"),
+            Command("menu", "menu", lambda _: self._menu(), help="The lessons and their steps"),
+            Command("search", "search", lambda _: self.action_search(), "slash", key_label="/"),
+            Command("drawing", "drawing", self._next_pen, help="Plots in braille, blocks or ASCII"),
+            Command("colours", "colours", self._other_theme, help="Change between dark and light"),
+            Command("quit", "quit", lambda _: self.end(), "q", "Your work is saved"),
+        ]
+        self.step = StepScreen(navigator, commands, self._open)
 
-        return SteadyDriver
+    def get_default_screen(self) -> Screen[None]:
+        return self.step
 
-    def compose(self) -> ComposeResult:
-        yield Sheet(self.desk)
+    def on_ready(self) -> None:
+        self.start(self._load_plotting())
 
-    def on_mount(self) -> None:
-        self.query_one(Sheet).focus()
-        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
-        if not self.is_headless and sys.platform != "win32":
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+    async def _load_plotting(self) -> None:
+        """It is slow to import, so it loads beside the typing and yields to it often."""
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0005)
+        await asyncio.to_thread(import_module, "tutor.app.render.plots.plot")
+        sys.setswitchinterval(interval)
+        self.step.view.can_draw = True
+        await self.step.show()
+        self.call_after_refresh(self._once_drawn)
+
+    # Input
+
+    def queued(self, event: events.Event) -> None:
+        self.step.show_typed_ahead()
+        if isinstance(event, events.Key) and event.key in QUIT_KEYS and self.step.is_slow:
+            self.end()  # in case the keys before it wait for ever
+
+    async def deliver(self, event: events.Event) -> None:
+        if self.screen is self.step:
+            await self.step.wait_for_turn(event)
+            if self.screen is not self.step:  # the work that it waited for has opened something
+                await self.key_queue.wait_until_still()
+        elif self.screen is self._palette and not getattr(event, "is_printable", False):
+            await self._palette.searched()
+        await super().deliver(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """In the editor these keys undo and delete, as they do everywhere."""
-        return len(self.screen_stack) == 1 or action not in ("suspend_process", "leave")
+        """In the editor ctrl+z undoes and ctrl+d deletes, as they do everywhere."""
+        return self.screen is not self.editor or action not in ("suspend_process", "end_of_input")
 
-    def _edit(self, activity: CodeActivity) -> None:
-        from tutor.app.tui.editor import EditorScreen
+    def selected_text(self) -> str:
+        if self.editor and self.screen is self.editor:
+            return self.editor.area.selected_text
+        return super().selected_text()
 
-        sheet = self.query_one(Sheet)
-        self.push_screen(EditorScreen(activity, self.desk.appearance), lambda _: sheet.changed())
+    async def finish_work(self) -> None:
+        if self.editor:
+            await self.editor.save()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.step.finish_work(), LAST_ANSWER_SECONDS)
 
-    async def action_leave(self) -> None:
-        await self.action_quit()
+    # What opens over the step
 
-    async def action_quit(self) -> None:
-        await self.desk.errands.finish(seconds=5)
-        self.exit()
+    def _open(self, shown: Shown) -> None:
+        match shown:
+            case Popup() as popup:
+                self._popup(popup)
+            case Edit(task):
+                from tutor.app.tui.screens.editor import EditorScreen
 
-    # Textual has no public hook for either of these. Tests on a real terminal hold them.
+                self.editor = EditorScreen(task, self.appearance)
+                self.push_screen(self.editor)
+            case "menu":
+                self._menu("That was the last step. Open any lesson, or p to practise")
+            case "quit":
+                self.end()
 
-    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
-        update: object = renderable
-        if isinstance(update, ChopsUpdate | LayoutUpdate):
-            renderable = self._shadow.of(update)  # type: ignore[assignment]
-        super()._display(screen, renderable)
+    def _popup(self, popup: Popup) -> None:
+        from tutor.app.tui.screens.popup import PopupScreen
 
-    def _handle_exception(self, error: Exception) -> None:
-        """Leave the terminal in order; the command line then says where the log is."""
-        self.fault = self.fault or getattr(error, "error", error)
-        self.exit(return_code=1)
+        self.push_screen(PopupScreen(popup, self.appearance), self._run)
+
+    def _menu(self, news: str = "") -> None:
+        from tutor.app.tui.screens.menu import MenuScreen
+
+        menu = MenuScreen(self.navigator, self.step.commands(), self.appearance, news)
+        self.push_screen(menu, self._run)
+
+    def _help(self) -> None:
+        from tutor.app.tui.help import help_page
+
+        self._popup(help_page(self.step.commands()))
+
+    def action_search(self) -> None:
+        from tutor.app.tui.screens.palette import PaletteScreen
+
+        commands = [each for each in self.step.commands() if each.name != "search"]
+        self._palette = PaletteScreen(commands, self.navigator.search, self._run, self.appearance)
+        self.push_screen(self._palette)
+
+    def _run(self, command: Command | None) -> None:
+        if command and command.name == "restart":
+            self.step.view.form.forget()
+        if command:
+            self.step.run_command(command)
+
+    # Settings
+
+    def _next_pen(self, field: str) -> None:
+        self._change(replace(self._settings, glyphs=_NEXT_PEN[self.appearance.pen]))
+
+    def _other_theme(self, field: str) -> None:
+        theme = "light" if self.appearance.theme == "dark" else "dark"
+        self._change(replace(self._settings, theme=theme))
+
+    def _change(self, settings: Settings) -> None:
+        self._settings = settings
+        RECORD_WRITER.submit(lambda: settings.save(self._folder))
+        self.set_appearance(Appearance.of(settings))
+        self.call_next(self.refresh_css, animate=False)  # so that borders are drawn again too
+        self.start(self.step.show())

@@ -1,61 +1,85 @@
-"""Textual's terminal driver, with an input loop that suits shared machines and poor links."""
+"""Textual's POSIX driver, with an input loop that suits shared machines and poor links."""
 
 import os
 import selectors
+import signal
+import sys
 import threading
-from codecs import getincrementaldecoder
 from contextlib import suppress
-from typing import Any
+from typing import Any, TextIO
 
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-HUNG_UP = 129
+from tutor.app.tui.terminal.parser import KeyParser
+
+assert sys.platform != "win32"
 
 
-class _Stop(threading.Event):
+class _SelectableEvent(threading.Event):
     """An event that `select` can wait on, so that the loop need not poll it."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.bell, self._ringer = os.pipe()
+        self.read_end, self._write_end = os.pipe()
 
     def set(self) -> None:
         super().set()
-        os.write(self._ringer, b".")
+        os.write(self._write_end, b".")
+
+
+class _Output:
+    """Writing to a terminal that has gone would end Textual's writer, and then block the app."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._file.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._file.flush()
 
 
 class SteadyDriver(LinuxDriver):
-    """It sleeps while idle, drops bytes that are not UTF-8, and ends when the terminal does."""
+    """It sleeps while idle, survives any bytes, and ends the app when the terminal goes."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.exit_event = self._stop = _Stop()
+        self.exit_event = self._stop = _SelectableEvent()
+        self._file = _Output(self._file)  # type: ignore[arg-type, assignment]
 
     def _enable_mouse_support(self) -> None:
-        """Clicks and the wheel only: reporting every move would flood a slow link."""
-        self.write("\x1b[?1000h\x1b[?1006h")
+        """Moves are reported only while a button is held: all of them would flood a slow link."""
+        self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
         self.flush()
 
+    def _disable_mouse_support(self) -> None:
+        self.write("\x1b[?1002l")
+        super()._disable_mouse_support()
+
+    def _query_in_band_window_resize(self) -> None:
+        """It would bring a report for each pixel that the mouse is dragged."""
+
     def run_input_thread(self) -> None:
-        parser, decode = XTermParser(), getincrementaldecoder("utf-8")(errors="ignore").decode
+        parser = KeyParser()
         with selectors.SelectSelector() as selector:
             selector.register(self.fileno, selectors.EVENT_READ)
-            selector.register(self._stop.bell, selectors.EVENT_READ)
-            waits = 0
+            selector.register(self._stop.read_end, selectors.EVENT_READ)
             while not self._stop.is_set():
-                # Only time tells a lone Esc from the start of a sequence: look again after input.
-                ready = {key.fd for key, _ in selector.select(0.02 if waits else None)}
-                waits = 10 if ready else waits - 1
-                if self._stop.bell in ready:
-                    os.read(self._stop.bell, 64)
-                text = decode(self._read()) if self.fileno in ready else ""
-                for message in [*(parser.feed(text) if text else ()), *parser.tick()]:
+                ready = {key.fd for key, _ in selector.select(parser.timeout())}
+                if self._stop.read_end in ready:
+                    os.read(self._stop.read_end, 64)
+                data = self._read() if self.fileno in ready else b""
+                if self.fileno in ready and not data:
+                    # The system sends this itself, but not to every process on the terminal.
+                    os.kill(os.getpid(), signal.SIGHUP)
+                    return
+                for message in parser.feed(data):
                     self.process_message(message)
 
     def _read(self) -> bytes:
         with suppress(OSError):
-            if data := os.read(self.fileno, 4096):
-                return data
-        # There is no screen left to restore, and every answer is already on disk.
-        os._exit(HUNG_UP)
+            return os.read(self.fileno, 4096)
+        return b""

@@ -3,49 +3,92 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from rich.cells import get_character_cell_size
-from rich.color import ColorSystem
+from rich.color import Color, ColorSystem
 from rich.console import Console
 from rich.style import Style
 from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
-Cell = tuple[str, str]  # a character, and the codes of its style
-_SYSTEMS = {"standard": ColorSystem.STANDARD, "256": ColorSystem.EIGHT_BIT}
+_ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
 # Stepping over fewer cells than this costs more than sending them again.
-_SHORTEST_JUMP = 3
+_SHORTEST_JUMP = 4
 
 
-@lru_cache(maxsize=512)
-def _codes(style: Style | None, system: str | None) -> str:
-    if not style:
-        return ""
-    own = (None if not c or c.is_default else c for c in (style.color, style.bgcolor))
-    lean = style.without_color + Style.from_color(*own)
-    return Strip.render_ansi(lean, _SYSTEMS.get(system or "", ColorSystem.TRUECOLOR))
+class Pen(NamedTuple):
+    """A style, as the terminal's codes for its parts."""
+
+    attributes: tuple[str, ...] = ()
+    colour: str = "39"
+    background: str = "49"
+
+    @property
+    def marks_spaces(self) -> bool:
+        return "4" in self.attributes or "7" in self.attributes
 
 
-@lru_cache(maxsize=2048)
-def _cells(text: str, style: Style | None, system: str | None) -> list[Cell]:
+Cell = tuple[str, Pen]
+_UNKNOWN: Cell = ("?", Pen(colour=""))
+
+
+def _code(colour: Color | None, depth: int, foreground: bool) -> str:
+    system = ColorSystem.EIGHT_BIT if depth == 256 else ColorSystem.STANDARD
+    return ";".join((colour or Color.default()).downgrade(system).get_ansi_codes(foreground))
+
+
+@lru_cache(maxsize=4096)
+def _pen(style: Style | None, depth: int) -> Pen:
+    if style is None:
+        return Pen()
+    attributes = tuple(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
+    return Pen(attributes, _code(style.color, depth, True), _code(style.bgcolor, depth, False))
+
+
+@lru_cache(maxsize=4096)
+def _cells(text: str, style: Style | None, depth: int) -> list[Cell]:
     """A wide character has an empty cell after it, and a combining mark has no cell."""
-    codes, cells = _codes(style, system), list[Cell]()
+    pen, cells = _pen(style, depth), list[Cell]()
+    space = " ", pen if pen.marks_spaces else Pen(background=pen.background)
     for character in text:
-        if size := get_character_cell_size(character):
-            cells += [(character, codes), ("", codes)][:size]
+        if character == " ":
+            cells.append(space)
+        elif size := get_character_cell_size(character):
+            cells += [(character, pen), ("", pen)][:size]
         elif cells:
-            cells[-1] = cells[-1][0] + character, codes
+            cells[-1] = cells[-1][0] + character, pen
     return cells
 
 
-class Shadow(CompositorUpdate):
-    """What the terminal is showing. It stands in for each of Textual's updates."""
+@lru_cache(maxsize=4096)
+def _change(old: Pen, new: Pen) -> str:
+    """The shortest sequence that turns one pen into the other."""
+    codes = []
+    if not set(old.attributes) <= set(new.attributes):
+        codes, old = ["0"], Pen()
+    codes += [code for code in new.attributes if code not in old.attributes]
+    codes += [now for was, now in zip(old[1:], new[1:], strict=True) if now != was]
+    return f"\x1b[{';'.join(codes)}m" if codes else ""
 
-    def __init__(self) -> None:
+
+def _can_write(pen: Pen, cell: Cell) -> bool:
+    """A space looks the same in any pen that has its background."""
+    character, wanted = cell
+    if character == " " and not (pen.marks_spaces or wanted.marks_spaces):
+        return pen.background == wanted.background
+    return pen == wanted
+
+
+class ScreenDiff(CompositorUpdate):
+    """Knows what the terminal is showing, and stands in for each of Textual's updates."""
+
+    def __init__(self, depth: int) -> None:
+        self._depth = depth
         self._rows: dict[int, list[Cell]] = {}
         self._update: ChopsUpdate | LayoutUpdate | None = None
 
-    def of(self, update: ChopsUpdate | LayoutUpdate) -> "Shadow":
+    def of(self, update: ChopsUpdate | LayoutUpdate) -> "ScreenDiff":
         self._update = update
         return self
 
@@ -56,46 +99,42 @@ class Shadow(CompositorUpdate):
             for y, strips in enumerate(update.strips, update.region.y):
                 yield update.region.x, y, Strip.join(strips)
         elif update:
-            for y in sorted({y for y, _, _ in update.spans}):
-                yield from (
-                    (x, y, strip) for x, strip in update.chops[y].items() if strip is not None
-                )
+            for y, start, end in update.spans:  # outside these, a strip may be of a covered widget
+                for x, strip in update.chops[y].items():
+                    if strip is not None and x < end and x + strip.cell_length > start:
+                        yield max(x, start), y, strip.crop(max(0, start - x), end - x)
+
+    def _changed(self, left: int, y: int, new: list[Cell]) -> list[int]:
+        """Which of the cells differ from what is showing. They are remembered as sent."""
+        row, right = self._rows.setdefault(y, []), left + len(new)
+        row += [_UNKNOWN] * (right - len(row))
+        old, row[left:right] = row[left:right], new
+        if old == new:
+            return []
+        # Terminals disagree about the widths of unusual characters, so send such a row whole.
+        if any(len(character) != 1 for character, _ in {*old, *new}):
+            return list(range(len(new)))
+        return [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
 
     def render_segments(self, console: Console) -> str:
-        sent, pen, system = [], "", console.color_system
+        sent, pen, cursor = [], Pen(), (-1, -1)
         for left, y, strip in self._strips():
-            new = [*chain(*(_cells(text, style, system) for text, style, _ in strip))]
-            row = self._rows.setdefault(y, [])
-            row += [("", "?")] * (left + len(new) - len(row))
-            old = row[left : left + len(new)]
-            changed = [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
-            # Terminals disagree about the widths of unusual characters, so send such a row whole.
-            if changed and {len(character) for character, _ in {*old, *new}} != {1}:
-                changed = list(range(len(new)))
-            row[left : left + len(new)] = new
-            at = None
-            for x in changed:
-                if at is None:
+            new = [*chain(*(_cells(text, style, self._depth) for text, style, _ in strip))]
+            for x in self._changed(left, y, new):
+                gap = left + x - cursor[0]
+                if y != cursor[1] or gap < 0:
                     sent.append(f"\x1b[{y + 1};{left + x + 1}H")
-                elif x - at >= _SHORTEST_JUMP or any(
-                    cell[0] != " " or cell[1] for cell in new[at:x]
-                ):
-                    sent.append(f"\x1b[{x - at}C")
-                elif x > at:
-                    sent.append(" " * (x - at) if _is_unseen(pen) else f"\x1b[{x - at}C")
-                character, codes = new[x]
-                if codes != pen and not (character == " " and not codes and _is_unseen(pen)):
-                    sent.append(f"\x1b[0;{codes}m" if codes else "\x1b[m")
-                    pen = codes
-                sent.append(character)
-                at = x + 1
-        return "".join(sent) + "\x1b[m" * bool(pen)
-
-
-@lru_cache(maxsize=64)
-def _is_unseen(codes: str) -> bool:
-    """Whether a space in this style looks like any other: bold, dim and text colours only."""
-    return all(
-        code in ("", "1", "2") or (len(code) == 2 and code[0] in "39" and code != "38")
-        for code in codes.split(";")
-    )
+                elif gap:
+                    between = new[x - gap : x] if gap < _SHORTEST_JUMP and gap <= x else []
+                    if between and all(_can_write(pen, cell) for cell in between):
+                        sent += [character for character, _ in between]
+                    else:
+                        sent.append(f"\x1b[{gap}C")
+                if not _can_write(pen, new[x]):
+                    sent.append(_change(pen, new[x][1]))
+                    pen = new[x][1]
+                sent.append(new[x][0])
+                cursor = left + x + 1, y
+        if pen != Pen():
+            sent.append("\x1b[m")
+        return "".join(sent)

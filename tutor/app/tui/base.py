@@ -1,0 +1,166 @@
+"""What every full-screen command shares: the look, keys in order, and a well-kept terminal."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.console import RenderableType
+from textual import events
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.widgets import Input
+
+from tutor.app.render.appearance import Appearance
+from tutor.app.tui.key_queue import KeyQueue
+from tutor.app.tui.terminal.ascii import AsciiFilter
+from tutor.app.tui.terminal.screen_diff import ScreenDiff
+from tutor.app.tui.theme import theme_for
+from tutor.protocol import platform
+
+QUIT_KEYS = ("ctrl+c", "ctrl+q", "ctrl+d")
+# How long an answer given just before quitting may take to be marked and saved.
+LAST_ANSWER_SECONDS = 5
+
+
+class BaseApp(App[None], inherit_bindings=False):
+    CSS_PATH = Path(__file__).with_name("tutor.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "copy_or_quit", show=False, priority=True),
+        Binding("ctrl+q", "quit", show=False, priority=True),
+        Binding("ctrl+d", "end_of_input", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
+
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(ansi_color=True)
+        self.fault: BaseException | None = None
+        self.key_queue = KeyQueue(self, self.deliver)
+        self.animation_level = "none"
+        self._diff = ScreenDiff(appearance.depth)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.set_appearance(appearance)
+
+    def set_appearance(self, appearance: Appearance) -> None:
+        self.appearance, theme = appearance, theme_for(appearance)
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [*filters, AsciiFilter()] if self.appearance.pen == "ascii" else filters
+
+    def get_driver_class(self) -> type[Driver]:
+        if platform.WINDOWS:
+            return super().get_driver_class()
+        from tutor.app.tui.terminal.driver import SteadyDriver
+
+        return SteadyDriver
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run in the background until the app ends. A fault in it is the app's fault."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._task_ended)
+        return task
+
+    def _task_ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._handle_exception(error)
+
+    def on_ready(self) -> None:
+        self.start(self.key_queue.run())
+        if self.is_headless:
+            return
+        loop = asyncio.get_running_loop()
+        for number in platform.ending_signals():
+            signal.signal(number, lambda caught, _: loop.call_soon_threadsafe(self.end, caught))
+
+    # Input
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.AppBlur):
+            return  # the field keeps the focus while the learner looks at another window
+        if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        self.key_queue.put(event)
+        self.queued(event)
+
+    def queued(self, event: events.Event) -> None:
+        """The event has joined the queue."""
+
+    async def deliver(self, event: events.Event) -> None:
+        """The event's turn has come."""
+        await super().on_event(event)
+
+    # Leaving
+
+    def selected_text(self) -> str:
+        # A field selects its whole text by itself, which must not keep ctrl+c from quitting.
+        field = self.focused
+        if isinstance(field, Input) and field.selected_text != field.value and not field.password:
+            return field.selected_text or self.screen.get_selected_text() or ""
+        return self.screen.get_selected_text() or ""
+
+    async def action_copy_or_quit(self) -> None:
+        if text := self.selected_text():
+            self.copy_to_clipboard(text)
+            self.clear_selection()
+            self.notify("Copied. ctrl+q quits.", timeout=2)
+        else:
+            await self.action_quit()
+
+    async def action_end_of_input(self) -> None:
+        await self.action_quit()
+
+    def action_suspend_process(self) -> None:
+        if self.is_headless or not platform.can_suspend():
+            self.notify("There is no shell here to go back to. ctrl+q quits.")
+            return
+        with self.suspend():
+            platform.stop_job()
+        self.screen.refresh()
+
+    async def finish_work(self) -> None:
+        """Complete what the learner has already asked for, since the app is about to end."""
+
+    async def action_quit(self, status: int = 0) -> None:
+        await self.finish_work()
+        self.exit(return_code=status)
+
+    def end(self, signal_number: int = 0) -> None:
+        """Quit, though not before the keys that have already come, if they can be quick."""
+
+        async def after_the_keys() -> None:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.key_queue.empty.wait(), LAST_ANSWER_SECONDS)
+            await self.action_quit(128 + signal_number if signal_number else 0)
+
+        self.start(after_the_keys())
+
+    def on_unmount(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    # Textual has no public hook for either of these. Tests on a real terminal hold them.
+
+    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
+        update: object = renderable
+        if isinstance(update, ChopsUpdate | LayoutUpdate):
+            renderable = self._diff.of(update)  # type: ignore[assignment]
+        super()._display(screen, renderable)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Leave the terminal in order; the command line then says where the log is."""
+        if not self._exit:
+            self.fault = getattr(error, "error", error)  # a worker's fault comes wrapped
+            self.exit(return_code=1)

@@ -1,0 +1,68 @@
+"""Keeps keys in order.
+
+Textual moves the focus and runs bindings by messages, so keys that arrive in a burst, as they do
+over SSH, can overtake the effects of earlier ones. Here each waits until the last has had its own.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+from textual.errors import NoWidget
+
+
+class KeyQueue:
+    """Pastes and the mouse are queued too, since they also change what a key means."""
+
+    def __init__(self, app: App[Any], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
+        self._app, self._deliver = app, deliver
+        self.waiting: deque[events.Event] = deque()  # the first is being delivered
+        self._arrived = asyncio.Event()
+        self.empty = asyncio.Event()
+        self.empty.set()
+
+    def put(self, event: events.Event) -> None:
+        self.waiting.append(event)
+        self.empty.clear()
+        self._arrived.set()
+
+    async def run(self) -> None:
+        while await self._arrived.wait():
+            while self.waiting:
+                event = self.waiting[0]
+                await self._deliver(event)
+                await self._wait_for_effects(event)
+                self.waiting.popleft()
+            self._arrived.clear()
+            self.empty.set()
+
+    async def _wait_for_effects(self, event: events.Event) -> None:
+        if isinstance(event, events.MouseMove):
+            return
+        if isinstance(event, events.MouseEvent):
+            with suppress(NoWidget):
+                await _drain(self._app.get_widget_at(*event.screen_offset)[0])
+        await self.wait_until_still()
+
+    async def wait_until_still(self) -> None:
+        # A key bubbles up to its binding, whose messages bubble up in turn. So it takes two
+        # rounds, and as many more as the focus keeps moving.
+        drained: list[DOMNode] = []
+        while drained[-2:] != [target := self._app.focused or self._app.screen] * 2:
+            await _drain(target)
+            drained.append(target)
+
+
+async def _drain(widget: DOMNode) -> None:
+    """Wait until the widget, and then each ancestor, has handled the messages that it has now."""
+    for node in widget.ancestors_with_self:
+        handled = asyncio.get_running_loop().create_future()
+        if node.call_later(handled.set_result, None):
+            # A widget that is being removed ends its task without getting to the callback.
+            ends = [] if isinstance(node, App) else [node.task]
+            await asyncio.wait([handled, *ends], return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,61 @@
+"""Measures pages on the real screen, with no terminal, for `lint`."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from textual.app import ComposeResult
+from textual.geometry import Size
+from textual.widget import Widget
+
+from tutor.app.course.page import Page
+from tutor.app.render.appearance import Appearance
+from tutor.app.tui import keys
+from tutor.app.tui.base import BaseApp
+from tutor.app.tui.widgets.page_view import PageView
+
+SCREEN = (80, 24)
+FOOTER_ROWS = 1
+
+
+class _MeasuringApp(BaseApp):
+    def __init__(self) -> None:
+        super().__init__(Appearance())
+        self._view = PageView()
+        self._measured: dict[str, int] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self._view
+
+    async def rows_hidden(self, page: Page) -> int:
+        steering = [(each.label, each.key) for each in page.commands if each.steers]
+        parts = page.blocks, page.fields, page.entries, page.feedback, page.readout, steering
+        looks = repr((*parts, page.panels, page.live, page.closed, page.banner, page.notice))
+        if looks not in self._measured:
+            with self._context():
+                self._measured[looks] = await self._measure(page)
+        return self._measured[looks]
+
+    async def _measure(self, page: Page) -> int:
+        view, (width, height) = self._view, SCREEN
+        view.form.forget()
+        await view.show(page, self.appearance)
+        view.show_controls(keys.hints(page, page.commands, view.form, width, self.appearance)[1])
+        # Textual would lay the screen out only when it next paints, which takes far longer.
+        for widget in (view, *view.walk_children(Widget)):
+            widget._clear_arrangement_cache()
+            widget.clear_cached_dimensions()
+        placed = view.arrange(Size(width, height - FOOTER_ROWS)).placements
+        region = next(each.region for each in placed if each.widget is view.body)
+        room = region.shrink(view.body.styles.gutter).size
+        return max(0, view.body.arrange(room).total_region.bottom - room.height)
+
+
+@asynccontextmanager
+async def measuring() -> AsyncIterator[Callable[[Page], Awaitable[int]]]:
+    """Gives a function that tells how many of a page's rows are out of view at 80×24."""
+    app = _MeasuringApp()
+    async with app.run_test(size=SCREEN):
+        with app.batch_update():  # nothing is painted
+            yield app.rows_hidden
+    if app.fault:
+        raise app.fault

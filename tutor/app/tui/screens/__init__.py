@@ -1,0 +1,1 @@
+"""The app's screens: the step, and those that open over it."""

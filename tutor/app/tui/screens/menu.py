@@ -1,0 +1,143 @@
+"""The menu: the lessons beside the steps of one of them, and a letter for each command."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import OptionList
+
+from tutor.app.course import progress
+from tutor.app.course.commands import Command, Go, Popup
+from tutor.app.course.contents import lesson_entries
+from tutor.app.course.navigator import Navigator
+from tutor.app.course.page import Entry, Prose, without_claims
+from tutor.app.render.appearance import Appearance
+from tutor.app.tui.widgets.footer import KeyFooter, KeyHint, key_lines
+from tutor.app.tui.widgets.lists import ChoiceList
+from tutor.app.tui.widgets.text import TextView
+
+# Commands that have a letter in the menu other than their own key.
+_LETTERS = {"p": "practice", "s": "skills", "e": "explore", "d": "drawing", "c": "colours"}
+_LETTERS |= {"b": "back", "n": "skip", "h": "hint", "question_mark": "help", "q": "quit"}
+
+
+class MenuScreen(ModalScreen[Command | None]):
+    """A pair or a room has no lessons to go to, so its menu has only the letters."""
+
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", key_display="enter", priority=True),
+        Binding("right", "steps", "steps", key_display="→", priority=True),
+        Binding("left", "lessons", "lessons", key_display="←", priority=True),
+        Binding("x", "restart", "restart lesson"),
+        Binding("slash", "search", "search", key_display="/"),
+        Binding("escape", "dismiss", "close"),
+        Binding("tab", "move(1)", show=False),
+        Binding("shift+tab", "move(-1)", show=False),
+    ]
+
+    def __init__(
+        self, navigator: Navigator, commands: list[Command], appearance: Appearance, news: str = ""
+    ) -> None:
+        super().__init__(classes="" if navigator.has_menu else "-paused")
+        self.navigator, self._appearance, self._news = navigator, appearance, news
+        self._named = {command.name: command for command in commands}
+        self._letters = {c.key: c for c in commands if len(c.key) == 1 and not c.steers}
+        self._letters |= {key: self._named[n] for key, n in _LETTERS.items() if n in self._named}
+        self._lessons, self._steps = ChoiceList("lessons"), ChoiceList("steps")
+        self._keys = TextView("menu-keys")
+
+    def compose(self) -> ComposeResult:
+        context, appearance = self.navigator.context, self._appearance
+        with Vertical(classes="dialog") as dialog:
+            title = context.course.title if self.navigator.has_menu else "Paused"
+            dialog.border_title = Content(appearance.text(self._news or title))
+            if self.navigator.has_menu:
+                dialog.border_subtitle = Content(appearance.text(context.journal.name))
+            yield Horizontal(self._lessons, self._steps)
+            yield self._keys
+        yield KeyFooter()
+
+    def on_mount(self) -> None:
+        navigator, appearance = self.navigator, self._appearance
+        hints = [KeyHint(key, command.label) for key, command in self._letters.items()]
+        self._keys.show(hints, partial(key_lines, hints, appearance), appearance)
+        entries = [Entry("Carry on", ""), Entry("Quit (your work is saved)", "quit")]
+        if navigator.has_menu:
+            context = navigator.context
+            entries = lesson_entries(context.course, context.journal, navigator.short)
+        values = [entry.value for entry in entries]
+        self._lessons.show(entries, appearance)
+        self._lessons.cursor = values.index(navigator.lesson) if navigator.lesson in values else 0
+        self.set_focus(self._lessons)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_list is self._lessons and self.navigator.has_menu:
+            self._steps.show(self._step_entries(self._lessons.chosen), self._appearance)
+            self._steps.cursor = -1
+
+    def _step_entries(self, lesson: str) -> list[Entry]:
+        context = self.navigator.context
+        return [
+            Entry(
+                " ".join(without_claims(step.text).replace("**", "").split()),
+                step.key,
+                "good" if progress.is_done(context.journal, step) else "plain",
+                f"{step.phase:7}",
+            )
+            for step in context.course.steps(lesson, self.navigator.short)
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.navigator.has_menu or action not in ("steps", "lessons", "restart")
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in self._letters:
+            event.stop()
+            self.dismiss(self._letters[event.key])
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_open()
+
+    def action_move(self, way: int) -> None:
+        if isinstance(shown := self.focused, ChoiceList) and shown.entries:
+            shown.cursor = (shown.cursor + way) % len(shown.entries)
+
+    def action_steps(self) -> None:
+        self._steps.cursor = max(0, self._steps.cursor)
+        self.set_focus(self._steps)
+
+    def action_lessons(self) -> None:
+        self._steps.cursor = -1
+        self.set_focus(self._lessons)
+
+    def action_search(self) -> None:
+        self.dismiss(self._named["search"])
+
+    def action_open(self) -> None:
+        target = (self.focused is self._steps and self._steps.chosen) or self._lessons.chosen
+        if self.navigator.has_menu:
+            self.dismiss(Command("open", "open", lambda _: Go(target)))
+        else:
+            self.dismiss(self._named.get(target))
+
+    def action_restart(self) -> None:
+        navigator, lesson = self.navigator, self._lessons.chosen
+        text = (
+            f"Start **{navigator.context.course.lesson(lesson).title}** again?\n\nEvery step opens"
+            " afresh. Your earlier answers, guesses and trials stay in your record."
+        )
+        choices = [
+            Command("keep", "No, leave it as it is", lambda _: None),
+            Command("restart", "Yes, start it again", lambda _: navigator.restart(lesson)),
+        ]
+        self.dismiss(Command("ask", "ask", lambda _: Popup("Restart", [Prose(text)], choices)))

@@ -1,0 +1,76 @@
+"""Textual's command palette, over the page's commands, the lessons and the glossary."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rich.text import Text
+from textual.command import (
+    CommandInput,
+    CommandPalette,
+    Hit,
+    Hits,
+    Provider,
+    SearchIcon,
+)
+
+from tutor.app.course.commands import Command
+from tutor.app.render.appearance import Appearance
+from tutor.app.tui.widgets.footer import KeyHint
+
+MOST_HITS = 40
+
+
+class PaletteScreen(CommandPalette):
+    def __init__(
+        self,
+        commands: list[Command],
+        search: Callable[[str], list[Command]],
+        run: Callable[[Command], None],
+        appearance: Appearance,
+    ) -> None:
+        super().__init__([_Commands], placeholder="A command, a lesson, a word or a question")
+        self._commands = [each for each in commands if each.footer or not each.steers]
+        self._search, self.run_command, self._appearance = search, run, appearance
+
+    def on_mount(self) -> None:
+        self.query_one(SearchIcon).icon = "›"
+        self.query_one(CommandInput).cursor_blink = False
+
+    def matching(self, text: str) -> list[Command]:
+        """Commands named by the words, what else is found, then commands described by them."""
+        words = text.casefold().split()
+
+        def having_words(describe: Callable[[Command], str]) -> list[Command]:
+            return [c for c in self._commands if all(w in describe(c).casefold() for w in words)]
+
+        named = having_words(lambda command: f"{command.name} {command.label}")
+        described = [each for each in having_words(lambda c: c.help) if each not in named]
+        return (named + self._search(text) + described)[:MOST_HITS]
+
+    def describe(self, command: Command) -> Text:
+        appearance = self._appearance
+        key, label = KeyHint(command.key, command.label, command.key_label).texts(appearance)
+        return Text.assemble(
+            (label[:1].upper() + label[1:], "bold"),
+            (f"  {key}" if key else "", appearance.style("key")),
+            (f"  {appearance.text(command.help)}", appearance.style("quiet")),
+        )
+
+    async def searched(self) -> None:
+        """Wait for the list to catch up with what has been typed."""
+        for worker in list(self.workers):
+            if worker.node is self and not worker.is_finished and not worker.is_cancelled:
+                await worker.wait()
+
+
+class _Commands(Provider):
+    async def discover(self) -> Hits:
+        async for hit in self.search(""):
+            yield hit
+
+    async def search(self, query: str) -> Hits:
+        palette = self.app.screen
+        if not isinstance(palette, PaletteScreen):
+            return
+        for rank, command in enumerate(palette.matching(query), 1):
+            yield Hit(1 / rank, palette.describe(command), partial(palette.run_command, command))

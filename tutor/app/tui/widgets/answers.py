@@ -1,0 +1,259 @@
+"""Where a page is answered: its list, its fields, and which of them has the focus."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from rich.cells import cell_len
+from textual.containers import VerticalGroup
+
+from tutor.app.course.page import CHOICE, Field, Page
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, wrapped
+from tutor.app.tui.widgets.classes import set_classes
+from tutor.app.tui.widgets.fields import FieldRow, LineInput
+from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
+from tutor.app.tui.widgets.text import TextView
+from tutor.protocol.answers import spread
+from tutor.protocol.errors import UserError
+
+MOST_DRAFTS = 100
+MOST_TALL_FIELDS = 4
+
+
+@dataclass
+class Draft:
+    """What has been entered on a page, kept while the learner is elsewhere."""
+
+    cursor: int
+    ticked: set[str]
+    typed: dict[str, str] = field(default_factory=dict)
+    offered: dict[str, str] = field(default_factory=dict)  # each field's value on the last page
+
+
+class AnswerForm(VerticalGroup):
+    def __init__(self) -> None:
+        self.choices, self._picks = ChoiceList(), PickList()
+        self._legend, self._reading = TextView("legend"), TextView("reading")
+        self._rows: list[FieldRow] = []
+        self._fields = VerticalGroup(id="fields")
+        super().__init__(self.choices, self._legend, self._picks, self._fields, self._reading)
+        self.page, self._appearance = Page(""), Appearance()
+        self._drafts: dict[str, Draft] = {}
+
+    async def show(self, page: Page, appearance: Appearance) -> None:
+        before, focused = self.page, self.focused_name
+        draft = self._draft_for(page)
+        self.page, self._appearance = page, appearance
+        self._show_choices(draft)
+        picks = [each for each in page.fields if each.kind == "pick"]
+        self._picks.can_focus = not page.closed
+        self._picks.show(picks, draft.typed, appearance)
+        options = picks[0].options if picks and not page.closed else ()
+        self._legend.show(options, partial(legend, options, appearance), appearance)
+        await self._show_fields([each for each in page.fields if each.kind != "pick"], draft)
+        self.display = bool(page.entries or page.fields)
+        if page.id != before.id:
+            self.focus_on("")
+            self.focus_what_is_open()
+        elif focused not in self._stops() and (focused or not page.live):
+            self.focus_what_is_open()
+        elif focused != self.focused_name:  # a new field has moved the rows
+            self.focus_on(focused)
+        self.annotate()
+
+    def _draft_for(self, page: Page) -> Draft:
+        """Put away what is in the widgets, and take over each value that the page has changed."""
+        if leaving := self._drafts.get(self.page.id):
+            leaving.typed |= self._typed()
+            leaving.cursor, leaving.ticked = self.choices.cursor, self.choices.ticked or set()
+        ticked = {entry.value for entry in page.entries if entry.ticked}
+        # It goes in last, so that the draft unused for longest is the first to go.
+        draft = self._drafts[page.id] = self._drafts.pop(page.id, Draft(page.cursor, ticked))
+        if len(self._drafts) > MOST_DRAFTS:
+            del self._drafts[next(iter(self._drafts))]
+        for each in page.fields:
+            if draft.offered.get(each.name) != each.value:
+                draft.typed[each.name] = draft.offered[each.name] = each.value
+        return draft
+
+    def forget(self, page_id: str | None = None) -> None:
+        """Drop one page's draft, or all of them."""
+        for id in [page_id] if page_id else list(self._drafts):
+            self._drafts.pop(id, None)
+
+    def _show_choices(self, draft: Draft) -> None:
+        page, choices = self.page, self.choices
+        # Beside a field, a list is only there to be read, unless its entries are to be ticked.
+        choices.can_focus = bool(page.entries) and not page.closed
+        choices.can_focus &= page.ticks or not page.fields
+        choices.set_class(page.closed, "-closed")
+        choices.ticked = draft.ticked if page.ticks else None
+        choices.show(page.entries, self._appearance)
+        choices.cursor = draft.cursor if choices.can_focus else -1
+
+    async def _show_fields(self, fields: list[Field], draft: Draft) -> None:
+        page, appearance = self.page, self._appearance
+        if added := [FieldRow() for _ in fields[len(self._rows) :]]:
+            self._rows += added
+            await self._fields.mount(*added)
+        labels = [cell_len(appearance.text(each.label)) for each in fields if each.kind != "text"]
+        label_width = 0 if page.live else max(labels, default=0)
+        for row, each in zip(self._rows, fields, strict=False):
+            await row.show(each, draft.typed[each.name], label_width, page.closed, appearance)
+        for index, row in enumerate(self._rows):
+            row.display = index < len(fields)
+        self._fields.display = bool(fields)
+        if page.live:
+            sizes = [cell_len(appearance.text(each.label)) + _setting_room(each) for each in fields]
+            self._fields.styles.grid_size_columns = _columns(sizes, self.app.size.width - 2)
+        tall = not page.live and len(fields) <= MOST_TALL_FIELDS
+        set_classes(self._fields, {"-tall": tall, "-closed": page.closed})
+
+    def _shown_rows(self) -> list[FieldRow]:
+        return [row for row in self._rows if row.display]
+
+    def annotate(self) -> None:
+        below: Line = []
+        for row in self._shown_rows():
+            line = row.annotate(self._appearance)
+            if row.box is self.screen.focused:
+                below = line
+        self._reading.show(below, partial(wrapped, below), self._appearance)
+
+    def on_input_changed(self) -> None:
+        self.annotate()
+
+    def on_descendant_focus(self) -> None:
+        self.annotate()
+
+    # What has been entered
+
+    def _typed(self) -> dict[str, str]:
+        return self._picks.values | {row.field.name: row.box.value for row in self._shown_rows()}
+
+    def answers(self) -> dict[str, str]:
+        typed = self._typed()
+        answers = {each.name: typed[each.name] for each in self.page.fields}
+        if self.page.ticks or self.choices.chosen:
+            answers[CHOICE] = self.choices.chosen
+        return answers
+
+    def fill(self, values: dict[str, str]) -> None:
+        for row in self._shown_rows():
+            row.box.value = values.get(row.field.name, row.box.value)
+
+    def spread_pair(self) -> None:
+        """A pair typed into one field fills the next one too."""
+        names = [each.name for each in self.page.fields if each.kind == "number"]
+        if len(names) > 1 and not self.page.live:
+            with suppress(UserError):  # the activity says what is wrong with it
+                self.fill(spread(names, self._typed()))
+
+    # The focus. A place for it is a field's name, or CHOICE. With "" it is on the plot, if any.
+
+    @property
+    def focused_name(self) -> str:
+        focused = self.screen.focused
+        if focused is self.choices:
+            return CHOICE
+        if focused is self._picks and self._picks.fields:
+            return self._picks.field.name
+        return next((row.field.name for row in self._shown_rows() if row.box is focused), "")
+
+    @property
+    def field(self) -> Field | None:
+        name = self.focused_name
+        return next((each for each in self.page.fields if each.name == name), None)
+
+    @property
+    def typing(self) -> bool:
+        """Whether a letter is text now, rather than a command."""
+        return self.field is not None and self.field.kind != "pick"
+
+    @property
+    def typing_replaces(self) -> bool:
+        """Whether the field is empty, or all of it is selected."""
+        return all(
+            row.box.selected_text == row.box.value
+            for row in self._shown_rows()
+            if row.box is self.screen.focused
+        )
+
+    def type(self, text: str) -> None:
+        if isinstance(box := self.screen.focused, LineInput):
+            box.replace(text, *box.selection)
+
+    def _stops(self) -> list[str]:
+        if self.page.closed:
+            return []
+        names = [each.name for each in self.page.fields]
+        return [CHOICE, *names] if self.choices.can_focus else names
+
+    def focus_on(self, name: str) -> None:
+        picks = [each.name for each in self._picks.fields]
+        self._picks.highlighted = picks.index(name) if name in picks else None
+        rows = {row.field.name: row for row in self._shown_rows()}
+        if name in rows:
+            rows[name].enter()
+        elif name in picks:
+            self.screen.set_focus(self._picks)
+        else:
+            self.screen.set_focus(self.choices if name else None)
+
+    def focus_what_is_open(self) -> None:
+        """Go to where the next answer is needed."""
+        page, stops = self.page, self._stops()
+        if page.live:
+            self.fill({each.name: each.value for each in page.fields})
+        if page.live or not stops:
+            self.focus_on("")
+            return
+        typed, marked = self._typed(), any(each.verdict for each in page.fields)
+        credited = {each.name for each in page.fields if each.verdict in ("right", "follows")}
+        start = stops.index(self.focused_name) if self.focused_name in stops else 0
+        still_open = [name for name in stops[start:] + stops[:start] if name not in credited]
+        empty = [] if marked else [name for name in still_open if not typed.get(name)]
+        self.focus_on(page.focus if page.focus in stops else (empty + still_open + stops)[0])
+
+    def focus_next_empty(self) -> bool:
+        """Go on to the next empty field, if this one is filled and there is one."""
+        stops, typed, name = self._stops(), self.answers(), self.focused_name
+        later = stops[stops.index(name) + 1 :] if typed.get(name) else []
+        empty = [each for each in later if not typed[each]]
+        if empty:
+            self.focus_on(empty[0])
+        return bool(empty)
+
+    def is_at_end(self, way: int) -> bool:
+        """Whether the focus is on the last thing to answer, or going up, on the first."""
+        end, name = -1 if way > 0 else 0, self.focused_name
+        if name == CHOICE and self.choices.cursor != end % len(self.choices.entries):
+            return False
+        return name == self._stops()[end]
+
+    def move_focus(self, way: int) -> None:
+        """To the next entry or field, or the one before. A live view's plot is in the circle."""
+        stops, name, choices = self._stops(), self.focused_name, self.choices
+        if self.page.live:
+            stops = ["", *stops]
+        if name == CHOICE:
+            moved = (choices.cursor if way > 0 else max(choices.cursor, 0)) + way
+            if stops == [CHOICE] or 0 <= moved < len(choices.entries):
+                choices.cursor = moved % len(choices.entries)
+                return
+        if name in stops:
+            self.focus_on(stops[(stops.index(name) + way) % len(stops)])
+
+
+def _setting_room(field: Field) -> int:
+    """The cells that the stylesheet gives a live view's setting, beside its label."""
+    return 21 if field.kind == "word" else 13
+
+
+def _columns(sizes: list[int], width: int) -> int:
+    """The most columns in which a grid of things of these sizes fits the width."""
+    for count in range(len(sizes), 1, -1):
+        if sum(max(sizes[column::count]) for column in range(count)) <= width:
+            return count
+    return 1

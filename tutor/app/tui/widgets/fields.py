@@ -1,0 +1,131 @@
+"""A field to type in, with its label, and beside it the verdict or what it is read as."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from textual import events
+from textual.containers import HorizontalGroup
+from textual.widget import Widget
+from textual.widgets import Input
+
+from tutor.app.course.page import TONES, Field
+from tutor.app.render.appearance import Appearance, printable
+from tutor.app.render.lines import Line
+from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
+from tutor.app.tui.widgets.lists import SIGNS
+from tutor.app.tui.widgets.text import TextView
+from tutor.protocol.answers import Unreadable, preview
+
+if TYPE_CHECKING:
+    from tutor.app.tui.widgets.sentences import SentenceBox
+
+ASIDE_WIDTH = 11
+_LONGEST_LABEL_BESIDE_SENTENCES = 10
+_VERDICTS = {
+    "right": "right",
+    "follows": "follows",
+    "close": "close",
+    "unreadable": "unclear",
+    "wrong": "not yet",
+}
+
+
+def fitting(text: str, kept: int, widget: Widget) -> str:
+    """As much of `text` as may be added to `kept` characters. The learner is told of any loss."""
+    room = max(0, LONGEST_ANSWER - kept)
+    if len(text) > room:
+        widget.app.clear_notifications()
+        widget.notify(f"{TOO_LONG} The rest was left out.", severity="warning")
+    return printable(text[:room])
+
+
+class LineInput(Input):
+    def __init__(self) -> None:
+        super().__init__(select_on_focus=False)
+        self.cursor_blink = False  # blinking would keep a remote terminal busy
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "question_mark" and " " not in self.value.strip():
+            event.prevent_default()  # it asks for a hint, unless it ends a question in words
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default()
+        event.stop()
+        self.replace(event.text.strip(), *self.selection)
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        start, end = sorted((start, end))
+        kept = len(self.value) - len(self.value[max(0, start) : end])
+        super().replace(fitting(text, kept, self), start, end)
+
+
+class FieldRow(HorizontalGroup):
+    """Rows stay mounted from one page to the next, which is much quicker than making new ones."""
+
+    def __init__(self) -> None:
+        self._label, self._aside = TextView(classes="label"), TextView(classes="aside")
+        self._line = LineInput()
+        self._sentences: SentenceBox | None = None
+        self.field = Field("", "")
+        super().__init__(self._label, self._line, self._aside)
+
+    @property
+    def box(self) -> LineInput | SentenceBox:
+        return self._sentences if self._sentences and self.field.kind == "text" else self._line
+
+    async def show(
+        self, field: Field, text: str, label_width: int, closed: bool, appearance: Appearance
+    ) -> None:
+        if field.kind == "text" and not self._sentences:
+            from tutor.app.tui.widgets.sentences import SentenceBox  # slow to import
+
+            self._sentences = SentenceBox()
+            await self.mount(self._sentences, after=self._line)
+        self.field, label = field, appearance.text(field.label)
+        classes = {f"-{field.kind}"}
+        if field.kind == "text" and cell_len(label) >= _LONGEST_LABEL_BESIDE_SENTENCES:
+            classes.add("-label-above")
+        if classes != self.classes:
+            self.set_classes(classes)
+        self._label.show_line([(label + " " * (label_width - cell_len(label)), "bold")], appearance)
+        self._line.password = field.kind == "secret"
+        self.box.can_focus = not closed
+        if self.box.value != text:
+            self.box.value = text
+
+    def enter(self) -> None:
+        """Take the focus. Typing then replaces a short answer, and adds to sentences."""
+        self.screen.set_focus(self.box)
+        if self.field.kind in ("number", "formula", "word"):
+            self._line.select_all()
+
+    def annotate(self, appearance: Appearance) -> Line:
+        """Set what stands beside the field. Returns what does not fit there."""
+        field, text = self.field, self.box.value
+        aside: Line = [("", "")]
+        below: Line = []
+        if field.verdict and text == field.value:
+            tone = TONES[field.verdict]
+            words = appearance.cells(f" {SIGNS[tone]} {_VERDICTS[field.verdict]} ")
+            aside = [(words, f"bold reverse {tone}")]
+        elif field.kind in ("number", "formula") and text.strip():
+            aside, below = _reading(text, field.kind == "formula", appearance)
+        self._aside.show_line(aside, appearance)
+        return below
+
+
+def _reading(text: str, formula: bool, appearance: Appearance) -> tuple[Line, Line]:
+    nothing: Line = [("", "")]
+    try:
+        read = appearance.text(preview(text, formula=formula))
+    except Unreadable as error:
+        if str(error).startswith(("Something is missing", "This bracket is never")):
+            return nothing, []  # the learner has not finished typing
+        return nothing, [(appearance.text(str(error)), "near")]
+    if read.replace("−", "-") == text.strip():
+        return nothing, []
+    if formula or cell_len(f"= {read}") > ASIDE_WIDTH:
+        return nothing, [(f"read as {read}", "quiet")]
+    return [(f"= {read}", "quiet")], []

@@ -1,0 +1,115 @@
+"""A page on the screen. The stylesheet places its parts, by the classes that are set here."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from rich.cells import cell_len
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Static
+
+from tutor.app.course.page import Block, Page
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, flowed
+from tutor.app.tui.widgets.answers import AnswerForm
+from tutor.app.tui.widgets.classes import set_classes
+from tutor.app.tui.widgets.footer import KeyHint, key_lines
+from tutor.app.tui.widgets.header import PageHeader
+from tutor.app.tui.widgets.plot import PlotView
+from tutor.app.tui.widgets.text import TextView
+from tutor.protocol.figure import Figure
+
+SMALLEST = (60, 18)
+ROOMY = (100, 34)  # from this size on, there are rows to spare for borders
+_TOO_SMALL = "This window is too small. Make it at least {}x{}. What you typed is kept."
+
+
+class PageView(Vertical):
+    def __init__(self) -> None:
+        self._header, self._question = PageHeader(), TextView("question")
+        self.plots: list[PlotView] = []
+        self._panels, self.form = Horizontal(id="plots"), AnswerForm()
+        self._readout, self._controls = TextView("readout"), TextView("controls")
+        # Beside a plot in a small window the text's column is narrow, so feedback goes under both.
+        self._feedback = TextView("feedback", "feedback")
+        self._wide_feedback = TextView("wide-feedback", "feedback")
+        parts = self._question, self._panels, self.form, self._readout, self._controls
+        self.body = VerticalScroll(*parts, self._feedback, id="body", can_focus=False)
+        too_small = Static(_TOO_SMALL.format(*SMALLEST), id="too-small")
+        super().__init__(self._header, self.body, self._wide_feedback, too_small)
+        self.page, self._appearance = Page(""), Appearance()
+        self.enlarged: int | None = None  # the plot that has the window to itself
+        self.can_draw = False  # until the plotting library has loaded, plots only hold their place
+        self._showing = asyncio.Lock()
+
+    async def show(self, page: Page, appearance: Appearance) -> None:
+        async with self._showing:
+            before, self.page, self._appearance = self.page, page, appearance
+            if page.id != before.id or (self.enlarged or 0) >= page.panels:
+                self.enlarged = None
+            with self.app.batch_update():
+                self._set_layout()
+                self._header.show(page, appearance)
+                self._question.show_blocks(page.blocks, appearance)
+                self._question.border_title = page.phase.capitalize() or None
+                await self._show_plots()
+                await self.form.show(page, appearance)
+                readout = [appearance.text(line) for line in page.readout]
+                self._readout.show(readout, partial(_readout, readout), appearance)
+                self._show_feedback(page.feedback)
+            if page.id != before.id:
+                self.body.scroll_home(animate=False, immediate=True)
+            elif (page.blocks, page.feedback) != (before.blocks, before.feedback):
+                self._keep_the_news_in_view(before)
+
+    def _set_layout(self) -> None:
+        page, (width, height) = self.page, self.app.size
+        stacked = page.live or page.panels > 1
+        classes = {
+            "-too-small": width < SMALLEST[0] or height < SMALLEST[1],
+            "-roomy": width >= ROOMY[0] and height >= ROOMY[1],
+            "-beside": page.panels == 1 and not stacked and self.enlarged is None,
+            "-stacked": stacked and self.enlarged is None,
+            "-enlarged": self.enlarged is not None,
+            "-live": page.live,
+        }
+        set_classes(self, classes)
+
+    async def _show_plots(self) -> None:
+        page = self.page
+        if added := [PlotView() for _ in range(len(self.plots), page.panels)]:
+            self.plots += added
+            await self._panels.mount(*added)
+        self._panels.display = page.panels > 0
+        figures: dict[int, Figure] = dict(enumerate(page.figures)) if self.can_draw else {}
+        for index, plot in enumerate(self.plots):
+            plot.display = index < page.panels and self.enlarged in (None, index)
+            plot.show(figures.get(index), self._appearance)
+
+    def _show_feedback(self, blocks: Sequence[Block]) -> None:
+        wide = self.has_class("-beside") and not self.has_class("-roomy")
+        if self.enlarged is not None:
+            blocks = []
+        self._feedback.show_blocks([] if wide else blocks, self._appearance, feedback=True)
+        self._wide_feedback.show_blocks(blocks if wide else [], self._appearance, feedback=True)
+
+    def say(self, block: Block) -> None:
+        """In place of the feedback, until the next page is shown."""
+        self._show_feedback([block])
+
+    def show_controls(self, hints: list[KeyHint]) -> None:
+        """The live view's keys, where they are too many for the footer."""
+        self._controls.show(hints, partial(key_lines, hints, self._appearance), self._appearance)
+
+    def _keep_the_news_in_view(self, before: Page) -> None:
+        """Where a page is too long, its end holds the feedback, or a worked example's new line."""
+        if self.page.feedback or (self.page.closed and before.blocks and not self.page.panels > 1):
+            self.body.scroll_end(animate=False)
+
+
+def _readout(lines: list[str], width: int) -> list[Line]:
+    """What belongs together is parted only where it must be."""
+    parts = [
+        part for line in lines for part in (line.split("   ") if cell_len(line) > width else [line])
+    ]
+    return flowed([[(part, "")] for part in parts], width)
