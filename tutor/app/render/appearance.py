@@ -38,8 +38,8 @@ _COMPOUND |= {"cursor": "reverse", "input": "underline", "axis": "dim", "guide":
 _COMPOUND |= {"label": "bold"}
 
 _ONE_FOR_ONE = str.maketrans(
-    "−–—·×÷‘’“”│▎▌┃┤┬└╭╮╰╯─━▔▁•●○◆■□★◎▲▼◀▶→←↑↓↗↖↙↘‹›✓✗≈∂ℓ√⟨⟩\xa0",
-    "---*x/''\"\"||||+++++++-=--oo.@##*X^v<>><^v/\\/\\<>+x~dlV<> ",
+    "−–—·×÷‘’“”│▎▌┃┤┬└╭╮╰╯─━▔▁•●○◆■□★◎▲▼◀▶→←↑↓↗↖↙↘‹›✓✗≈∂ℓ√⟨⟩…\xa0",
+    "---*x/''\"\"||||+++++++-=--oo.@##*X^v<>><^v/\\/\\<>+x~dlV<>~ ",
 )
 _SPELLED = str.maketrans(
     {

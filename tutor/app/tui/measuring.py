@@ -21,6 +21,7 @@ class _MeasuringApp(BaseApp):
     def __init__(self) -> None:
         super().__init__(Appearance())
         self._view = PageView()
+        self._view.form.moves_focus = False  # it changes no height, and restyling is slow
         self._measured: dict[str, int] = {}
 
     def compose(self) -> ComposeResult:

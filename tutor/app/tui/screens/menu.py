@@ -30,6 +30,7 @@ class MenuScreen(ModalScreen[Command | None]):
     """A pair or a room has no lessons to go to, so its menu has only the letters."""
 
     AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open", key_display="enter", priority=True),
         Binding("right", "steps", "steps", key_display="→", priority=True),
@@ -114,10 +115,12 @@ class MenuScreen(ModalScreen[Command | None]):
 
     def action_steps(self) -> None:
         self._steps.cursor = max(0, self._steps.cursor)
+        self.add_class("-in-steps")
         self.set_focus(self._steps)
 
     def action_lessons(self) -> None:
         self._steps.cursor = -1
+        self.remove_class("-in-steps")
         self.set_focus(self._lessons)
 
     def action_search(self) -> None:

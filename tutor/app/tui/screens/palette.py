@@ -41,7 +41,9 @@ class PaletteScreen(CommandPalette):
         words = text.casefold().split()
 
         def having_words(describe: Callable[[Command], str]) -> list[Command]:
-            return [c for c in self._commands if all(w in describe(c).casefold() for w in words)]
+            starts = [f" {word}" for word in words]
+            texts = ((each, f" {describe(each)}".casefold()) for each in self._commands)
+            return [each for each, text in texts if all(start in text for start in starts)]
 
         named = having_words(lambda command: f"{command.name} {command.label}")
         described = [each for each in having_words(lambda c: c.help) if each not in named]

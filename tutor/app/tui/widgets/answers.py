@@ -40,6 +40,7 @@ class AnswerForm(VerticalGroup):
         super().__init__(self.choices, self._legend, self._picks, self._fields, self._reading)
         self.page, self._appearance = Page(""), Appearance()
         self._drafts: dict[str, Draft] = {}
+        self.moves_focus = True
 
     async def show(self, page: Page, appearance: Appearance) -> None:
         before, focused = self.page, self.focused_name
@@ -191,6 +192,8 @@ class AnswerForm(VerticalGroup):
         return [CHOICE, *names] if self.choices.can_focus else names
 
     def focus_on(self, name: str) -> None:
+        if not self.moves_focus:
+            return
         picks = [each.name for each in self._picks.fields]
         self._picks.highlighted = picks.index(name) if name in picks else None
         rows = {row.field.name: row for row in self._shown_rows()}

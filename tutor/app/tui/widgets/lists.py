@@ -6,6 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
@@ -68,8 +69,10 @@ class ChoiceList(OptionList):
     def _entry(self, index: int, entry: Entry, width: int) -> list[Line]:
         appearance, sign = self._appearance, SIGNS.get(entry.tone, " ")
         if entry.aside:
-            left: Line = [(sign, f"bold {entry.tone}"), (" " + appearance.text(entry.text), "")]
-            return [apart(left, [(appearance.text(entry.aside), "quiet")], width)]
+            aside: Line = [(appearance.text(entry.aside), "quiet")]
+            text = Text(appearance.text(entry.text))
+            text.truncate(max(1, width - length(aside) - 4), overflow="ellipsis")
+            return [apart([(f"{sign} ", f"bold {entry.tone}"), (text.plain, "")], aside, width)]
         first: Line = [(sign, f"bold {entry.tone}"), (f" {index + 1} ", "key"), (" ", "")]
         if self.ticked is not None:
             tick = "✓" if entry.value in self.ticked else " "
@@ -78,8 +81,8 @@ class ChoiceList(OptionList):
             box = "bold accent" if entry.tone == "plain" else f"bold {entry.tone}"
             first = [(f"{index + 1} ", "key"), (f"[{tick}] ", box)]
         faded = entry.tone == "quiet" or (entry.tone == "plain" and self.has_class("-closed"))
-        text = inline(entry.text, appearance, "quiet" if faded else "")
-        return wrapped(text, width, first, [(" " * length(first), "")])
+        words = inline(entry.text, appearance, "quiet" if faded else "")
+        return wrapped(words, width, first, [(" " * length(first), "")])
 
     def action_number(self, index: int) -> None:
         if index < len(self.entries):

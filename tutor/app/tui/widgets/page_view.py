@@ -72,6 +72,7 @@ class PageView(Vertical):
             "-stacked": stacked and self.enlarged is None,
             "-enlarged": self.enlarged is not None,
             "-live": page.live,
+            "-words": not page.panels,
         }
         set_classes(self, classes)
 
