@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tutor.protocol.table_options import TableOptions
+
 Method = Literal["batch", "sgd", "minibatch", "coordinate", "exact", "baseline"]
 ObjectiveName = Literal["mse", "half-mse", "sse", "half-sse"]
 Verdict = Literal["right", "follows", "close", "unreadable", "wrong"]
@@ -24,6 +26,7 @@ class Source(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     test: Annotated[int, Meta(ge=0)] = 0
     shuffled: bool = False  # the rows are put in a fixed random order before any is held out
     order: str = ""  # a file of row numbers from 0, which SGD visits when given no seed
+    options: TableOptions = TableOptions()  # how to read the file, where it has two readings
 
 
 class Problem(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
