@@ -10,7 +10,6 @@ from textual.containers import VerticalGroup
 from tutor.app.course.page import CHOICE, Field, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
-from tutor.app.tui.widgets.classes import set_classes
 from tutor.app.tui.widgets.fields import FieldRow, LineInput
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
 from tutor.app.tui.widgets.text import TextView
@@ -42,7 +41,7 @@ class AnswerForm(VerticalGroup):
         self._drafts: dict[str, Draft] = {}
         self.moves_focus = True
 
-    async def show(self, page: Page, appearance: Appearance) -> None:
+    async def show(self, page: Page, appearance: Appearance, roomy: bool) -> None:
         before, focused = self.page, self.focused_name
         draft = self._draft_for(page)
         self.page, self._appearance = page, appearance
@@ -52,7 +51,7 @@ class AnswerForm(VerticalGroup):
         self._picks.show(picks, draft.typed, appearance)
         options = picks[0].options if picks and not page.closed else ()
         self._legend.show(options, partial(legend, options, appearance), appearance)
-        await self._show_fields([each for each in page.fields if each.kind != "pick"], draft)
+        await self._show_fields([each for each in page.fields if each.kind != "pick"], draft, roomy)
         self.display = bool(page.entries or page.fields)
         if page.id != before.id:
             self.focus_on("")
@@ -88,12 +87,12 @@ class AnswerForm(VerticalGroup):
         # Beside a field, a list is only there to be read, unless its entries are to be ticked.
         choices.can_focus = bool(page.entries) and not page.closed
         choices.can_focus &= page.ticks or not page.fields
-        choices.set_class(page.closed, "-closed")
+        choices.closed = page.closed
         choices.ticked = draft.ticked if page.ticks else None
         choices.show(page.entries, self._appearance)
         choices.cursor = draft.cursor if choices.can_focus else -1
 
-    async def _show_fields(self, fields: list[Field], draft: Draft) -> None:
+    async def _show_fields(self, fields: list[Field], draft: Draft, roomy: bool) -> None:
         page, appearance = self.page, self._appearance
         if added := [FieldRow() for _ in fields[len(self._rows) :]]:
             self._rows += added
@@ -108,8 +107,10 @@ class AnswerForm(VerticalGroup):
         if page.live:
             sizes = [cell_len(appearance.text(each.label)) + _setting_room(each) for each in fields]
             self._fields.styles.grid_size_columns = _columns(sizes, self.app.size.width - 2)
-        tall = not page.live and len(fields) <= MOST_TALL_FIELDS
-        set_classes(self._fields, {"-tall": tall, "-closed": page.closed})
+        if fields:
+            self._fields.set_class(page.live, "-live")
+            tall = roomy and not page.live and len(fields) <= MOST_TALL_FIELDS
+            self._fields.set_class(tall, "-tall")
 
     def _shown_rows(self) -> list[FieldRow]:
         return [row for row in self._rows if row.display]

@@ -31,6 +31,7 @@ class ChoiceList(OptionList):
         super().__init__(id=id, compact=True)
         self.entries: Sequence[Entry] = []
         self.ticked: set[str] | None = None  # None where only one can be chosen
+        self.closed = False  # it is only there to be looked at
         self._appearance = Appearance()
         self._rows: list[int] = []  # each entry's index among the options, which has headings too
         self._shown: object = None
@@ -51,7 +52,7 @@ class ChoiceList(OptionList):
         return self.entries[self.cursor].value if self.cursor >= 0 else ""
 
     def show(self, entries: Sequence[Entry], appearance: Appearance) -> None:
-        shown = list(entries), appearance, self.classes, copy(self.ticked)
+        shown = list(entries), appearance, self.closed, copy(self.ticked)
         if shown == self._shown:
             return
         cursor, self._shown = self.cursor, shown
@@ -80,7 +81,7 @@ class ChoiceList(OptionList):
                 tick = "✗"
             box = "bold accent" if entry.tone == "plain" else f"bold {entry.tone}"
             first = [(f"{index + 1} ", "key"), (f"[{tick}] ", box)]
-        faded = entry.tone == "quiet" or (entry.tone == "plain" and self.has_class("-closed"))
+        faded = entry.tone == "quiet" or (entry.tone == "plain" and self.closed)
         words = inline(entry.text, appearance, "quiet" if faded else "")
         return wrapped(words, width, first, [(" " * length(first), "")])
 

@@ -12,7 +12,6 @@ from tutor.app.course.page import Block, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, flowed
 from tutor.app.tui.widgets.answers import AnswerForm
-from tutor.app.tui.widgets.classes import set_classes
 from tutor.app.tui.widgets.footer import KeyHint, key_lines
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.plot import PlotView
@@ -21,6 +20,7 @@ from tutor.protocol.figure import Figure
 
 SMALLEST = (60, 18)
 ROOMY = (100, 34)  # from this size on, there are rows to spare for borders
+_LAYOUTS = ("-words", "-beside", "-stacked", "-enlarged")
 _TOO_SMALL = "This window is too small. Make it at least {}x{}. What you typed is kept."
 
 
@@ -53,7 +53,7 @@ class PageView(Vertical):
                 self._question.show_blocks(page.blocks, appearance)
                 self._question.border_title = page.phase.capitalize() or None
                 await self._show_plots()
-                await self.form.show(page, appearance)
+                await self.form.show(page, appearance, self.has_class("-roomy"))
                 readout = [appearance.text(line) for line in page.readout]
                 self._readout.show(readout, partial(_readout, readout), appearance)
                 self._show_feedback(page.feedback)
@@ -64,17 +64,18 @@ class PageView(Vertical):
 
     def _set_layout(self) -> None:
         page, (width, height) = self.page, self.app.size
-        stacked = page.live or page.panels > 1
-        classes = {
-            "-too-small": width < SMALLEST[0] or height < SMALLEST[1],
-            "-roomy": width >= ROOMY[0] and height >= ROOMY[1],
-            "-beside": page.panels == 1 and not stacked and self.enlarged is None,
-            "-stacked": stacked and self.enlarged is None,
-            "-enlarged": self.enlarged is not None,
-            "-live": page.live,
-            "-words": not page.panels,
-        }
-        set_classes(self, classes)
+        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "-too-small")
+        self.set_class(width >= ROOMY[0] and height >= ROOMY[1], "-roomy")
+        if self.enlarged is not None:
+            layout = "-enlarged"
+        elif page.live or page.panels > 1:
+            layout = "-stacked"
+        else:
+            layout = "-beside" if page.panels else "-words"
+        if not self.has_class(layout):
+            # Textual would restyle every list and field as well, which takes many times as long.
+            self.update_classes({name: name == layout for name in _LAYOUTS}, update=False)
+            self.app.stylesheet.update_nodes([self.body, *self.body.children, *self.plots])
 
     async def _show_plots(self) -> None:
         page = self.page
