@@ -8,8 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tutor.cli import run as run_command
-from tutor.engine import preparation
-from tutor.engine.tables import columns
+from tutor.engine.examples import forget_files
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside data is not here")
@@ -26,7 +25,6 @@ def tutor(*arguments, given=""):
     def wrapper():
         raise SystemExit(run_command([str(argument) for argument in arguments]))
 
-    for cached in (preparation._read, columns._load):  # a process has only one standard input
-        cached.cache_clear()
+    forget_files()  # a process has only one standard input
     result = CliRunner().invoke(wrapper, input=given, catch_exceptions=False)
     return Outcome(result.exit_code, result.stdout, result.stderr)

@@ -29,10 +29,7 @@ def command(folder: Path | None, only: tuple[str, ...]) -> int:
         complain(str(error))
         return 1
 
-    async def collect() -> list[str]:
-        return [fault async for fault in faults(course, only)]
-
-    found = asyncio.run(collect())
+    found = asyncio.run(faults(course, only))
     verdict = f"{plural(len(found), 'fault')} in {plural(len(only or course.ids), 'lesson')}."
     show([*map(Note, found), Note(verdict, "bad" if found else "good")], spaced=False)
     return int(bool(found))

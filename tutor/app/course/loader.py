@@ -20,10 +20,8 @@ _NOT_LESSONS = ("course", "practice", "mistakes", "questions")
 _KINDS = [kind.__name__.lower() for kind in get_args(AnyStep)]
 _INHERITED = ("outcomes", "code", "bridge")
 # A twin gives its own words, picture and hints, since the step's may hold the first answer.
-_KEPT_BY_TWINS = (
-    *("id", "lesson", "kind", "phase", "skill", *_INHERITED),
-    *("asks", "given", "bins", "of", "over", "controls", "goal"),
-)
+_KEPT_BY_TWINS = ("id", "lesson", "kind", "phase", "skill", *_INHERITED)
+_KEPT_BY_TWINS_OF_ONE_KIND = ("asks", "given", "bins", "of", "over", "controls", "goal")
 
 
 def _read_toml(file: Path) -> Raw:
@@ -143,10 +141,13 @@ class Course:
             raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
         changes: list[Raw] = _convert(written.pop("twins", []), list[Raw], f"{where}, twins")
         step: AnyStep = _convert(self._expanded(dict(written), inherited, where), AnyStep, where)
-        kept = {key: value for key, value in written.items() if key in _KEPT_BY_TWINS}
         problem = self._problem(inherited, written.get("problem", {}), where)
         twins = []
         for number, change in enumerate(changes, 1):
+            keys: tuple[str, ...] = _KEPT_BY_TWINS
+            if change.get("kind", step.kind) == step.kind:
+                keys += _KEPT_BY_TWINS_OF_ONE_KIND
+            kept = {key: value for key, value in written.items() if key in keys}
             twin = self._step(kept | change, problem, f"{where}, twin {number}")
             twins.append(replace(twin, id=f"{step.id}+twin{number}"))
         return replace(step, twins=tuple(twins))

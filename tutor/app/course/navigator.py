@@ -45,7 +45,8 @@ class Navigator:
             outcome = await self.session.enter(answers)
         except UserError as error:
             outcome = _trouble(error)
-        return await self._carry_out(outcome)
+        await self.session.context.journal.saved()
+        return self._carry_out(outcome)
 
     async def run(self, command: Command, field: str = "") -> Shown:
         try:
@@ -53,7 +54,7 @@ class Navigator:
             outcome = await started if inspect.isawaitable(started) else started
         except UserError as error:
             outcome = _trouble(error)
-        return await self._carry_out(outcome)
+        return self._carry_out(outcome)
 
     def search(self, text: str) -> list[Command]:
         """Lessons, glossary terms and questions for the palette, beside the page's commands."""
@@ -129,7 +130,7 @@ class Navigator:
         self.session, self._left = self._left or self.session, None
         self.session.resume()
 
-    async def _carry_out(self, outcome: Outcome) -> Shown:
+    def _carry_out(self, outcome: Outcome) -> Shown:
         shown: Shown = None
         if isinstance(outcome, Go):
             left = self._left or self.session
@@ -143,7 +144,6 @@ class Navigator:
         if self.session.finished:
             self.session.finished = False
             shown = "menu" if self.has_menu else "quit"
-        await self.session.context.journal.saved()
         return shown
 
 

@@ -122,8 +122,4 @@ class PracticeSession(Session):
         page.title, page.phase = f"Practice: {step.skill}", ""
         place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
         page.status = place + dots + (" mastered" if streak >= mastery.STREAK else "")
-        page.actions += ["progress", "skip"]
         page.commands += self.moves(back=False)
-
-
-progress = skills_overview

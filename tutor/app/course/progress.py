@@ -61,14 +61,19 @@ def is_done(journal: Journal, step: Step) -> bool:
 
 def is_unaided(journal: Journal, step: Step) -> bool:
     """The learner got it, or a twin of it, with no solution shown and no option ruled out."""
-    keys = [step.key, *(twin_key(step, number) for number in range(1, MOST_TWINS + 1))]
+    if not is_done(journal, step):
+        return False
     if isinstance(step, schema.Worked) and not _is_done(step, journal.current(step.key)):
-        return is_done(journal, step) and not was_aided(step, journal.current(step.leads_to))
-    for key in keys if is_done(journal, step) else []:
-        events = journal.current(key)
-        if _is_done(step, events) and not was_aided(step, events):
-            return True
-    return False
+        return not was_aided(step, journal.current(step.leads_to))
+    attempts = [(step, step.key)]
+    for number in range(1, MOST_TWINS + 1):
+        # A twin that the lesson did not write is the same step, on other numbers.
+        twin = step.twins[number - 1] if number <= len(step.twins) else step
+        attempts.append((twin, twin_key(step, number)))
+    return any(
+        _is_done(asked, journal.current(key)) and not was_aided(asked, journal.current(key))
+        for asked, key in attempts
+    )
 
 
 def is_checked(step: Step) -> bool:

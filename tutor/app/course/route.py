@@ -159,14 +159,11 @@ class CourseSession(Session):
         self._offer_optional(page)
         page.commands += self.moves()
         if self._return_to:
-            page.actions.append("return")
             about = "Go back to the lesson"
             page.commands.append(Command("return", "return", self.cross_bridge, "r", about, True))
         elif self.step.bridge in self.course.ids and not self.at_recap:
-            page.actions.append("bridge")
             about = f"Go over “{self.course.lesson(self.step.bridge).title}”, and come back"
             page.commands.append(Command("refresher", "refresher", self.cross_bridge, "r", about))
-        page.actions += ["back", "skip"]
 
     def _offer_optional(self, page: Page) -> None:
         extra = [step for step in self.course.steps(self.step.lesson) if step.optional]

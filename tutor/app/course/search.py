@@ -1,5 +1,7 @@
 """Finds lessons and glossary terms by their words, for the palette."""
 
+import re
+
 from tutor.app.course import reference
 from tutor.app.course.commands import Command, Go, Popup
 from tutor.app.course.loader import Course
@@ -14,13 +16,15 @@ def search(session: Session, text: str) -> list[Command]:
     if not words:
         return lessons
     terms = [_term(term, meaning) for term, meaning in reference.terms(course)]
-    named = [each for each in lessons + terms if _holds(f"{each.name} {each.label}", words)]
+    named = [each for each in lessons + terms if _holds(f"{each.label} {each.name}", words)]
     described = [each for each in lessons + terms if each not in named and _holds(each.help, words)]
     return named + described
 
 
 def _holds(text: str, words: list[str]) -> bool:
-    return all(word in text.casefold() for word in words)
+    """Each word must begin one of the text's."""
+    own = re.findall(r"\w+|\S", text.casefold().partition(":")[2] or text.casefold())
+    return all(any(each.startswith(word) for each in own) for word in words)
 
 
 def _lesson(course: Course, id: str) -> Command:

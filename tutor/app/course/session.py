@@ -78,9 +78,6 @@ class Session:
     def page(self) -> Page:
         page, step = self._teaching.page(), self.activity.step
         page.notice = self.context.journal.notice
-        if step.kind != "read" and not isinstance(self.activity, SealedActivity):
-            page.actions.insert(0, "hint")
-        page.actions += ["code"] * bool(step.code)
         self.dress(page)
         if step.code:
 

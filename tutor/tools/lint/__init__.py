@@ -1,11 +1,11 @@
 """Verifies a course. Each fault names its file and its step."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 
 from tutor.app.course import follow_ups
 from tutor.app.course.loader import Course
-from tutor.app.course.page import Page
 from tutor.app.course.schema import Lesson, Step
+from tutor.app.tui.measuring import measuring
 from tutor.protocol.errors import UserError
 from tutor.tools.lint import structure
 from tutor.tools.lint.figures import figure_faults, prose_faults
@@ -14,31 +14,20 @@ from tutor.tools.lint.playing import HiddenRows, Player
 SHORT_LESSONS = "mistakes"  # the name of their file
 
 
-async def faults(course: Course, only: Sequence[str] = ()) -> AsyncIterator[str]:
+async def faults(course: Course, only: Sequence[str] = ()) -> list[str]:
     """Of the lessons named, or else of everything."""
-    from tutor.app.render.appearance import Appearance
-    from tutor.app.render.form import Form
-    from tutor.app.render.layout import Layout
-
-    async def hidden_rows(page: Page) -> int:
-        page.actions += ["large"] * bool(page.panels) + ["glossary"]
-        return Layout(Form(page), Appearance()).screen(80, 24).hidden
-
-    for fault in () if only else structure.course_faults(course):
-        yield fault
-    for id in only or dict.fromkeys([*course.ids, SHORT_LESSONS]):
-        try:
-            if id != SHORT_LESSONS:
-                found = await _lesson_faults(course, course.lesson(id), hidden_rows)
-            elif course.file(id).exists():
-                found = await _short_lesson_faults(course, hidden_rows)
-            else:
-                found = []
-        except UserError as error:
-            yield str(error)
-            continue
-        for fault in dict.fromkeys(found):
-            yield f"{course.file(id)}{fault}"
+    found = [] if only else list(structure.course_faults(course))
+    async with measuring() as hidden_rows:
+        for id in only or dict.fromkeys([*course.ids, SHORT_LESSONS]):
+            try:
+                if id == SHORT_LESSONS:
+                    own = await _short_lesson_faults(course, hidden_rows)
+                else:
+                    own = await _lesson_faults(course, course.lesson(id), hidden_rows)
+                found += [f"{course.file(id)}{fault}" for fault in dict.fromkeys(own)]
+            except UserError as error:
+                found.append(str(error))
+    return found
 
 
 async def _lesson_faults(course: Course, lesson: Lesson, hidden_rows: HiddenRows) -> list[str]:
@@ -54,7 +43,9 @@ async def _lesson_faults(course: Course, lesson: Lesson, hidden_rows: HiddenRows
 
 
 async def _short_lesson_faults(course: Course, hidden_rows: HiddenRows) -> list[str]:
-    found = []
+    found: list[str] = []
+    if not course.file(SHORT_LESSONS).exists():
+        return found
     for id, step in course.short_lessons.items():
         player = Player(course, "", hidden_rows)
         known = list(structure.short_lesson_faults(course, step))

@@ -8,6 +8,7 @@ from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Context
 from tutor.app.course.activities.recap import RecapActivity
 from tutor.app.course.loader import Course, lock_before
+from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, Page, Prose, without_claims
 from tutor.app.course.route import CourseSession
 from tutor.app.course.schema import Step
@@ -30,6 +31,7 @@ class Player:
         self.course, self._hidden_rows = course, hidden_rows
         self.context = Context(course, Journal(), LocalEngine())
         self.session = CourseSession(self.context, opening)
+        self._navigator = Navigator(self.session)
 
     async def step_faults(self, step: Step) -> list[str]:
         if lock := lock_before(self.course, step):
@@ -44,7 +46,7 @@ class Player:
 
     async def recap_faults(self, lesson: schema.Lesson) -> list[str]:
         self.session.begin(RecapActivity(lesson, self.context))
-        hidden = await self._hidden_rows(self.session.page())
+        hidden = await self._hidden_rows(self._navigator.page())
         return [f"its recap is {plural(hidden, 'row')} too long for 80×24."] if hidden else []
 
     async def _too_long(self, pages: Pages) -> list[str]:
@@ -67,7 +69,7 @@ class Player:
 
     async def _unsolved(self, step: Step) -> Pages:
         self.session.begin(activity_for(step, self.context))
-        yield "when it opens", self.session.page()
+        yield "when it opens", self._navigator.page()
 
     async def _branches(self, step: Step) -> Pages:
         main = activity_for(step, self.context)
@@ -113,7 +115,7 @@ class Player:
             await activity.update()
         if activity.said is not said and activity.said:  # the engine refused
             raise UserError(getattr(activity.said[0], "text", ""))
-        return self.session.page()
+        return self._navigator.page()
 
     async def _why_unsolved(self, activity: Activity[Any]) -> str:
         trials = activity.events("trial")

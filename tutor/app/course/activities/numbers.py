@@ -12,8 +12,9 @@ from tutor.app.course.loader import steps_before
 from tutor.app.course.page import TONES, Block, Field, Grid, Note, Page, without_claims
 from tutor.app.course.progress import GAVE_AWAY, Entered, entered
 from tutor.app.course.schema import Ask, Numbers, Step
-from tutor.protocol.answers import Unreadable, spread
+from tutor.protocol.answers import Unreadable, read_number, spread
 from tutor.protocol.names import label
+from tutor.protocol.numerals import show
 from tutor.protocol.problem import Mark, Problem, Verdict
 from tutor.protocol.requests.marking import Describe, Description, Generate, MarkNumbers
 from tutor.protocol.scene import Scene
@@ -97,7 +98,8 @@ class NumbersActivity(Activity[Numbers]):
     # The page
 
     def fill(self, page: Page) -> None:
-        if self.description.grids and not self.done:
+        # Whether there is a table is not known until PyTorch loads, and no key may be lost.
+        if not self.done and (self.description.grids or not self._prepared):
             name = "close the working" if self.working else "working"
             about = "Fill in the working as a table, which stops at the first wrong cell"
             page.commands.append(Command("working", name, self.toggle_working, "o", about, True))
@@ -107,17 +109,32 @@ class NumbersActivity(Activity[Numbers]):
         if self.step.generate and self.step.view:
             page.panels = len(self.step.view.panels)
         if self.step.given:
-            page.blocks += given_blocks(self.description)
+            page.blocks += given_blocks(self.description) + self._found_just_before()
         known = self.entered
         for ask in self.step.asks:
             text, mark = known.get(ask.value, ("", None))
             verdict = mark.verdict if mark else None
             page.fields.append(Field(ask.value, self.heading(ask), "number", text, verdict))
-        page.actions += ["working"] * bool(self.description.grids and not self.done)
         page.feedback = self._feedback(known)
         if self._asked_cell and not self.done:
             page.fields.append(Field(self._asked_cell, f"your {label(self._asked_cell)}"))
             page.focus = self._asked_cell
+
+    def _found_just_before(self) -> list[Block]:
+        """The learner's own results from the step before, so that no prose need give them away."""
+        before = steps_before(self.context.course, self.step)[-1:]
+        if not before or not self._has_same_problem(before[0]):
+            return []
+        found = [
+            f"{label(name)} = {show(read_number(text).value)}".replace(" ", "\xa0")
+            for name, (text, mark) in entered(self.journal.current(before[0].key)).items()
+            if mark.verdict == "right" and name.isidentifier() and name not in self.names
+        ]
+        return [Note("   ".join(found), "good", "You found")] if found else []
+
+    def _has_same_problem(self, step: Step) -> bool:
+        generated = isinstance(step, Numbers) and step.generate
+        return step.kind == "numbers" and not generated and step.problem == self.problem
 
     def heading(self, ask: Ask) -> str:
         return ask.label or label(ask.value, one_example=self.step.problem.method == "sgd")
@@ -245,9 +262,9 @@ class NumbersActivity(Activity[Numbers]):
         """Answers from earlier steps on the same problem, which this one may be worked from."""
         found: dict[str, str] = {}
         for step in steps_before(self.context.course, self.step):
-            if isinstance(step, Numbers) and step.problem == self.problem and not step.generate:
+            if isinstance(step, Numbers) and self._has_same_problem(step):
                 known = entered(self.journal.current(step.key, "answer"))
-                asked = {ask.value for ask in step.asks if step.kind == "numbers"} - set(self.names)
+                asked = {ask.value for ask in step.asks} - set(self.names)
                 found |= {name: text for name, (text, _) in known.items() if name in asked}
         return found
 

@@ -64,7 +64,6 @@ class WorkingTable:
         page.fields = [
             Field(self.cell, label(self.cell), "number", text, mark.verdict if mark else None)
         ]
-        page.actions.append("answers")
         if mark:
             unexplained = mark.verdict == "wrong" and not mark.explanations
             message = (
