@@ -74,7 +74,7 @@ def test_the_class_summary_names_and_skips_bad_files(handed_in, tmp_path):
     assert [
         word in line
         for word, line in zip(
-            ("damaged", "not a record", "newer", "No such", "repeats"),
+            ("damaged", "not a record", "newer", "No such", "counts once"),
             err.splitlines(),
             strict=True,
         )

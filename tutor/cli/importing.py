@@ -7,10 +7,16 @@ from tutor.protocol.errors import UserError
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("source", metavar="FILE or CODE", default="")
+@click.option(
+    "--room",
+    metavar="DIR",
+    type=click.Path(path_type=Path, readable=False),
+    help="Collect your share of a pair's work from this room, by the CODE that the pair was given.",
+)
 @click.option("--mine", is_flag=True, help="The record is your own, though it has another name.")
 @common
-def command(file: Path, mine: bool) -> None:
+def command(source: str, room: Path | None, mine: bool) -> None:
     """Merge a .json record from another machine into yours here."""
     from tutor.app.course.page import Note
     from tutor.app.record.home import learner_name, owns_account
@@ -19,7 +25,17 @@ def command(file: Path, mine: bool) -> None:
     from tutor.protocol.numerals import plural
     from tutor.tools.reports import handin
 
-    (record, damage), name = handin.read(file), learner_name(chosen().name)
+    name = learner_name(chosen().name)
+    if room:
+        from tutor.app.room.shares import collect
+
+        added = collect(room, name, source)
+        show([Note(f"Added {plural(added, 'new event')} of pair work to the record of {name}.")])
+        return
+    if not source:
+        raise UserError("Name the .json file to import.")
+    file = Path(source)
+    record, damage = handin.read(file)
     theirs = record.name[:80]
     is_same_person = record.name.casefold() == name.casefold() or (
         owns_account(name) and owns_account(record.name)

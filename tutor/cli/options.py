@@ -37,6 +37,15 @@ def _option(
     )
 
 
+room_option = click.option(
+    "--room",
+    metavar="DIR",
+    envvar="TUTOR_ROOM",
+    type=click.Path(path_type=Path, readable=False),
+    help="Also send this run's answers to a room. With no lesson, open the room's exercise.",
+)
+
+
 def common(command: F) -> F:
     options: list[Callable[[F], F]] = [
         _option("--as", "name", "Whose record to use, on a shared account.", metavar="NAME"),

@@ -6,7 +6,6 @@ import pytest
 
 from tests.learner import shown, solve, words
 from tutor.app.course.explore import ExploreSession
-from tutor.app.course.pair import SECRET, PairSession, pair_journal
 from tutor.app.course.practice import PracticeSession, known_skills
 from tutor.app.record.journal import Journal
 
@@ -32,51 +31,6 @@ async def test_a_code_gives_everyone_these_problems(context):
     assert seen[0] == seen[1]
     assert seen[0][5].endswith("x 1 3 4 6 y −5 −7 −9 −11 w = −1 b = −1 η = 0.1")
     assert "288 rows, in batches of 32, for 11 epochs" in seen[0][8]
-
-
-def pair(context, target, minutes=0):
-    return PairSession(context, pair_journal(["Ada", " Sam"]), target, "", minutes, False)
-
-
-async def test_predictions_are_hidden_then_shown_and_go_on_their_own_records(context):
-    session = pair(context, "bias")
-    options = [entry.text for entry in session.page().entries]
-    await session.enter({SECRET: "2"})
-    hidden = session.page()
-    assert "Sam predicts" in hidden.banner
-    assert options[1] not in words(hidden.feedback)
-    assert {entry.tone for entry in hidden.entries} == {"plain"}
-    await session.enter({SECRET: "3"})
-    assert [(note.lead, note.text) for note in session.page().feedback] == [
-        ("Ada", options[1]),
-        ("Sam", options[2]),
-    ]
-    assert [Journal.open(name).events[-1].answers["choice"] for name in ("ada", "sam")] == options[
-        1:3
-    ]
-
-
-async def test_a_pair_swaps_each_round_and_ends_with_a_recap(context, course):
-    session, typists = pair(context, "practice/sgd"), []
-    for _ in range(4):
-        for guess in ("1", "-1", ""):
-            await session.enter({SECRET: guess})
-        typists.append(session.page().banner.split()[0])
-        await solve(session)
-        await session.enter({})
-    assert typists == ["Ada", "Sam", "Ada", "Sam"]
-    assert "4 of 4" in words(session.page().blocks)
-    assert all(known_skills(course, Journal.open(name))["sgd"].mastered for name in ("ada", "sam"))
-
-
-async def test_the_end_of_a_countdown_discards_nothing(context, monkeypatch):
-    session = pair(context, "weight/guess")
-    assert "4:00 left" in session.page().banner
-    with monkeypatch.context() as patch:
-        patch.setattr("tutor.app.course.pair.time", type("Late", (), {"monotonic": lambda: 1e12}))
-        assert "time is up" in session.page().banner
-        await session.enter({"w": "1.5", "reason": "late"})
-    assert "late" in words(session.page().blocks)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from msgspec import DecodeError, Struct, json
 
 from tutor.app.course.fingerprints import Question, question_of
 from tutor.app.course.loader import Course
+from tutor.app.course.schema import Step
 from tutor.app.record.events import BUILT_IN_COURSE, Event
 from tutor.app.record.home import home
 from tutor.app.record.journal import Journal, Questions
@@ -47,6 +48,8 @@ class CourseQuestions(Questions):
     def __init__(self, course: Course, remember: bool = False) -> None:
         """`remember` lets this account follow the course through a new title or folder name."""
         self.course, self.course_name = course, course_name(course)
+        self._steps: dict[str, Step | None] = {}
+        self._verdicts: dict[tuple[str, str, str], bool] = {}
         self._questions: dict[str, Question | None] = {}
         self._known = _KnownCourse([self.course_name])
         if remember and self.course_name != BUILT_IN_COURSE:
@@ -64,6 +67,12 @@ class CourseQuestions(Questions):
         return self.course_name == BUILT_IN_COURSE and event.step in _asked_in_format_1()
 
     def still_asks(self, event: Event) -> bool:
+        key = event.step, event.question, event.course
+        if key not in self._verdicts:
+            self._verdicts[key] = self._still_asks(event)
+        return self._verdicts[key]
+
+    def _still_asks(self, event: Event) -> bool:
         question = self._question(event.step)
         if question is None:  # a practice problem, whose numbers are in its own events
             return True
@@ -74,11 +83,16 @@ class CourseQuestions(Questions):
         # A built-in step that is new cannot have been answered in format 1.
         return self.course_name != BUILT_IN_COURSE
 
+    def step(self, key: str) -> Step | None:
+        if key not in self._steps:
+            self._steps[key] = self.course.step(key) if "/" in key else None
+        return self._steps[key]
+
     def _question(self, key: str) -> Question | None:
         """A step's worked examples and twins, as `lesson/step+twin1`, stand or fall with it."""
         key = key.partition("+")[0]
         if key not in self._questions:
-            step = self.course.step(key) if "/" in key else None
+            step = self.step(key)
             self._questions[key] = question_of(step) if step else None
         return self._questions[key]
 
@@ -108,7 +122,7 @@ class CourseQuestions(Questions):
                 write_whole(file, json.encode(seen))
 
     def _fingerprints(self) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for id in self.course.ids:
             with suppress(UserError):  # a broken lesson is reported when it is opened
                 found |= {step.key: self.fingerprint(step.key) for step in self.course.steps(id)}

@@ -28,7 +28,7 @@ DEMANDS = ("asks", "goal", "functions")
 # Lists of texts, each of which says what the right response to it is.
 KEYED = ("options", "items", "pieces")
 # Kinds whose `problem` is only there to be drawn.
-_PICTURE_ONLY = ("read", "choice", "sort", "explain", "recap")
+_PICTURE_ONLY = ("read", "choice", "sort", "explain", "summary")
 _NUMBER = re.compile(r"[-−]?\d+(?:\.\d+)?")
 _VALUE = re.compile(r"(?<![\w.])-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _LARGEST_PARSED = 500_000  # bytes
@@ -65,7 +65,7 @@ def question_of(step: Step) -> Question:
     if step.kind not in _PICTURE_ONLY:
         basis.append(_plain(_deciding_problem(step)))
     basis += [[name, _plain(value)] for name in SETTINGS if (value := getattr(step, name, None))]
-    demands = [each for name in DEMANDS for each in getattr(step, name, ())]
+    demands = [each for name in DEMANDS for each in _listed(getattr(step, name, ()))]
     parts = {_part("".join(getattr(each, "value", each).split())) for each in demands}
     shape: list[object] = []
     refuted: set[str] = set()
@@ -83,6 +83,11 @@ def question_of(step: Step) -> Question:
     )
 
 
+def _listed(value: Any) -> Any:
+    """An experiment has a list of goals, and a derivation has one."""
+    return [value] if isinstance(value, str) else value
+
+
 def _response(entry: msgspec.Struct) -> Any:
     """An option's `right`, an item's `bin`, and so on: its first field that is not prose."""
     fields = msgspec.structs.asdict(entry)
@@ -91,7 +96,7 @@ def _response(entry: msgspec.Struct) -> Any:
 
 def _deciding_problem(step: Step) -> Problem:
     problem = step.problem
-    if step.kind == "formula":  # it holds for any numbers
+    if step.kind in ("formula", "derivation"):  # it holds for any numbers
         return Problem(objective=problem.objective, bias=problem.bias)
     if getattr(step, "generate", False):  # its numbers are drawn, and kept in the record
         return replace(problem, data=Source())

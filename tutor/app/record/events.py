@@ -18,6 +18,7 @@ class Header(Struct, omit_defaults=True):
     format: int
     name: str = ""
     owns_account: bool = False  # the learner is not a guest on the account that wrote the file
+    room: str = ""  # the exercise that they joined
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -21,10 +21,13 @@ def home() -> Path:
 
 
 class Account(Struct, omit_defaults=True):
-    """What pairs have said about whose account this is."""
+    """What pairs have said about whose account this is. Names in it, but the first, are folded."""
 
     owner: str = ""
     guests: list[str] = []  # names that are known not to own it
+    # The codes that carry pair work between accounts, by learner.
+    codes_given: dict[str, str] = {}
+    codes_received: dict[str, list[str]] = {}
 
     @classmethod
     def load(cls) -> "Account":

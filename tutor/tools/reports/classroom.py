@@ -1,139 +1,183 @@
-"""Sums up the records that a class handed in, to show what to teach again."""
+"""Sums up a class's work, to show what to teach again."""
 
 import csv
 import io
+import re
+import textwrap
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Hashable, Iterator
 
 from tutor.app.course.loader import Course
-from tutor.app.course.page import Block, Grid, Note
+from tutor.app.course.page import Block, Grid, Note, without_claims
+from tutor.app.course.route import on_route
+from tutor.app.course.schema import Choice, Step
+from tutor.app.record.events import BUILT_IN_COURSE
 from tutor.app.render.appearance import printable
-from tutor.engine.marking.catalogue import BY_ID
-from tutor.protocol.errors import UserError
+from tutor.app.room.learners import Attempt, Learner
+from tutor.app.room.tally import Tally, in_words, tallies, to_reteach
+from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.numerals import plural
-from tutor.tools.reports import handin
 
 SHOWN = 8
 
 
-@dataclass
-class Learner:
-    name: str
-    file: Path
-    events: set[str]
-    done: set[str] = field(default_factory=set)
-    tried: set[str] = field(default_factory=set)
-    misses: Counter[str] = field(default_factory=Counter)
-    hints: Counter[str] = field(default_factory=Counter)
-    mistakes: Counter[str] = field(default_factory=Counter)
-    last: str = ""
-    late: bool = False
-
-    @classmethod
-    def read(cls, file: Path) -> "Learner":
-        record, _ = handin.read(file)
-        learner = cls(printable(record.name)[:80], file, {event.id for event in record.events})
-        for event in record.events:
-            step = event.step
-            if event.kind != "open":
-                learner.tried.add(step)
-            elif "/" in step:
-                learner.last = step
-            if event.done:
-                learner.done.add(step)
-            if event.kind == "hint":
-                learner.hints[step] += 1
-            learner.late |= event.kind == "lock" and bool(event.note)
-            if event.marks and (misses := event.misses):
-                learner.misses[step] += 1
-                found = {id for mark in misses for ids in mark.explanations[:1] for id in ids}
-                learner.mistakes.update(found & BY_ID.keys())
-        return learner
-
-    def repeats(self, other: "Learner") -> bool:
-        """A name alone is no guide: on a shared account everyone may have the same one."""
-        if self.name.casefold() == other.name.casefold():
-            return not self.events or not self.events.isdisjoint(other.events)
-        return bool(self.events) and self.events == other.events
-
-    def stalled(self) -> set[str]:
-        """Steps that were given up, or that took two misses or hints."""
-        hard = {step for step, count in (self.misses + self.hints).items() if count >= 2}
-        return hard | (self.tried - self.done)
+def warnings(learners: list[Learner]) -> Iterator[str]:
+    """Why a summary may show less than was done."""
+    idle = [learner for learner in learners if not learner.has_work]
+    if empty := [learner for learner in idle if not learner.other_courses]:
+        yield f"{_some(empty)} empty: no answer has been given."
+    if foreign := [learner for learner in idle if learner.other_courses]:
+        names = sorted({name for learner in foreign for name in learner.other_courses})
+        courses = ", ".join(map(_course_in_words, names[:3]))
+        yield f"{_some(foreign)} from another course: {courses}. Choose the course with --course."
+    if outdated := [learner for learner in learners if learner.has_outdated_work]:
+        yield f"{_some(outdated)} partly on questions that have since changed. That is left out."
 
 
-def gather(files: Iterable[Path]) -> tuple[list[Learner], list[str]]:
-    """The learners, and why each other file was skipped. Of two copies, the fuller one counts."""
-    found, skipped = [], []
-    for file in files:
-        try:
-            found.append(Learner.read(file))
-        except UserError as error:
-            skipped.append(str(error))
-    kept: list[Learner] = []
-    for learner in sorted(found, key=lambda learner: -len(learner.events)):
-        if twin := next((other for other in kept if learner.repeats(other)), None):
-            skipped.append(f"{learner.file}: this repeats the record in {twin.file}.")
-        else:
-            kept.append(learner)
-    return sorted(kept, key=lambda learner: learner.name.casefold()), skipped
+def _some(learners: list[Learner]) -> str:
+    names = ", ".join(learner.name for learner in learners[:5])
+    if len(learners) == 1:
+        return f"The record of {names} is"
+    return f"{len(learners)} records ({names}{', …' if len(learners) > 5 else ''}) are"
 
 
-def _steps_by_outcome(course: Course, short: bool) -> dict[str, set[str]]:
+def _course_in_words(name: str) -> str:
+    return {BUILT_IN_COURSE: "the built-in one", "": "an unnamed one"}.get(name, f"“{name[:60]}”")
+
+
+def summary(course: Course, learners: list[Learner], short: bool, everything: bool) -> list[Block]:
+    ranked = to_reteach(tallies(learners).values())
+    questions = [tally for tally in ranked if not tally.is_prediction]
+    predictions = [tally for tally in ranked if tally.is_prediction]
+    limit = None if everything else SHOWN
+    blocks: list[Block] = [
+        Note(f"What to teach again, from {plural(len(learners), 'learner')}", "hint")
+    ]
+    for tally in questions[:limit]:
+        blocks += _question(tally)
+    blocks += _rest(questions, limit, "question")
+    if predictions:
+        blocks.append(Note("How the predictions split", "hint"))
+        for tally in predictions[:limit]:
+            blocks += _prediction(tally)
+        blocks += _rest(predictions, limit, "prediction")
+    return [
+        *blocks,
+        *_table("The commonest mistakes. A pair counts as one", _mistakes(learners)),
+        *_table("Where they stall: given up, or two or more misses and hints", _stalls(learners)),
+        *_table("Progress by outcome", _outcomes(course, learners, short)),
+    ]
+
+
+def _rest(ranked: list[Tally], limit: int | None, noun: str) -> list[Block]:
+    if not ranked:
+        return [Note(f"No {noun} has been answered.")]
+    if limit is None or len(ranked) <= limit:
+        return []
+    return [Note(f"Add --all for the other {plural(len(ranked) - limit, noun)}.", "quiet")]
+
+
+def _table(title: str, rows: list[list[str]]) -> list[Block]:
+    return [Note(title, "hint"), Grid(rows)] if len(rows) > 1 else []
+
+
+def _gist(step: Step) -> str:
+    """The paragraph that asks the question, on one line."""
+    paragraphs = without_claims(step.text).strip().split("\n\n")
+    asking = [each for each in paragraphs if "?" in each] or paragraphs
+    return textwrap.shorten(re.sub(r"\*\*|`|\{\w+\}", "", asking[-1]), 150, placeholder="…")
+
+
+def _question(tally: Tally) -> list[Block]:
+    helped, left = tally.done - tally.unaided, tally.learners - tally.done
+    outcome = (
+        f"{tally.right_first_time} of {tally.learners} right first time. In the end:"
+        f" {tally.unaided} unaided, {helped} after a solution or by trial, {left} not done"
+    )
+    rows = [["", outcome]]
+    rows += [[f"{count} ×", _wrong(wrong)] for wrong, count in list(tally.wrong.items())[:4]]
+    return [Note(_gist(tally.step), "plain", tally.key), Grid(rows, header=False)]
+
+
+def _wrong(wrong: str) -> str:
+    return f"{in_words(wrong)} ({wrong})" if wrong in MISTAKES else in_words(wrong)
+
+
+def _prediction(tally: Tally) -> list[Block]:
+    options = tally.step.options if isinstance(tally.step, Choice) else ()
+    right = [without_claims(option.text) for option in options if option.right]
+    rows = []
+    for text, _ in (tally.first_votes + tally.last_votes).most_common(9):
+        votes = str(tally.first_votes[text])
+        if tally.second_votes:
+            votes += f", then {tally.last_votes[text]}"
+        rows.append([f"{votes} ×", f"“{text[:150]}”{' (what happens)' if text in right else ''}"])
+    heading = Note(_gist(tally.step), "plain", tally.key)
+    return [heading, Grid(rows, header=False)] if rows else [heading]
+
+
+def _mistakes_of(learner: Learner) -> Iterator[tuple[str, Hashable]]:
+    """Each mistake that they made on each question, with who made it."""
+    for attempt in learner.attempts.values():
+        yield from ((id, who) for id, who in attempt.wrong.items() if id in MISTAKES)
+
+
+def _mistakes(learners: list[Learner]) -> list[list[str]]:
+    makers: dict[str, set[Hashable]] = {}
+    times: dict[str, set[Hashable]] = {}
+    for learner in learners:
+        for key, attempt in learner.attempts.items():
+            for id, who in attempt.wrong.items():
+                if id in MISTAKES:
+                    times.setdefault(id, set()).add((key, who))
+        # Each learner stands for the first time that they made it, which a partner may share.
+        for id, who in dict(reversed(list(_mistakes_of(learner)))).items():
+            makers.setdefault(id, set()).add(who)
+    commonest = sorted(makers, key=lambda id: (-len(makers[id]), id))[:SHOWN]
+    rows = [[id, str(len(makers[id])), str(len(times[id])), MISTAKES[id].cause] for id in commonest]
+    return [["mistake", "learners", "times", "what happens"], *rows]
+
+
+def _stalls(learners: list[Learner]) -> list[list[str]]:
+    tried, stalled, stopped = Counter[str](), Counter[str](), Counter[str]()
+    for learner in learners:
+        attempts = {k: each for k, each in learner.attempts.items() if not _is_practice(k)}
+        tried.update(attempts.keys())
+        stalled.update(key for key, attempt in attempts.items() if attempt.is_stalled)
+        if learner.last_step not in attempts or not attempts[learner.last_step].done:
+            stopped[learner.last_step] += 1
+    worst = sorted(stalled, key=lambda key: (-stalled[key], key))[:SHOWN]
+    rows = [[key, str(stalled[key]), str(tried[key]), str(stopped[key])] for key in worst]
+    return [["step", "stalled", "tried", "stopped here"], *rows]
+
+
+def _is_practice(key: str) -> bool:
+    return key.startswith("practice/")
+
+
+def _steps_by_outcome(course: Course, short: bool) -> dict[str, list[str]]:
     """Over the numbered lessons, so that optional ones do not count against anybody."""
     ids = [id for part in course.parts if part.numbered for id in part.lessons] or course.ids
-    steps = [step for id in ids for step in course.steps(id, short)]
-    found = {
-        outcome: {s.key for s in steps if outcome in s.outcomes} for outcome in course.outcomes
-    }
-    return {outcome: keys for outcome, keys in found.items() if keys}
+    steps = [step for id in ids for step in on_route(course, id, short)]
+    found = {name: [s.key for s in steps if name in s.outcomes] for name in course.outcomes}
+    return {name: keys for name, keys in found.items() if keys}
 
 
-def summary(course: Course, learners: list[Learner], short: bool) -> list[Block]:
-    outcomes = [["outcome", "steps done", "finished", "the learner can"]]
+def _done(learner: Learner, keys: list[str]) -> list[Attempt]:
+    return [attempt for key in keys if (attempt := learner.attempts.get(key)) and attempt.done]
+
+
+def _outcomes(course: Course, learners: list[Learner], short: bool) -> list[list[str]]:
+    rows = [["steps done", "unaided", "finished", "the learner can"]]
     for outcome, keys in _steps_by_outcome(course, short).items():
-        shares = [len(keys & learner.done) / len(keys) for learner in learners]
-        mean = f"{sum(shares) / len(shares):.0%}"
-        outcomes.append([outcome, mean, str(shares.count(1)), course.outcomes[outcome]])
-    stalls = Counter(
-        step for learner in learners for step in learner.stalled() if course.step(step)
-    )
-    stall_rows = [
-        [
-            step,
-            str(count),
-            *(
-                str(sum(held))
-                for held in zip(
-                    *(
-                        (step in each.tried, each.last == step and step not in each.done)
-                        for each in learners
-                    ),
-                    strict=True,
-                )
-            ),
-        ]
-        for step, count in sorted(stalls.items(), key=lambda item: (-item[1], item[0]))[:SHOWN]
-    ]
-    makers = Counter(id for learner in learners for id in learner.mistakes)
-    mistake_rows = [
-        [id, str(count), str(sum(each.mistakes[id] for each in learners)), BY_ID[id].cause]
-        for id, count in sorted(makers.items(), key=lambda item: (-item[1], item[0]))[:SHOWN]
-    ]
-    return [
-        Note(f"Progress of {plural(len(learners), 'learner')}, by outcome", "hint"),
-        Grid(outcomes),
-        Note("Where they stall: given up, or two or more misses and hints", "hint"),
-        Grid([["step", "stalled", "tried", "stopped here"], *stall_rows])
-        if stall_rows
-        else Note("Nowhere."),
-        Note("The commonest mistakes", "hint"),
-        Grid([["mistake", "learners", "times", "what happens"], *mistake_rows])
-        if mistake_rows
-        else Note("None."),
-    ]
+        done = [_done(learner, keys) for learner in learners]
+        total = len(keys) * len(learners)
+        unaided = sum(attempt.unaided for attempts in done for attempt in attempts)
+        finished = sum(len(attempts) == len(keys) for attempts in done)
+        shares = [f"{count / total:.0%}" for count in (sum(map(len, done)), unaided)]
+        if any(done):
+            rows.append([*shares, str(finished), course.outcomes[outcome]])
+    return rows
 
 
 def _inert(text: str) -> str:
@@ -142,29 +186,38 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") else text
 
 
+def _totals(learner: Learner) -> dict[str, str | int]:
+    attempts = learner.attempts
+    steps = [attempt for key, attempt in attempts.items() if not _is_practice(key)]
+    problems = [attempt for key, attempt in attempts.items() if _is_practice(key)]
+    commonest = Counter(id for id, _ in _mistakes_of(learner)).most_common(1)
+    return {
+        "steps done": sum(attempt.done for attempt in steps),
+        "misses": sum(attempt.misses for attempt in attempts.values()),
+        "hints": sum(attempt.hints for attempt in attempts.values()),
+        "commonest mistake": commonest[0][0] if commonest else "",
+        "last step": _inert(learner.last_step),
+        "test seen before last change": "yes" if learner.saw_test_early else "no",
+        "steps unaided": sum(attempt.unaided for attempt in steps),
+        "problems done": sum(attempt.done for attempt in problems),
+        "problems right first time": sum(attempt.right_first_time for attempt in problems),
+    }
+
+
 def as_csv(course: Course, learners: list[Learner], short: bool) -> str:
+    """A row for each learner, with the share of each outcome and of each lesson that is done."""
     outcomes, out = _steps_by_outcome(course, short), io.StringIO()
+    routes = {id: [step.key for step in on_route(course, id, short)] for id in course.ids}
+    lessons = {id: keys for id, keys in routes.items() if keys}
+
+    def shares(learner: Learner, groups: dict[str, list[str]]) -> list[float]:
+        return [round(len(_done(learner, keys)) / len(keys), 3) for keys in groups.values()]
+
     # Every text is quoted, so that a semicolon in a name cannot start a cell in any locale.
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(
-        [
-            "name",
-            "file",
-            *map(_inert, outcomes),
-            "steps done",
-            "misses",
-            "hints",
-            "commonest mistake",
-            "last step",
-            "test seen before last change",
-        ]
-    )
+    writer.writerow(["name", "file", *map(_inert, outcomes), *_totals(learners[0]), *lessons])
     for each in learners:
-        shares = [round(len(keys & each.done) / len(keys), 3) for keys in outcomes.values()]
-        counts = [len(each.done), each.misses.total(), each.hints.total()]
-        commonest = "".join(id for id, _ in each.mistakes.most_common(1))
-        names = map(_inert, (each.name, each.file.name))
-        writer.writerow(
-            [*names, *shares, *counts, commonest, _inert(each.last), "yes" if each.late else "no"]
-        )
+        names = [_inert(each.name), _inert(each.source)]
+        totals = _totals(each).values()
+        writer.writerow([*names, *shares(each, outcomes), *totals, *shares(each, lessons)])
     return out.getvalue()

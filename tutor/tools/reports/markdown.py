@@ -1,41 +1,36 @@
 """A learner's record, to be read by a person."""
 
-import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from tutor.app.course.activities.base import cell, heading
+from tutor.app.course import progress
 from tutor.app.course.activities.experiment import on_data
-from tutor.app.course.activities.explain import TICKED, WORDS
-from tutor.app.course.activities.guess import REASON, SIDES
-from tutor.app.course.activities.lock import final_table
+from tutor.app.course.chosen_table import on_chosen_table
+from tutor.app.course.exercise import AFTER_TALKING
 from tutor.app.course.loader import Course
-from tutor.app.course.page import CHOICE, without_claims
+from tutor.app.course.page import without_claims
 from tutor.app.course.practice import known_skills
-from tutor.app.course.schema import Choice, Experiment, Explain, Step
-from tutor.app.record.events import Event
+from tutor.app.course.repeated_mistakes import SHORT_LESSON
+from tutor.app.course.route import on_route
+from tutor.app.course.schema import Experiment, Step
+from tutor.app.record.events import BUILT_IN_COURSE, Event
 from tutor.app.record.journal import Journal
-from tutor.app.render.appearance import Appearance, printable
-from tutor.app.render.lines import text_of
-from tutor.engine.marking.catalogue import BY_ID
+from tutor.app.render.appearance import Appearance
 from tutor.protocol.errors import UserError
-from tutor.protocol.names import METHODS, label
-from tutor.protocol.numerals import plural, show
-from tutor.protocol.problem import Problem
+from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.numerals import plural
 from tutor.protocol.requests.figures import Draw
+from tutor.protocol.scene import Scene
+from tutor.tools.reports.markup import fenced, table, text
+from tutor.tools.reports.step_report import paragraphs
 
-TITLE = "# Learning record"
 PRACTICE_SHOWN = 50
+# Events by lesson, then by step. A step's events include those of its examples and twins.
+Lessons = dict[str, dict[str, list[Event]]]
 
 
-def text(words: str) -> str:
-    """Anyone's words, so that they stay words in Markdown."""
-    return re.sub(r"([\\`*_\[\]<>|&~#!$@]|(?<=\w):(?=//)|(?<=www)\.)", r"\\\1", printable(words))
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(map(text, row))} |" for row in rows]
-    return "\n".join([lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]])
+def title(name: str) -> str:
+    return f"# Learning record: {text(name)}"
 
 
 class Report:
@@ -47,160 +42,168 @@ class Report:
 
     def _parts(self) -> Iterator[str]:
         journal = self.journal
-        yield f"{TITLE}: {text(journal.name)}"
-        if not (worked := [event for event in journal.events if event.kind != "open"]):
+        yield title(journal.name)
+        if not (worked := [event for event in journal.every_event if event.kind != "open"]):
             yield "Nothing has been recorded yet."
             return
         first, last = (time.strftime("%Y-%m-%d", time.localtime(worked[i].at)) for i in (0, -1))
         yield f"Work from {first} to {last}. This record is formative, and its owner can edit it."
-        by_lesson: dict[str, list[str]] = {id: [] for id in self.course.ids}
-        for key in dict.fromkeys(event.step for event in worked if "/" in event.step):
-            by_lesson.setdefault(key.partition("/")[0], []).append(key)
-        for id, keys in by_lesson.items():
-            if keys and id != "practice":
-                yield from self._lesson(id, keys)
-        if skills := [s for s in known_skills(self.course, journal).values() if s.tried]:
-            rows = [
-                [s.id, str(s.tried), str(s.streak), "yes" if s.mastered else "not yet"]
-                for s in skills
-            ]
-            yield "## Practice"
-            yield table([["skill", "problems", "right in a row", "mastered"], *rows])
-        for key in by_lesson.get("practice", [])[-PRACTICE_SHOWN:]:
-            events = journal.history(key)
-            if any(event.answers for event in events):
-                yield f"### {text(key.replace('/', ' '))}"
-                yield from self._step(None, events)
+        lessons = _by_lesson(journal.events)
+        practice, short_lessons = lessons.pop("practice", {}), lessons.pop(SHORT_LESSON, {})
+        begun = [id for id in self.course.ids if id in lessons]
+        yield from self._overview(begun)
+        for id in begun:
+            yield from self._lesson(id, lessons.pop(id))
+        for id, steps in lessons.items():
+            yield from _as_it_was(id, "This lesson is no longer in the course.", steps)
+        yield from self._short_lessons(short_lessons)
+        yield from self._practice(practice)
+        if code := next((event.code for event in reversed(worked) if event.code), ""):
+            yield "## The lab's code, as it was last checked"
+            yield fenced(code.splitlines(), "python")
+        yield from _other_courses([e for e in worked if not journal.questions.owns(e)])
 
-    def _lesson(self, id: str, keys: list[str]) -> Iterator[str]:
-        steps = {step.key: step for step in self.course.steps(id)} if id in self.course.ids else {}
-        yield f"## {text(self.course.heading(id) if steps else id)}"
-        done = (
-            f"{sum(map(self.journal.is_done, steps))} of {len(steps)} steps done." if steps else ""
-        )
-        restarts = len(self.journal.history(id, "restart"))
-        yield (
-            done + f" Restarted {plural(restarts, 'time')}." * bool(restarts)
-            or "From another course."
-        )
-        # Work on a step that has since left the course is still shown.
-        for key in [key for key in steps if key in keys] + [
-            key for key in keys if key not in steps
-        ]:
-            events = [event for event in self.journal.history(key) if event.kind != "open"]
-            if body := list(self._step(steps.get(key), events)):
-                yield f"### {text(key.partition('/')[2])}"
-                if key in steps:
-                    question = without_claims(steps[key].text).strip().replace("\n    ", "\n")
-                    yield "\n".join(f"> {line}".rstrip() for line in question.splitlines())
+    def _counts(self, steps: list[Step]) -> list[str]:
+        done = [step for step in steps if progress.is_done(self.journal, step)]
+        unaided = sum(progress.is_unaided(self.journal, step) for step in done)
+        return [f"{len(done)} of {len(steps)}", str(unaided)]
+
+    def _overview(self, begun: list[str]) -> Iterator[str]:
+        if not begun:
+            return
+        routes = {id: on_route(self.course, id, short=False) for id in begun}
+        rows = [[self.course.heading(id), *self._counts(steps)] for id, steps in routes.items()]
+        yield table([["lesson", "steps done", "unaided"], *rows])
+        rows = []
+        for outcome, wording in self.course.outcomes.items():
+            if steps := [s for route in routes.values() for s in route if outcome in s.outcomes]:
+                rows.append([wording, *self._counts(steps)])
+        if rows:
+            yield table([["what these lessons teach", "steps done", "unaided"], *rows])
+        yield "Unaided means with no solution shown and no option ruled out by trial."
+
+    def _lesson(self, id: str, worked: dict[str, list[Event]]) -> Iterator[str]:
+        yield f"## {text(self.course.heading(id))}"
+        if restarts := self.journal.history(id, "restart"):
+            yield f"Restarted {plural(len(restarts), 'time')}."
+        for step in self.course.steps(id):
+            if body := list(self._step(step, worked.pop(step.key, []))):
+                yield f"### {text(step.id)}: {self._standing(step)}"
+                question = without_claims(step.text).strip().replace("\n    ", "\n")
+                yield "\n".join(f"> {line}".rstrip() for line in question.splitlines())
                 yield from body
+        yield from _steps_as_they_were(worked, " (no longer in the lesson)")
 
-    def _step(self, step: Step | None, events: list[Event]) -> Iterator[str]:
-        trials = [event for event in events if event.kind == "trial"]
-        if trials and trials[0].scene:
-            yield from self._experiment(step, trials)
-        elif trials:
-            yield _guesses(events)
-        if lines := [line for event in events for line in _told(step, event)]:
-            yield "\n".join(f"- {line}" for line in lines)
-        for lock in (event for event in events if event.kind == "lock"):
-            when = (
-                "The test score had been seen before this change."
-                if lock.note
-                else "It was locked before any test score was seen."
-            )
-            yield f"Choice: {text((lock.answers or {}).get(CHOICE, ''))}. **{when}**"
-            yield table(final_table(lock))
-        hints, partners = sum(e.kind == "hint" for e in events), {e.partner for e in events} - {""}
-        remarks = [f"{plural(hints, 'hint')} taken."] * bool(hints)
-        remarks += ["Skipped."] * (events[-1].kind == "skip")
-        if remarks or (partners and not (step and step.kind == "read")):
-            yield " ".join([*remarks, *(f"With {text(name)}." for name in sorted(partners))])
+    def _standing(self, step: Step) -> str:
+        if not progress.is_done(self.journal, step):
+            return "not done"
+        if not progress.is_checked(step):
+            return "done"
+        return "done unaided" if progress.is_unaided(self.journal, step) else "done with help"
 
-    def _experiment(self, step: Step | None, trials: list[Event]) -> Iterator[str]:
-        columns = {
-            c.value: heading(c)
-            for c in (step.columns if step else ())
-            if c.value not in ("rate", "updates")
-        }
-        columns.setdefault("final_loss", "loss")
+    def _step(self, step: Step, events: list[Event]) -> Iterator[str]:
+        still_asks = self.journal.questions.still_asks
+        if outdated := list(_with_follow_ups(None, [e for e in events if not still_asks(e)])):
+            yield "The question has changed since this was done:"
+            yield from outdated
+        standing = [event for event in events if still_asks(event)]
+        if outdated and standing:
+            yield "On the question as it now stands:"
+        yield from _with_follow_ups(step, standing)
+        scenes = [event.scene for event in standing if event.kind == "trial" and event.scene]
+        if isinstance(step, Experiment) and scenes:
+            data = on_chosen_table(self.course, self.journal, step).problem.data
+            yield from self._plots(on_data(scenes[-1], data))
+
+    def _plots(self, scene: Scene) -> Iterator[str]:
+        from tutor.app.render.lines import text_of
+        from tutor.app.render.plots.pictures import picture
+        from tutor.engine.server import answer
+
+        try:
+            figures = answer(Draw(scene)).figures
+        except UserError as error:
+            yield f"No plot: {text(str(error))}"
+            return
+        for figure in figures:
+            yield fenced(map(text_of, picture(figure, 64, 16, self.appearance)), "text")
+
+    def _short_lessons(self, worked: dict[str, list[Event]]) -> Iterator[str]:
+        if worked:
+            yield "## Short lessons on mistakes that came up twice"
+        for key, events in worked.items():
+            id = key.partition("/")[2]
+            yield f"### {text(MISTAKES[id].description if id in MISTAKES else id)}"
+            yield from paragraphs(None, events)
+
+    def _practice(self, worked: dict[str, list[Event]]) -> Iterator[str]:
+        if not worked:
+            return
+        yield "## Practice"
         rows = [
-            [
-                str(number),
-                _settings(trial.scene.problem),
-                cell((trial.values or {}).get("updates", 0), 7),
-            ]
-            + [cell((trial.values or {}).get(name)) for name in columns]
-            + ["yes" if trial.done else "not yet"]
-            for number, trial in enumerate(trials, 1)
-            if trial.scene
+            [skill.id, str(skill.tried), str(skill.streak), "yes" if skill.mastered else "not yet"]
+            for skill in known_skills(self.course, self.journal).values()
+            if skill.tried
         ]
-        yield table(
-            [
-                ["trial", "settings and budget", "updates made", *columns.values(), "step done"],
-                *rows,
-            ]
-        )
-        if isinstance(step, Experiment) and (scene := trials[-1].scene):
-            from tutor.app.render.plots.pictures import picture
-            from tutor.engine.server import answer
-
-            try:
-                figures = answer(Draw(on_data(scene, step.problem.data))).figures
-            except UserError as error:
-                figures = []
-                yield f"No plot: {text(str(error))}"
-            for figure in figures:
-                lines = (
-                    text_of(line).rstrip() for line in picture(figure, 64, 16, self.appearance)
-                )
-                yield "\n".join(["```text", *lines, "```"])
+        if rows:
+            yield table([["skill", "problems", "right in a row", "mastered"], *rows])
+        answered = [key for key, events in worked.items() if any(e.answers for e in events)]
+        for key in answered[-PRACTICE_SHOWN:]:
+            yield f"### {text(key.replace('/', ' '))}"
+            yield from _with_follow_ups(None, worked[key])
 
 
-def _settings(p: Problem) -> str:
-    weights = ", ".join(show(w, 4) for w in (p.w if isinstance(p.w, tuple) else (p.w,)))
-    said = [f"w = {weights}", f"b = {show(p.b, 4)}"] if p.method != "exact" else ["exact"]
-    if p.steps:
-        size = f" of {p.batch_size}" if p.method == "minibatch" else ""
-        rate = f" at η = {show(p.rate)}" if p.method != "coordinate" else ""
-        said = [f"{METHODS[p.method]}{size}{rate}", f"budget {plural(p.steps, 'update')}"]
-    said += [f"x times {show(p.scale)}"] * (p.scale != 1) + [f"degree {p.degree}"] * (p.degree > 1)
-    return ", ".join(said + ["standardized"] * p.standardize + ["a point moved"] * bool(p.edits))
-
-
-def _guesses(events: list[Event]) -> str:
-    rows: list[list[str]] = []
+def _by_lesson(events: Iterable[Event]) -> Lessons:
+    lessons: Lessons = {}
     for event in events:
-        values, answers = event.values or {}, event.answers or {}
-        if event.kind == "trial":
-            numbers = [cell(values.get(name, 0)) for name in ("w", "b", "loss")]
-            rows.append([str(len(rows) + 1), *numbers, answers.get(REASON, ""), ""])
-        elif rows and answers.keys() == set(SIDES):
-            rows[-1][-1] = ", ".join(f"{side}: {answers[side]}" for side in SIDES)
-    return table([["guess", "w", "b", "MSE", "reason", "the line looked"], *rows])
+        if event.kind not in ("open", "restart"):
+            step = event.step.partition("+")[0]
+            lessons.setdefault(event.lesson, {}).setdefault(step, []).append(event)
+    return lessons
 
 
-def _told(step: Step | None, event: Event) -> Iterator[str]:
-    answers = event.answers or {}
-    if event.problem:
-        data, p = event.problem.data, event.problem
-        yield text(f"Given x = {data.x}, y = {data.y}, w = {p.w}, b = {p.b}, η = {p.rate}")
-    if event.kind not in ("answer", "cell"):
-        return
-    for name, mark in (event.marks or {}).items():
-        given = " = ".join(filter(None, ("" if name == CHOICE else label(name), answers.get(name))))
-        ids = mark.explanations[0] if mark.explanations else ()
-        cause = "; ".join(BY_ID[id].cause for id in ids if id in BY_ID)
-        yield f"{mark.verdict.capitalize()}: {text(given)}" + f" ({text(cause)})" * bool(cause)
-    if "prediction" in answers:
-        yield f"Predicted: {text(answers['prediction'])}"
-    elif WORDS in answers:
-        yield f"In their own words: {text(answers[WORDS])}"
-    elif TICKED in answers:
-        ticked = [point for point in answers[TICKED].split("\n") if point]
-        of = f" of {len(step.points)}" if isinstance(step, Explain) else ""
-        yield f"Key points ticked: {len(ticked)}{of}. {text('; '.join(ticked))}".rstrip()
-    elif CHOICE in answers and not event.marks:
-        yield f"Predicted: {text(answers[CHOICE])}"
-        for option in step.options if isinstance(step, Choice) else ():
-            yield from [f"What happened: {text(without_claims(option.text))}"] * option.right
+def _with_follow_ups(step: Step | None, events: list[Event]) -> Iterator[str]:
+    """The step's own work, then that on each example or twin that followed it."""
+    by_suffix: dict[str, list[Event]] = {}
+    for event in events:
+        by_suffix.setdefault(event.step.partition("+")[2], []).append(event)
+    yield from paragraphs(step, by_suffix.pop("", []))
+    for suffix, its_events in by_suffix.items():
+        if body := list(paragraphs(step if suffix.startswith("twin") else None, its_events)):
+            yield _introduction(suffix)
+            yield from body
+
+
+def _introduction(suffix: str) -> str:
+    if f"+{suffix}" == AFTER_TALKING:
+        return "After talking it over:"
+    if suffix.startswith("twin"):
+        return "Then another like it, to do alone:"
+    if suffix.startswith("example"):
+        return "A worked example, with its last lines to fill in:"
+    if suffix in MISTAKES:
+        return f"A problem to check that this slip has gone: {text(MISTAKES[suffix].cause)}."
+    return "A further problem:"
+
+
+def _other_courses(events: list[Event]) -> Iterator[str]:
+    for name in dict.fromkeys(event.course for event in events):
+        course = (
+            "the built-in course" if name == BUILT_IN_COURSE else text(name) or "another course"
+        )
+        for id, steps in _by_lesson(event for event in events if event.course == name).items():
+            latest = dict(list(steps.items())[-PRACTICE_SHOWN:]) if id == "practice" else steps
+            yield from _as_it_was(id, f"From {course}.", latest)
+
+
+def _as_it_was(lesson: str, remark: str, steps: dict[str, list[Event]]) -> Iterator[str]:
+    yield f"## {text(lesson)}"
+    yield remark
+    yield from _steps_as_they_were(steps, "")
+
+
+def _steps_as_they_were(steps: dict[str, list[Event]], remark: str) -> Iterator[str]:
+    for key, events in steps.items():
+        if body := list(_with_follow_ups(None, events)):
+            yield f"### {text(key.partition('/')[2])}{remark}"
+            yield from body

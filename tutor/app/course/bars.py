@@ -1,0 +1,23 @@
+"""A bar chart, for a page. Where it is not drawn, it is a table of its labels and values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tutor.app.course.page import Grid, Tone
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str  # none, for a second bar that belongs with the one above
+    share: float  # from 0 to 1
+    value: str
+    tone: Tone = "hint"
+
+
+@dataclass(frozen=True)
+class Bars(Grid):
+    bars: tuple[Bar, ...] = ()
+
+    @classmethod
+    def of(cls, bars: Sequence[Bar]) -> "Bars":
+        return cls([[bar.label, bar.value] for bar in bars], header=False, bars=tuple(bars))

@@ -1,0 +1,212 @@
+"""A fixed run of steps that a class does together, alone or in pairs, and that then ends."""
+
+import time
+from dataclasses import replace
+
+from tutor.app.course import progress
+from tutor.app.course.activities import activity_for
+from tutor.app.course.activities.base import Answers, Context, ReadActivity, SealedActivity
+from tutor.app.course.commands import Outcome
+from tutor.app.course.loader import Course
+from tutor.app.course.page import CHOICE, Block, Entry, Grid, Note, Page, Prose
+from tutor.app.course.practice import coded_problem, practice_activity
+from tutor.app.course.route import find_steps
+from tutor.app.course.schema import Choice, Read, Step
+from tutor.app.course.session import Session
+from tutor.app.record import mastery
+from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import plural
+
+ROUNDS = 4
+# The name of the answer that each of a pair gives alone, before they work a question together.
+PREDICTION = "prediction"
+# Added to a prediction's key, for the second vote on it.
+AFTER_TALKING = "+again"
+
+
+def exercise_steps(
+    course: Course, target: str, code: str, short: bool, onwards: bool = False
+) -> list[Step]:
+    """`LESSON`, `LESSON/STEP`, `LESSON/FIRST..LAST`, or rounds of a practice topic.
+
+    A name that is both a lesson and a topic means the lesson. With `onwards`, `LESSON/STEP`
+    goes on to the end of the lesson.
+    """
+    name = target.strip().lower()
+    topic = name.removeprefix("practice/")
+    if not name or (topic in course.topics and name not in course.ids):
+        return [coded_problem(course, topic, code, index) for index in range(ROUNDS)]
+    start, dots, end = name.partition("..")
+    try:
+        route, first = find_steps(course, start, short)
+    except UserError as error:
+        raise UserError(f"{error} The practice topics are: {', '.join(course.topics)}.") from None
+    if first and not dots and not onwards:
+        return [first]
+    every: list[Step] = list(course.steps(route[0].lesson))
+    last = find_steps(course, f"{route[0].lesson}/{end}", short)[1]
+    between = every[every.index(first) if first else 0 : every.index(last) + 1 if last else None]
+    if not between:
+        raise UserError(f"In {target}, the last step comes before the first.")
+    return [step for step in between if step in route or step in (first, last)]
+
+
+def is_practice(step: Step) -> bool:
+    return step.lesson.startswith("practice/")
+
+
+def heading_of(course: Course, step: Step) -> str:
+    return f"Practice: {step.skill}" if is_practice(step) else course.heading(step.lesson)
+
+
+class ExerciseSession(Session):
+    """The code decides the numbers and the order of options, so the whole class has the same."""
+
+    has_menu = False
+    recap_title = "What you did"
+
+    def __init__(self, context: Context, steps: list[Step], code: str, minutes: float = 0) -> None:
+        super().__init__(replace(context, seed=code))
+        self.steps = steps
+        self.closing: list[Block] = []  # said at the end
+        self._ends = time.monotonic() + 60 * minutes if minutes else None
+        self._step_ends: dict[str, float] = {}
+        undone = (i for i, step in enumerate(steps) if not progress.is_done(context.journal, step))
+        self._go(next(undone, 0))
+
+    @property
+    def is_over(self) -> bool:
+        return self.index == len(self.steps)
+
+    def _go(self, index: int) -> None:
+        self.index = index
+        if self.is_over:
+            self.begin(_Recap(Read(id="recap", phase="fit", text=""), self.context))
+            return
+        step = self.steps[index]
+        self.begin((practice_activity if is_practice(step) else activity_for)(step, self.context))
+        if step.minutes:
+            self._step_ends.setdefault(step.key, time.monotonic() + 60 * step.minutes)
+
+    async def forward(self) -> None:
+        if self.is_over:
+            self.finished = True
+        else:
+            self._go(self.index + 1)
+
+    async def back(self) -> None:
+        self._go(max(0, self.index - 1))
+
+    async def skip(self) -> None:
+        await (self.forward() if self.is_over else super().skip())
+
+    async def enter(self, answers: Answers) -> Outcome:
+        if isinstance(self.activity, SealedActivity):  # its step is the lock that seals it
+            if self.activity.step not in self.steps:
+                self.steps = [
+                    *self.steps[: self.index],
+                    self.activity.step,
+                    *self.steps[self.index :],
+                ]
+            self._go(self.steps.index(self.activity.step))
+            return None
+        if self.may_vote_again() and self.vote_again(answers.get(CHOICE, "")):
+            return None
+        return await super().enter(answers)
+
+    # A second vote on a prediction, after talking
+
+    def may_vote_again(self) -> bool:
+        step = self.activity.step
+        return isinstance(step, Choice) and step.is_prediction and self.activity.done
+
+    def _votes(self) -> list[str]:
+        journal, key = self.context.journal, self.main.step.key
+        events = journal.current(key, "answer") + journal.current(key + AFTER_TALKING, "answer")
+        return [(event.answers or {}).get(CHOICE, "") for event in events]
+
+    def vote_again(self, option: str) -> bool:
+        """False if nothing has changed, and it is time to go on."""
+        offered = [entry.value for entry in self.main.page().entries]
+        if option not in offered or option == self._votes()[-1]:
+            return False
+        key = self.main.step.key + AFTER_TALKING
+        self.context.journal.record("answer", key, answers={CHOICE: option})
+        return True
+
+    def _offer_second_vote(self, page: Page) -> None:
+        vote = self._votes()[-1]
+        page.entries = [
+            Entry(entry.text, entry.value, "hint" if entry.value == vote else "plain")
+            for entry in page.entries
+        ]
+        page.closed, page.enter = False, "go on"
+        advice = "Talk it over, and choose again if you change your mind. Enter goes on."
+        page.feedback = [Note(advice, "hint", "Noted")]
+
+    # The clock
+
+    def countdown(self) -> str:
+        """When time is up nothing is taken away: the learners are only told."""
+        step_ends = None if self.main.done else self._step_ends.get(self.main.step.key)
+        ends = min(filter(None, (step_ends, self._ends)), default=None)
+        if ends is None or self.is_over:
+            return ""
+        left = round(ends - time.monotonic())
+        if left <= 0:
+            return "time is up: finish your thought"
+        return f"{left // 60}:{left % 60:02} left"
+
+    def beat(self) -> float | None:
+        return super().beat() or (1.0 if self.countdown().endswith("left") else None)
+
+    def tick(self) -> bool:
+        return super().tick() or bool(self.countdown())
+
+    # The page
+
+    def dress(self, page: Page) -> None:
+        if self.is_over:
+            page.title, page.phase, page.enter = "Recap", "", "finish"
+            page.blocks = self.recap()
+            page.commands += [command for command in self.moves() if command.name == "back"]
+            return
+        page.title = heading_of(self.context.course, self.steps[self.index])
+        page.status = f"step {self.index + 1} of {len(self.steps)}"
+        page.progress = (self.index + self.main.done) / len(self.steps)
+        page.commands += self.moves()
+        self.dress_step(page)
+        page.banner = " · ".join(filter(None, (page.banner, self.countdown())))
+
+    def dress_step(self, page: Page) -> None:
+        if self.may_vote_again():
+            self._offer_second_vote(page)
+
+    def recap_rows(self) -> list[list[str]]:
+        journal = self.context.journal
+        asked = [step for step in self.steps if step.kind != "read"]
+        done = sum(progress.is_done(journal, step) for step in asked)
+        events = [journal.current(step.key) for step in asked]
+        marked = [each for each in events if any(event.marks for event in each)]
+        right = sum(bool(mastery.outcome(each)) for each in marked)
+        hints = sum(event.kind == "hint" for each in events for event in each)
+        rows = [["Steps done", f"{done} of {len(asked)}"]]
+        if marked:
+            rows.append(["Right first time", f"{right} of {len(marked)}"])
+        return [*rows, ["Help taken", plural(hints, "hint")]]
+
+    def recap(self) -> list[Block]:
+        events = [event for step in self.steps for event in self.context.journal.current(step.key)]
+        slips = [mark.message for event in events for mark in event.misses if mark.explanations]
+        to_talk_over = dict.fromkeys(slip for slip in slips if slip.startswith("You"))
+        return [
+            Prose(f"**{self.recap_title}**"),
+            Grid(self.recap_rows(), header=False),
+            *[Note(slip, "near", "To talk over") for slip in to_talk_over][:2],
+            *self.closing,
+        ]
+
+
+class _Recap(ReadActivity):
+    async def answer(self, answers: Answers) -> bool:
+        return True  # it is no step of the course, so nothing is recorded

@@ -1,0 +1,152 @@
+"""Where a class has got to on its exercise, kept up to date from the room's folder."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tutor.app.course.belonging import CourseQuestions
+from tutor.app.course.exercise import exercise_steps
+from tutor.app.course.loader import Course
+from tutor.app.course.schema import Step
+from tutor.app.room.folder import Exercise
+from tutor.app.room.learners import Learner
+from tutor.app.room.receiving import RoomReader, Sender
+from tutor.app.room.sending import UNKNOWN_EXERCISE
+from tutor.app.room.tally import Tally, tallies, to_reteach
+from tutor.protocol.numerals import plural
+
+POLL = 0.5  # seconds between looks at the folder
+QUIET = 180  # seconds with no answer, after which a learner may be stuck
+
+
+def course_of(exercise: Exercise) -> Course:
+    return Course(Path(exercise.course) if exercise.course else None)
+
+
+def steps_of(exercise: Exercise, course: Course) -> list[Step]:
+    if not exercise.activity:
+        return []
+    return exercise_steps(course, exercise.activity, exercise.code, exercise.short)
+
+
+@dataclass(frozen=True)
+class ClassState:
+    steps: list[Step]  # those that were set
+    learners: list[Learner] = field(default_factory=list)
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    trouble: str = ""
+
+    def tally(self, step: Step) -> Tally:
+        return self.tallies.get(step.key) or Tally(step.key, step)
+
+    def questions(self) -> list[Step]:
+        """Those that were set, then any others that learners have sent answers to."""
+        keys = {step.key for step in self.steps}
+        others = [t.step for key, t in sorted(self.tallies.items()) if key == t.step.key]
+        every = self.steps + [step for step in others if step.key not in keys]
+        return [step for step in every if step.kind not in ("read", "summary")]
+
+    def next_step(self, learner: Learner) -> Step | None:
+        """The first step that is neither done nor skipped. None for a learner who has finished."""
+        for step in self.steps:
+            attempt = learner.attempts.get(step.key)
+            if not attempt or not (attempt.done or attempt.skipped):
+                return step
+        return None
+
+    @property
+    def finished(self) -> int:
+        return sum(self.next_step(each) is None for each in self.learners) if self.steps else 0
+
+    def stuck(self, now: float) -> list[tuple[Learner, str, str]]:
+        """Who is stuck, on which step, and what shows it. The worst come first."""
+        found = []
+        for learner in self.learners:
+            step = self.next_step(learner)
+            if self.steps and not step:
+                continue
+            key = step.key if step else learner.last_step
+            attempt, signs, tries = learner.attempts.get(key), [], 0
+            if attempt and not attempt.done and (tries := attempt.misses + attempt.hints) >= 2:
+                signs.append(f"{attempt.misses} wrong, {plural(attempt.hints, 'hint')}")
+                signs += list(attempt.wrong)[-1:]
+            if learner.last_at and now - learner.last_at > QUIET:
+                signs.append(f"quiet for {(now - learner.last_at) // 60:.0f} min")
+            if signs:
+                found.append((tries, (learner, key, "; ".join(signs))))
+        return [row for _, row in sorted(found, key=lambda item: -item[0])]
+
+    def as_json(self, with_names: bool) -> dict[str, Any]:
+        questions = to_reteach(self.tallies.values())
+        questions += [t for t in self.tallies.values() if t.guesses and not t.is_question]
+        summary: dict[str, Any] = {
+            "started": len(self.learners),
+            "finished": self.finished,
+            "questions": [tally.as_json() for tally in questions],
+            "skipped": self.skipped,
+        }
+        if with_names:
+            summary["names"] = [learner.name for learner in self.learners]
+            summary["stuck"] = [learner.name for learner, _, _ in self.stuck(time.time())]
+        return summary
+
+
+class Watcher:
+    """`state` is replaced whole, so the screen can read it while a thread works out the next."""
+
+    def __init__(self, folder: Path, exercise: Exercise, course: Course) -> None:
+        self.folder, self.exercise, self.course = folder, exercise, course
+        self.state = ClassState(steps_of(exercise, course))
+        self._reader, self._questions = RoomReader(folder), CourseQuestions(course)
+        self._learners: dict[Sender, Learner] = {}
+        self._stopped = threading.Event()
+
+    def look(self) -> None:
+        steps = self.state.steps
+        try:
+            changed = self._reader.poll()
+        except OSError as error:
+            trouble = f"{self.folder} cannot be read: {error.strerror}."
+            if trouble != self.state.trouble:
+                self.state = ClassState(steps, self.state.learners, self.state.tallies, [], trouble)
+            return
+        if not changed and not self.state.trouble:
+            return
+        for sender in filter(None, changed):
+            self._learners.pop(sender, None)
+        keys = {step.key for step in steps}
+        for sender, work in self._reader.work(changed).items():
+            events = [
+                event
+                for event in work.events
+                if event.room == self.exercise.id
+                or (
+                    event.room == UNKNOWN_EXERCISE
+                    and (not keys or event.step.split("+")[0] in keys)
+                )
+            ]
+            if events or self.exercise.id in work.joined:
+                learner = self._learners[sender] = Learner(work.name, events, self._questions)
+                # By the disk's clock, which is nearer the instructor's than a learner's may be.
+                learner.last_at = work.changed_at
+        learners = sorted(self._learners.values(), key=lambda learner: learner.name.casefold())
+        self.state = ClassState(steps, learners, tallies(learners), self._reader.skipped)
+
+    def start(self) -> None:
+        """On a thread, since a shared disk may be slow."""
+        threading.Thread(target=self._watch, name="room", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _watch(self) -> None:
+        pause = POLL
+        while not self._stopped.wait(pause):
+            before, state = time.thread_time(), self.state
+            self.look()
+            # A large room that is idle is looked at less often, to stay near 1% of a core.
+            idle_cost = time.thread_time() - before if self.state is state else 0
+            pause = min(max(POLL, 100 * idle_cost), 1.5)

@@ -1,0 +1,143 @@
+"""The room's folder, and the permissions that keep one account's work from the others.
+
+Anyone may add a file to it, but only its owner may list it, and the sticky bit stops anyone from
+removing another's file. Each file has a random name, and takes the instructor's group, which alone
+may read it. That needs no locks, access lists or change notices, so it holds on NFS.
+"""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+from msgspec import Meta, Struct, json
+from msgspec.structs import replace
+
+from tutor.app.record.reading import UNREADABLE
+from tutor.protocol.errors import UserError
+from tutor.protocol.files import write_whole
+
+EXERCISE_FILE = "room.json"
+_FOLDER_MODE = stat.S_ISGID | stat.S_ISVTX | 0o733
+# Never follow a link, and never wait on a pipe. Windows has neither flag.
+_CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+class Exercise(Struct, frozen=True, omit_defaults=True):
+    """What the instructor has set."""
+
+    room: str  # a random id that the folder keeps
+    id: str  # a random id for this exercise, which marks the answers to it
+    activity: str = ""  # none, if learners choose their own
+    code: str = ""
+    course: str = ""  # its folder, unless it is the built-in one
+    short: bool = False
+    pairs: bool = False
+    minutes: Annotated[float, Meta(ge=0, le=10_000)] = 0
+
+
+def open_carefully(file: Path, mode: str) -> BinaryIO:
+    """Opens only an ordinary file, in a folder where anyone may have put anything."""
+    opened: BinaryIO = open(  # type: ignore[assignment]  # noqa: SIM115
+        file, mode, buffering=0, opener=lambda path, flags: os.open(path, flags | _CAREFULLY, 0o600)
+    )
+    status = os.fstat(opened.fileno())
+    if not stat.S_ISREG(status.st_mode) or status.st_nlink > 1:
+        opened.close()
+        raise OSError(0, "It is a link, or not an ordinary file")
+    return opened
+
+
+def read_exercise(folder: Path) -> Exercise:
+    """Raises OSError if the folder is not a room."""
+    try:
+        with open_carefully(folder / EXERCISE_FILE, "rb") as file:
+            if os.fstat(file.fileno()).st_uid != folder.stat().st_uid:
+                raise OSError(0, f"Its {EXERCISE_FILE} was not written by the folder's owner")
+            return json.decode(file.read(100_000), type=Exercise)
+    except (FileNotFoundError, NotADirectoryError):
+        raise OSError(0, "There is no room there") from None
+    except UNREADABLE:
+        raise OSError(0, f"Its {EXERCISE_FILE} is damaged") from None
+
+
+def is_room(path: Path) -> bool:
+    try:
+        read_exercise(path)
+    except OSError:
+        return False
+    return True
+
+
+def set_up(folder: Path, wanted: Exercise, must_be_private: bool = True) -> Exercise:
+    """Makes the room if need be. Setting the same exercise again keeps the answers to it."""
+    try:
+        _make_parents(folder)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if sys.platform != "win32" and folder.stat().st_uid != os.geteuid():
+            raise UserError(f"{folder} belongs to another account. Choose a new folder.")
+        if is_room(folder):
+            before = read_exercise(folder)
+            same = replace(wanted, room=before.room, id=before.id, code=wanted.code or before.code)
+            if same == before:
+                return before
+            wanted = replace(wanted, room=before.room)
+        elif any(folder.iterdir()) and not (folder / EXERCISE_FILE).exists():
+            raise UserError(f"{folder} holds other things. A room needs a new or empty folder.")
+        else:
+            with suppress(FileNotFoundError):
+                (folder / EXERCISE_FILE).unlink()  # damaged, or someone else's
+        # Written before the folder opens, so that nobody else can take the name.
+        exercise = replace(wanted, code=wanted.code or os.urandom(3).hex())
+        write_whole(folder / EXERCISE_FILE, json.encode(exercise))
+        (folder / EXERCISE_FILE).chmod(0o644)
+        if not _open_to_learners(folder) and must_be_private:
+            (folder / EXERCISE_FILE).unlink()
+            raise UserError(
+                f"The disk that holds {folder} has no Unix permissions, so learners could read and"
+                " change one another's answers. Choose another disk, or add --trust to accept that."
+            )
+    except OSError as error:
+        raise UserError(f"A room cannot be made in {folder}: {error.strerror}.") from None
+    return exercise
+
+
+def _make_parents(folder: Path) -> None:
+    """Whatever the umask, learners must be able to pass through folders made for the room."""
+    for parent in reversed(folder.parents):
+        if not parent.exists():
+            parent.mkdir()
+            parent.chmod(0o755)
+
+
+def _open_to_learners(folder: Path) -> bool:
+    """Whether the permissions took hold."""
+    if sys.platform == "win32":
+        return False
+    with suppress(OSError):  # it may have inherited a group that the whole class is in
+        os.chown(folder, -1, os.getegid())
+    with suppress(OSError):
+        folder.chmod(_FOLDER_MODE)
+    return stat.S_IMODE(folder.stat().st_mode) | stat.S_ISGID == _FOLDER_MODE
+
+
+def closed_to_learners(path: Path) -> Path | None:
+    """The first folder, from the root down to this one, that other accounts cannot enter."""
+    for folder in [*reversed(path.parents), path]:
+        if not folder.stat().st_mode & (stat.S_IXGRP | stat.S_IXOTH):
+            return folder
+    return None
+
+
+def account_of(uid: int) -> str:
+    """Who wrote a file is the one thing about it that its writer cannot choose."""
+    if sys.platform == "win32":
+        return ""
+    import pwd
+
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return f"uid {uid}"

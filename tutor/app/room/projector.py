@@ -1,0 +1,184 @@
+"""The instructor's live view of a room. It shows no name and no result until a key asks for it."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.bars import Bars
+from tutor.app.course.commands import Command, Outcome, Popup
+from tutor.app.course.exercise import heading_of, is_practice
+from tutor.app.course.page import Block, Grid, Listing, Note, Page
+from tutor.app.course.schema import Read, Step
+from tutor.app.course.session import Session
+from tutor.app.record.journal import Journal
+from tutor.app.room.class_state import Watcher
+from tutor.app.room.results import QuestionResults, share_bar
+from tutor.protocol.numerals import plural
+
+REFRESH = 0.4  # seconds
+ROWS_SHOWN = 200
+Names = Literal["", "everyone", "stuck"]
+
+
+class ProjectorSession(Session):
+    has_menu = False
+
+    def __init__(self, context: Context, watcher: Watcher, join_command: str) -> None:
+        super().__init__(replace(context, journal=Journal(), seed=watcher.exercise.code))
+        self.watcher, self.join_command = watcher, join_command
+        self._names: Names = ""
+        self._seen = (watcher.state, 0)
+        self._results: dict[str, QuestionResults] = {}
+        self._show(None)
+
+    def _show(self, step: Step | None) -> None:
+        """A question, or the first page."""
+        self._names, self.question = "", None
+        if step:
+            if step.key not in self._results:
+                self._results[step.key] = QuestionResults(step, self.context, self.watcher)
+            self.question = self._results[step.key]
+        self.begin(self.question or Activity(Read(id="room", phase="fit", text=""), self.context))
+
+    @property
+    def _place(self) -> int:
+        """0 for the first page, and then the questions in order."""
+        keys = [step.key for step in self.watcher.state.questions()]
+        key = self.question.step.key if self.question else ""
+        return keys.index(key) + 1 if key in keys else 0
+
+    def _move(self, way: int, field: str = "") -> None:
+        places = [None, *self.watcher.state.questions()]
+        self._show(places[(self._place + way) % len(places)])
+
+    async def enter(self, answers: Answers) -> Outcome:
+        """One key takes a class through it all: the question, the results, the answer, the next."""
+        question = self.question
+        if self._names:
+            self._names = ""
+        elif question and question.shown == "question":
+            question.shown = "results"
+        elif question and question.shown == "results" and question.has_answer:
+            question.shown = "answer"
+        else:
+            self._move(1)
+        return None
+
+    def beat(self) -> float:
+        return REFRESH
+
+    def tick(self) -> bool:
+        # Who is stuck changes with the clock, as well as with the answers.
+        state, age = self.watcher.state, int(time.time() // 10) if self._names else 0
+        has_changed = state is not self._seen[0] or age != self._seen[1]
+        self._seen = state, age
+        return has_changed
+
+    def page(self) -> Page:
+        state, question = self.watcher.state, self.question
+        count = len(state.questions())
+        if self._names:
+            page = Page(f"room/{self._names}", self._name_list(), closed=True, enter="hide names")
+        elif question:
+            page = question.page()
+            page.banner = f"To join: {self.join_command}" if question.shown == "question" else ""
+            page.enter = {"question": "reveal", "results": "answer"}.get(question.shown, "next")
+            if question.shown == "results" and not question.has_answer:
+                page.enter = "next"
+        else:
+            page = Page("room", self._first_page(), closed=True, enter="first question")
+        step = question.step if question else next(iter(state.steps), None)
+        page.title = heading_of(self.context.course, step) if step else "The room"
+        if question:
+            page.title += f" · question {self._place} of {count}"
+        page.status = f"{len(state.learners)} started"
+        if state.steps:
+            page.status += f" · {state.finished} finished"
+            page.progress = state.finished / max(1, len(state.learners))
+        if state.skipped and not self._names:
+            page.notice = (
+                f"Left out: {plural(len(state.skipped), 'file')}. The names page says why."
+            )
+        page.notice = state.trouble or page.notice
+        page.commands = self._commands()
+        return page
+
+    def _first_page(self) -> list[Block]:
+        state = self.watcher.state
+        who = (
+            "In pairs, at one keyboard, type:" if self.watcher.exercise.pairs else "To join, type:"
+        )
+        started = len(state.learners)
+        bars = [
+            share_bar(f"{number}. {_short_name(step)}", state.tally(step).done, started)
+            for number, step in enumerate(state.questions(), 1)
+        ]
+        if state.steps:
+            bars.append(share_bar("Finished", state.finished, started, "good"))
+        so_far = f"{started} here so far." if started else "Nobody is here yet."
+        return [Note(who), Listing(f"    {self.join_command}"), Note(so_far, "hint"), Bars.of(bars)]
+
+    def _name_list(self) -> list[Block]:
+        state = self.watcher.state
+        if self._names == "stuck":
+            stuck = state.stuck(time.time())
+            rows = [[each.name, key.rpartition("/")[2], signs] for each, key, signs in stuck]
+            header, nobody = ["stuck", "on", "signs"], "Nobody seems to be stuck."
+        else:
+            rows = []
+            for learner in state.learners:
+                step = state.next_step(learner)
+                at = _short_name(step) if step else "finished" if state.steps else learner.last_step
+                rows.append([learner.name, at])
+            header, nobody = ["learner", "at"], "Nobody is here yet."
+        blocks: list[Block] = [Grid([header, *rows[:ROWS_SHOWN]]) if rows else Note(nobody)]
+        if len(rows) > ROWS_SHOWN:
+            blocks.append(Note(f"And {len(rows) - ROWS_SHOWN} more.", "quiet"))
+        return blocks + [Note(reason, "near", "Left out") for reason in state.skipped[:20]]
+
+    def _commands(self) -> list[Command]:
+        commands, question = [], None if self._names else self.question
+        if question:
+            label = "reveal" if question.shown == "question" else "hide"
+            about = "Show the results, or hide them while the class talks"
+            footer = question.shown != "question"  # Enter reveals too
+            commands.append(Command(label, label, self._reveal_or_hide, "space", about, footer))
+        if question and question.shown != "question" and question.common_mistakes():
+            about = "Work through one of the commonest mistakes"
+            commands.append(Command("mistakes", "mistakes", self._mistakes, "m", about, True))
+        stuck, everyone = partial(self._list, "stuck"), partial(self._list, "everyone")
+        return [
+            *commands,
+            Command(
+                "next", "questions", partial(self._move, 1), "right", "The next one", True, "←→"
+            ),
+            Command("back", "back", partial(self._move, -1), "left", "The question before"),
+            Command("stuck", "who is stuck", stuck, "s", "Names: for your own screen", True),
+            Command("names", "names", everyone, "n", "Where each learner has got to", True),
+        ]
+
+    def _reveal_or_hide(self, field: str) -> None:
+        if self.question:
+            self.question.shown = "results" if self.question.shown == "question" else "question"
+
+    def _list(self, names: Names, field: str) -> None:
+        self._names = "" if self._names == names else names
+
+    async def _mistakes(self, field: str) -> Outcome:
+        if not (question := self.question):
+            return None
+        examples = [await question.worked_example(wrong) for wrong in question.common_mistakes()]
+        if len(examples) == 1:
+            return examples[0]
+        choices = [Command(each.title, each.title, partial(_open, each)) for each in examples]
+        return Popup("Which mistake?", [], choices)
+
+
+def _open(example: Popup, field: str) -> Popup:
+    return example
+
+
+def _short_name(step: Step) -> str:
+    return f"{step.skill} {step.id.rpartition('-')[2]}" if is_practice(step) else step.id

@@ -1,0 +1,108 @@
+"""How a group of learners did on each question, and which questions most need teaching again."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from tutor.app.course import progress
+from tutor.app.course.schema import Choice, Step
+from tutor.app.room.learners import Attempt, Learner, question_key
+from tutor.protocol.mistakes import MISTAKES
+
+
+@dataclass
+class Tally:
+    key: str
+    step: Step
+    learners: int = 0  # who answered it, or took a hint on it
+    right_first_time: int = 0
+    done: int = 0
+    unaided: int = 0
+    first_votes: Counter[str] = field(default_factory=Counter)
+    last_votes: Counter[str] = field(default_factory=Counter)
+    second_votes: int = 0  # how many voted again after talking
+    guesses: dict[Hashable, tuple[float, float]] = field(default_factory=dict)
+    examples: dict[str, Counter[str]] = field(default_factory=dict)  # by mistake
+    _authors: dict[str, set[Hashable]] = field(default_factory=dict)
+
+    def add(self, attempts: list[Attempt]) -> None:
+        """One learner's attempts: several, if they are practice problems on one topic."""
+        first = attempts[0]
+        self.learners += 1
+        self.right_first_time += first.right_first_time
+        self.done += any(attempt.done for attempt in attempts)
+        self.unaided += any(attempt.unaided for attempt in attempts)
+        wrong = {text: who for each in reversed(attempts) for text, who in each.wrong.items()}
+        for text, author in wrong.items():
+            self._authors.setdefault(text, set()).add(author)
+        for id, example in first.examples.items():
+            self.examples.setdefault(id, Counter())[example] += 1
+        if first.first_vote and first.step.key == self.key:
+            self.first_votes[first.first_vote] += 1
+            self.last_votes[first.second_vote or first.first_vote] += 1
+            self.second_votes += bool(first.second_vote)
+        if first.guess:
+            self.guesses[first.guess[0]] = first.guess[1:]
+
+    @property
+    def wrong(self) -> dict[str, int]:
+        """Each wrong answer or mistake id, commonest first. A pair counts as one."""
+        counts = {text: len(authors) for text, authors in self._authors.items()}
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+    @property
+    def is_prediction(self) -> bool:
+        return isinstance(self.step, Choice) and self.step.is_prediction
+
+    @property
+    def is_question(self) -> bool:
+        return self.is_prediction or progress.is_checked(self.step)
+
+    def as_json(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {
+            "step": self.key,
+            "kind": "prediction" if self.is_prediction else self.step.kind,
+            "learners": self.learners,
+            "right_first_time": self.right_first_time,
+            "done": self.done,
+            "unaided": self.unaided,
+            "wrong": self.wrong,
+        }
+        if self.first_votes:
+            summary["split"] = dict(self.first_votes.most_common())
+        if self.second_votes:
+            summary["split_after_talking"] = dict(self.last_votes.most_common())
+        if self.guesses:
+            summary["guesses"] = list(self.guesses.values())
+        return summary
+
+
+def tallies(learners: Iterable[Learner]) -> dict[str, Tally]:
+    found: dict[str, Tally] = {}
+    for learner in learners:
+        by_question: dict[str, list[Attempt]] = {}
+        for key, attempt in learner.attempts.items():
+            if attempt.answered or attempt.hints:
+                by_question.setdefault(question_key(key), []).append(attempt)
+        for key, attempts in by_question.items():
+            if key not in found:
+                found[key] = Tally(key, attempts[0].step)
+            found[key].add(attempts)
+    return found
+
+
+def to_reteach(counted: Iterable[Tally]) -> list[Tally]:
+    """The questions, by how many learners did not get them at first, and then never did unaided."""
+
+    def need(tally: Tally) -> tuple[float, int, float, str]:
+        missed = tally.learners - tally.right_first_time
+        weight = 0.5 if tally.is_prediction else 1  # it is made before the teaching
+        return -missed * weight, tally.unaided - tally.learners, -missed / tally.learners, tally.key
+
+    return sorted((tally for tally in counted if tally.is_question), key=need)
+
+
+def in_words(wrong: str) -> str:
+    """A mistake's description, or else the wrong answer as it was given."""
+    return MISTAKES[wrong].description if wrong in MISTAKES else f"“{wrong}”"

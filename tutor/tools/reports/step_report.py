@@ -1,0 +1,144 @@
+"""What a learner did on one step, told in Markdown."""
+
+from collections.abc import Iterator
+
+from tutor.app.course.activities.base import cell, heading
+from tutor.app.course.activities.explain import TICKED, WORDS
+from tutor.app.course.activities.guess import REASON, SIDES
+from tutor.app.course.activities.lock import final_table
+from tutor.app.course.chosen_table import TABLE
+from tutor.app.course.exercise import PREDICTION
+from tutor.app.course.page import CHOICE, without_claims
+from tutor.app.course.progress import GAVE_AWAY
+from tutor.app.course.schema import Choice, Explain, Step
+from tutor.app.record.events import Event
+from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.names import METHODS, label
+from tutor.protocol.numerals import plural, show
+from tutor.protocol.problem import Mark, Problem
+from tutor.tools.reports.markup import bullets, table, text
+
+
+def paragraphs(step: Step | None, events: list[Event]) -> Iterator[str]:
+    """`step` is None if the question has changed or gone, and only the events are left."""
+    trials = [event for event in events if event.kind == "trial"]
+    if any(REASON in (trial.answers or {}) for trial in trials):
+        yield _guesses(events)
+    elif trials:
+        yield _trials(step, trials)
+    if lines := [line for event in events for line in _answer(step, event)]:
+        yield bullets(lines)
+    for lock in (event for event in events if event.kind == "lock"):
+        when = (
+            "The test score had been seen before this change."
+            if lock.note
+            else "It was locked before any test score was seen."
+        )
+        yield f"Choice: {text((lock.answers or {}).get(CHOICE, ''))}. **{when}**"
+        yield table(final_table(lock))
+    if remarks := _remarks(step, events):
+        yield " ".join(remarks)
+
+
+def _remarks(step: Step | None, events: list[Event]) -> list[str]:
+    remarks = []
+    if hints := [event for event in events if event.kind == "hint"]:
+        remarks.append(f"{plural(len(hints), 'hint')} taken.")
+    if any((hint.values or {}).get(GAVE_AWAY) for hint in hints):
+        remarks.append("A hint gave the answer away.")
+    if events and events[-1].kind == "skip":
+        remarks.append("Skipped.")
+    if not (step and step.kind == "read"):
+        remarks += [f"With {text(name)}." for name in sorted({e.partner for e in events} - {""})]
+    return remarks
+
+
+def _trials(step: Step | None, trials: list[Event]) -> str:
+    asked = step.columns if step else ()
+    columns = {ask.value: heading(ask) for ask in asked if ask.value not in ("rate", "updates")}
+    columns.setdefault("final_loss", "loss")
+    rows = [["trial", "settings and budget", "updates made", *columns.values(), "step done"]]
+    for number, trial in enumerate(trials, 1):
+        values = trial.values or {}
+        settings = _settings(trial.scene.problem) if trial.scene else "could not be read"
+        measured = [cell(values[name]) if name in values else "" for name in columns]
+        updates, done = cell(values.get("updates", 0), 7), "yes" if trial.done else "not yet"
+        rows.append([str(number), settings, updates, *measured, done])
+    return table(rows)
+
+
+def _settings(problem: Problem) -> str:
+    weights = problem.w if isinstance(problem.w, tuple) else (problem.w,)
+    if problem.steps:
+        method = METHODS[problem.method]
+        if problem.method == "minibatch":
+            method += f" of {problem.batch_size}"
+        if problem.method != "coordinate":
+            method += f" at η = {show(problem.rate)}"
+        said = [method, f"budget {plural(problem.steps, 'update')}"]
+    elif problem.method == "exact":
+        said = ["exact"]
+    else:
+        said = [f"w = {', '.join(show(w, 4) for w in weights)}", f"b = {show(problem.b, 4)}"]
+    if problem.scale != 1:
+        said.append(f"x times {show(problem.scale)}")
+    if problem.degree > 1:
+        said.append(f"degree {problem.degree}")
+    if problem.standardize:
+        said.append("standardized")
+    if problem.edits:
+        said.append("a point moved")
+    return ", ".join(said)
+
+
+def _guesses(events: list[Event]) -> str:
+    rows: list[list[str]] = []
+    for event in events:
+        values, answers = event.values or {}, event.answers or {}
+        if event.kind == "trial":
+            numbers = [cell(values.get(name, 0)) for name in ("w", "b", "loss")]
+            rows.append([str(len(rows) + 1), *numbers, answers.get(REASON, ""), ""])
+        elif rows and answers.keys() == set(SIDES):
+            rows[-1][-1] = ", ".join(f"{side}: {answers[side]}" for side in SIDES)
+    return table([["guess", "w", "b", "MSE", "reason", "the line looked"], *rows])
+
+
+def _answer(step: Step | None, event: Event) -> Iterator[str]:
+    answers = event.answers or {}
+    if event.kind == "problem" and (given := event.problem):
+        data = f"x = {given.data.x}, y = {given.data.y}"
+        yield text(f"Given {data}, w = {given.w}, b = {given.b}, η = {given.rate}")
+    if event.kind not in ("answer", "cell"):
+        return
+    for name, mark in (event.marks or {}).items():
+        yield _marked(step, name, answers.get(name, ""), mark)
+    if PREDICTION in answers:
+        yield f"Predicted: {text(answers[PREDICTION])}"
+    elif answers.get(WORDS):
+        yield f"In their own words: {text(answers[WORDS])}"
+    elif TICKED in answers:
+        ticked = [point for point in answers[TICKED].split("\n") if point]
+        of = f" of {len(step.points)}" if isinstance(step, Explain) and step.points else ""
+        yield f"Key points ticked: {len(ticked)}{of}. {text('; '.join(ticked))}".rstrip()
+    elif TABLE in answers:
+        yield f"Chose the table: {text(', '.join(filter(None, answers.values())))}"
+    elif CHOICE in answers and not event.marks:
+        yield f"Predicted: {text(answers[CHOICE])}"
+        for option in step.options if isinstance(step, Choice) else ():
+            if option.right:
+                yield f"What happened: {text(without_claims(option.text))}"
+
+
+def _marked(step: Step | None, name: str, given: str, mark: Mark) -> str:
+    labels = {ask.value: ask.label for ask in getattr(step, "asks", ())}
+    if name == CHOICE:  # an explanation's pieces are on separate lines
+        said = given.replace("\n", " + ")
+    elif step and step.kind == "derivation":
+        said = given.replace("\n", "; ")
+    else:
+        sign = " → " if step and step.kind == "sort" else " = "
+        said = sign.join(filter(None, (labels.get(name) or label(name), given)))
+    ids = mark.explanations[0] if mark.explanations else ()
+    cause = "; ".join(MISTAKES[id].cause for id in ids if id in MISTAKES)
+    verdict = "Follows from an earlier slip" if mark.verdict == "follows" else mark.verdict
+    return f"{verdict.capitalize()}: {text(said)}" + (f" ({text(cause)})" if cause else "")
