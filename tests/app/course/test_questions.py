@@ -1,0 +1,217 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tutor.app.course import reference
+from tutor.app.course.loader import Course
+from tutor.app.course.questions import broken_links, is_question, nearest, offered_at, questions
+from tutor.protocol.errors import UserError
+
+LESSON = """
+title = "Mine"
+[[step]]
+id = "first"
+kind = "read"
+phase = "try"
+text = "Hello."
+"""
+QUESTION = """
+[[question]]
+id = "tides"
+ask = "Why are there tides?"
+answer = "The Moon pulls the sea."
+"""
+
+
+def own_course(folder, written=None):
+    (folder / "mine.toml").write_text(LESSON, encoding="utf-8")
+    if written is not None:
+        (folder / "questions.toml").write_text(written, encoding="utf-8")
+    return Course(folder)
+
+
+def ids(found):
+    return [question.id for question in found]
+
+
+def test_every_link_leads_to_a_step(course):
+    assert broken_links(course) == []
+    assert all(course.step(question.see) for question in questions(course))
+
+
+def test_answers_are_short(course):
+    assert len(questions(course)) >= 80
+    assert [each.id for each in questions(course) if len(each.answer.split()) > 55] == []
+
+
+def test_every_step_offers_a_few(course):
+    steps = [step for id in course.ids for step in course.steps(id)]
+    assert [step.key for step in steps if not 2 <= len(offered_at(course, step)) <= 9] == []
+
+
+def test_a_steps_own_questions_come_before_its_lessons(course):
+    offered = ids(offered_at(course, course.step("loss/mse")))
+    assert offered.index("why-square") < offered.index("residual")
+
+
+def test_a_twin_offers_the_questions_of_its_step(course):
+    step = course.step("loss/mse")
+    assert offered_at(course, replace(step, id="mse+twin1")) == offered_at(course, step)
+
+
+def test_each_question_is_found_by_each_of_its_wordings(course):
+    for question in questions(course):
+        for wording in (question.ask, *question.also):
+            # Two questions may share a wording, and then the open step decides.
+            assert question.id in ids(nearest(course, wording))[:2], wording
+
+
+def test_most_other_phrasings_find_their_question(course):
+    lines = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
+    cases = [line.split(": ", 1) for line in lines if not line.startswith("#")]
+    first = among_three = 0
+    for wanted, text in cases:
+        found = ids(nearest(course, text))
+        first += not set(found[:1]).isdisjoint(wanted.split())
+        among_three += not set(found[:3]).isdisjoint(wanted.split())
+    assert first >= 0.8 * len(cases)
+    assert among_three >= 0.9 * len(cases)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("what is a resdiual", "residual"),
+        ("WHY THE ½", "why-half"),
+        ("η", "eta"),
+        ("ŷ?", "hat"),
+        ("R²", "r-squared"),
+        ("idk", "stuck"),
+    ],
+)
+def test_typos_and_symbols_are_understood(course, text, wanted):
+    assert nearest(course, text)[0].id == wanted
+
+
+@pytest.mark.parametrize(
+    "text", ["", "why", "what is the", "?!", "when is lunch", "who won the world cup", "asdfgh"]
+)
+def test_nothing_is_near_to_what_is_off_the_subject(course, text):
+    assert nearest(course, text) == []
+
+
+def test_the_open_step_settles_a_tie(course):
+    def best(key):
+        return nearest(course, "why the minus", course.step(key))[0].id
+
+    assert best("derivatives/by-hand") == "minus-in-derivative"
+    assert best("batch/five-points") == "why-subtract"
+
+
+@given(st.text(max_size=40))
+def test_any_text_can_be_asked(course, text):
+    assert len(nearest(course, text)) <= 5
+    assert is_question(text) in (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "why is there a minus",
+        "idk what eta is",
+        "where does the 2 come from?",
+        "Why is w = 0.8",
+        "I don’t get it",
+        "what's ŷ",
+        "eta?",
+        "η?",
+        "do I divide by 2",
+        "is the bias always positive",
+        "is it y - yhat or the other way round?",
+        "my loss keeps going up",
+        "help",
+    ],
+)
+def test_questions_are_told_from_answers(text):
+    assert is_question(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["", "?", "0.8", "0.8?", "-8", "1e-5", "nan", "≈2.12", "(0.8, 0.5)", "0,8; 0,5", "pi?"],
+        *["13/20", "sqrt(0.65)", "2 x 3", "minus eight", "is it 5?", "I think it is 5", "50 g/mm"],
+        *["w = 0.8", "slope: 2", "what = 1.6", "the new weight is 0.8", "dL/dw = -8", "theta0=1"],
+        *["-2x(y-wx-b)", "-2/n sum(r*x)", "mean(r x)?", "wx?", "yhat", "w - eta*dw", "w - η dw?"],
+        *["-2rx where r = y - yhat", "mean of r times x", "y_true - y_pred", "Sxy/Sxx", "ybar"],
+        "theta - alpha * grad * error",
+    ],
+)
+def test_no_answer_is_taken_for_a_question(text):
+    assert not is_question(text)
+
+
+_TERMS = st.sampled_from(["x", "wx", "yhat", "eta", "alpha", "slope", "error", "sum(r)", "2.5"])
+
+
+@given(_TERMS, st.lists(st.tuples(st.sampled_from(["-", " + ", " * ", "/"]), _TERMS), max_size=8))
+def test_no_formula_is_taken_for_a_question(first, rest):
+    assert not is_question(first + "".join(sign + term for sign, term in rest))
+
+
+def test_a_course_can_bring_its_own_questions_and_synonyms(tmp_path):
+    written = f'synonyms = [["tide", "ebb and flow"]]{QUESTION}offered = ["mine"]'
+    own = own_course(tmp_path, written)
+    assert own.ids == ["mine"]
+    assert ids(offered_at(own, own.step("mine/first"))) == ["tides"]
+    assert ids(nearest(own, "ebb and flow")) == ["tides"]
+
+
+def test_a_course_without_any_borrows_the_built_in_ones_without_their_links(tmp_path):
+    own = own_course(tmp_path)
+    found = nearest(own, "why square")[0]
+    assert (found.id, found.see) == ("why-square", "")
+    assert broken_links(own) == []
+
+
+def test_an_empty_file_has_no_questions(tmp_path):
+    assert nearest(own_course(tmp_path, ""), "why square") == []
+
+
+def test_a_link_to_nowhere_is_reported(tmp_path):
+    own = own_course(tmp_path, QUESTION + 'see = "mine/second"\noffered = ["mine", "mine/first"]')
+    [message] = broken_links(own)
+    assert "question tides: there is no lesson or step “mine/second”" in message
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("[[question]\n", "line 1"),
+        (QUESTION * 2, "question tides: an earlier question has the same id"),
+        (QUESTION + 'also = "one"', "question tides: Expected `array`.*also"),
+        (QUESTION + 'ofered = ["mine"]', "question tides: .*unknown field `ofered`"),
+        ('[[question]]\nask = "Why?"\nanswer = "So."', "question 1: .*`id`"),
+        (QUESTION.replace("[[question]]", "[[questions]]"), "unknown field `questions`"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, written, said):
+    with pytest.raises(UserError, match=f"questions.toml.*{said}"):
+        questions(own_course(tmp_path, written))
+
+
+def test_asking_needs_no_heavy_library():
+    code = "import sys, tutor.app.course.questions; print({'torch', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
+
+
+def test_the_glossary_has_one_term_to_a_bullet(course):
+    terms = reference.terms(course)
+    assert {"R²", "Overfitting", "Residual plot", "argmin", "Sweep"} <= dict(terms).keys()
+    assert len(dict(terms)) == len(terms)
+    assert [term for term, meaning in terms if "**" in meaning] == []
