@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.commands import Command, Edit
 from tutor.app.course.page import Block, Grid, Note, Page, Tone
 from tutor.app.course.schema import Code
 from tutor.protocol.errors import UserError
@@ -36,7 +37,7 @@ class CodeActivity(Activity[Code]):
         self.report, self.evidence = LabReport(), Evidence()
         self.watching = True  # off while the built-in editor saves half-written code
         self._checked: Stamp | bool = False
-        self._wants_evidence = False
+        self._wants_evidence = self._was_saved = False
 
     def stamp(self) -> Stamp:
         try:
@@ -47,8 +48,14 @@ class CodeActivity(Activity[Code]):
 
     @property
     def stale(self) -> bool:
-        saved = self.watching and self.stamp() not in (None, self._checked)
-        return self._checked is False or saved or self._wants_evidence
+        return self._checked is False or self._was_saved or self._wants_evidence
+
+    def beat(self) -> float | None:
+        return 0.5 if self.watching else None
+
+    def tick(self) -> bool:
+        self._was_saved = self.watching and self.stamp() not in (None, self._checked)
+        return self._was_saved
 
     @property
     def passing(self) -> bool:
@@ -72,7 +79,7 @@ class CodeActivity(Activity[Code]):
         try:
             write_starter(self.file)
         finally:
-            self._checked = self.stamp()
+            self._checked, self._was_saved = self.stamp(), False
         self.report = await self.engine.ask(CheckLab(str(self.file), self.step.functions))
         self.said, self.evidence = [], Evidence()
         # The broken fit is shown while it is still broken: that is the point of its task.
@@ -91,10 +98,12 @@ class CodeActivity(Activity[Code]):
         last = self.events("answer")[-1:]
         if marks and not (last and (last[0].marks, last[0].done) == (marks, self.passing)):
             self.record("answer", marks=marks, done=self.passing)
+            await self.journal.saved()
 
     def fill(self, page: Page) -> None:
         page.closed, page.enter = True, "next" if self.done else "check again"
-        page.actions.append("edit")
+        about = "Open your file in the built-in editor"
+        page.commands.insert(0, Command("edit", "edit", lambda _: Edit(self), "e", about, True))
         page.figures, page.panels = self.evidence.figures, len(self.evidence.figures)
         page.blocks += [Grid(self.evidence.table)] if self.evidence.table else []
         if not self.passing:
