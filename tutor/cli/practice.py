@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import click
 
 from tutor.cli.launch import launching
-from tutor.cli.options import chosen, common
+from tutor.cli.options import chosen, common, room_option
 from tutor.protocol.errors import UserError
 
 
@@ -14,8 +16,11 @@ from tutor.protocol.errors import UserError
 @click.option("--key", is_flag=True, help="Print them with their worked answers.")
 @click.option("--count", type=click.IntRange(1, 1000), default=11, help="How many to print.")
 @click.option("--progress", is_flag=True, help="Print the topics, and how well you know each.")
+@room_option
 @common
-def command(topic: str, code: str, worksheet: bool, key: bool, count: int, progress: bool) -> None:
+def command(
+    topic: str, code: str, worksheet: bool, key: bool, count: int, progress: bool, room: Path | None
+) -> None:
     """Fresh problems on a topic, or on whichever needs it most."""
     if (worksheet or key) and not code:
         raise UserError("A worksheet needs a code, such as --code TUE9.")
@@ -25,7 +30,12 @@ def command(topic: str, code: str, worksheet: bool, key: bool, count: int, progr
         from tutor.app.course.practice import PracticeSession
 
         if not (worksheet or key):
-            return front.run(PracticeSession(front.context, topic, code))
+            exercise = None
+            if room:
+                from tutor.cli.joining import join
+
+                exercise = join(front, room, f"practice/{topic}" if topic else "", code)
+            return front.run(exercise or PracticeSession(front.context, topic, code))
         from tutor.cli.output import show
         from tutor.tools.reports.worksheet import printed
 

@@ -8,7 +8,7 @@ from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.choice import ChoiceActivity
 from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
 from tutor.app.course.page import Block, Grid, Page
-from tutor.app.course.schema import Ask, Choice, Numbers, Option, Step
+from tutor.app.course.schema import Ask, Choice, Numbers, Option, Step, WrongValue
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.randomness import Dice
 from tutor.protocol.requests.marking import Describe, PlantMistake
@@ -28,16 +28,25 @@ def _epochs(step: Numbers, context: Context) -> Activity[Any]:
         "Count the batches that it takes to use every row once. A smaller last batch counts too."
     )
     split = f"{rows} = {full}·{size}" + (f" + {spare}" if spare else "")
+    dropped = "That leaves out the last, smaller batch. Its rows make an update too."
+    wrong_totals = [
+        WrongValue(f"{rows}*{epochs}", "That counts the rows that are read. One update uses many."),
+        WrongValue(str(batches), "That is one epoch."),
+    ]
+    if spare:
+        wrong_totals.append(WrongValue(f"{full}*{epochs}", dropped))
     asks = (
         Ask(
             str(batches),
             "updates in one epoch",
             (count, f"{split}, and each batch gives one update."),
+            (WrongValue(str(full), dropped),) if spare else (),
         ),
         Ask(
             f"{batches}*{epochs}",
             "updates in all",
             ("Every epoch has the same number of updates.",),
+            tuple(wrong_totals),
         ),
     )
     text = step.text.format(rows=rows, size=size, epochs=epochs)

@@ -24,14 +24,14 @@ _KEPT_BY_TWINS = ("id", "lesson", "kind", "phase", "skill", *_INHERITED)
 _KEPT_BY_TWINS_OF_ONE_KIND = ("asks", "given", "bins", "of", "over", "controls", "goal")
 
 
-def _read_toml(file: Path) -> Raw:
+def read_toml(file: Path) -> Raw:
     try:
         return tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{file}: {error}") from None
 
 
-def _convert(raw: Any, kind: Any, where: str) -> Any:
+def convert(raw: Any, kind: Any, where: str) -> Any:
     try:
         return msgspec.convert(raw, kind)
     except msgspec.ValidationError as error:
@@ -44,7 +44,7 @@ class Course:
         if not self.folder.is_dir():
             raise UserError(f"{self.folder} is not a folder of lessons.")
         file = self.folder / "course.toml"
-        outline: Outline = _convert(_read_toml(file) if file.exists() else {}, Outline, str(file))
+        outline: Outline = convert(read_toml(file) if file.exists() else {}, Outline, str(file))
         base = None if folder is None else Course()
         self.title = outline.title or self.folder.resolve().name
         self.outcomes: dict[str, str] = (base.outcomes if base else {}) | outline.outcomes
@@ -113,7 +113,7 @@ class Course:
 
     def varied(self, problem: Problem, changes: Raw, where: str) -> Problem:
         raw = self._problem(msgspec.to_builtins(problem), changes, where)
-        varied: Problem = _convert(raw, Problem, where)
+        varied: Problem = convert(raw, Problem, where)
         return varied
 
     def _located(self, source: Source) -> Source:
@@ -121,11 +121,11 @@ class Course:
         return replace(source, **{k: str(self.folder.resolve() / v) for k, v in paths.items() if v})
 
     def _load(self, file: Path) -> Lesson:
-        raw = _read_toml(file)
+        raw = read_toml(file)
         shared = {key: raw.pop(key) for key in _INHERITED if key in raw} | {"lesson": file.stem}
         problem = self._problem({}, raw.pop("problem", {}), str(file))
         steps = []
-        for number, step in enumerate(_convert(raw.pop("step", []), list[Raw], str(file)), 1):
+        for number, step in enumerate(convert(raw.pop("step", []), list[Raw], str(file)), 1):
             where = f"{file}, step {step.get('id', number)}"
             steps.append(self._step(shared | step, problem, where))
         if not steps:
@@ -133,14 +133,14 @@ class Course:
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", file.stem):
             raise UserError(f"{file}: name the file in small letters, digits and hyphens.")
         whole = raw | {"id": file.stem, "steps": steps, "problem": problem}
-        lesson: Lesson = _convert(whole, Lesson, str(file))
+        lesson: Lesson = convert(whole, Lesson, str(file))
         return replace(lesson, steps=_linked(lesson.steps))
 
     def _step(self, written: Raw, inherited: Raw, where: str) -> AnyStep:
         if written.get("kind") not in _KINDS:
             raise UserError(f"{where}: its kind must be one of {', '.join(_KINDS)}.")
-        changes: list[Raw] = _convert(written.pop("twins", []), list[Raw], f"{where}, twins")
-        step: AnyStep = _convert(self._expanded(dict(written), inherited, where), AnyStep, where)
+        changes: list[Raw] = convert(written.pop("twins", []), list[Raw], f"{where}, twins")
+        step: AnyStep = convert(self._expanded(dict(written), inherited, where), AnyStep, where)
         problem = self._problem(inherited, written.get("problem", {}), where)
         twins = []
         for number, change in enumerate(changes, 1):
@@ -153,7 +153,7 @@ class Course:
         return replace(step, twins=tuple(twins))
 
     def _problem(self, base: Raw, written: Any, where: str) -> Raw:
-        changes: Raw = dict(_convert(written, Raw, f"{where}, problem"))
+        changes: Raw = dict(convert(written, Raw, f"{where}, problem"))
         data = changes.get("data")
         if isinstance(data, str):
             if data not in self.data:
@@ -161,7 +161,7 @@ class Course:
                 raise UserError(f"{where}: there is no data set “{data}”. There are: {known}.")
             changes["data"] = self.data[data]
         elif data is not None:
-            changes["data"] = self._located(_convert(data, Source, f"{where}, data"))
+            changes["data"] = self._located(convert(data, Source, f"{where}, data"))
         return base | {"label": ""} | changes
 
     def _expanded(self, step: Raw, inherited: Raw, where: str) -> Raw:
@@ -169,12 +169,12 @@ class Course:
         problem = self._problem(inherited, step.get("problem", {}), where)
 
         def each(changes: Any) -> list[Raw]:
-            listed: list[Any] = _convert(changes, list, where)
+            listed: list[Any] = convert(changes, list, where)
             return [self._problem(problem, change, where) for change in listed]
 
         step["problem"] = problem
         for key in {"view", "reveal"} & step.keys():
-            view: Raw = _convert(step[key], Raw, f"{where}, {key}")
+            view: Raw = convert(step[key], Raw, f"{where}, {key}")
             own, anchor = each([view.get("problem", {}), view.get("anchor", {})])
             own["label"] = own["label"] or problem["label"]
             others = each(view.get("others", []))
@@ -184,7 +184,7 @@ class Course:
         if "stand_in" in step:
             step["stand_in"] = self._problem(problem, step["stand_in"], where)
         for key in {"asks", "columns"} & step.keys():
-            asks: list[Any] = _convert(step[key], list, f"{where}, {key}")
+            asks: list[Any] = convert(step[key], list, f"{where}, {key}")
             step[key] = [{"value": ask} if isinstance(ask, str) else ask for ask in asks]
         return step
 

@@ -18,6 +18,7 @@ from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Source
 from tutor.protocol.randomness import Dice
+from tutor.protocol.scene import Scene
 
 
 def find_topic(course: Course, name: str) -> str:
@@ -49,11 +50,14 @@ def _with_story(step: Step, stories: tuple[Story, ...]) -> Step:
     dice = Dice(f"{step.key}/story")
     if not (stories and isinstance(step, Numbers) and step.generate and dice.pick((True, False))):
         return step
-    story, view = dice.pick(stories), step.view
-    if view:
+    story = dice.pick(stories)
+
+    def with_units(view: Scene | None) -> Scene | None:
         named = Source(inputs=(story.x,), target=story.y)
-        view = replace(view, problem=replace(view.problem, data=named))
-    return replace(step, text=f"{story.text.strip()} {step.text}", view=view)
+        return view and replace(view, problem=replace(view.problem, data=named))
+
+    text = f"{story.text.strip()}\n\n{step.text}"
+    return replace(step, text=text, view=with_units(step.view), reveal=with_units(step.reveal))
 
 
 def practice_activity(step: Step, context: Context) -> Activity[Step]:

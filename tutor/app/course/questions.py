@@ -1,20 +1,17 @@
 """The questions that learners ask: those that a step offers, and those nearest to typed words."""
 
 import re
-import tomllib
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from tutor.app.course.loader import Course
+from tutor.app.course.loader import Course, convert, read_toml
 from tutor.app.course.schema import Id, Step, Strict
 from tutor.app.course.word_index import WordIndex
 from tutor.protocol.errors import UserError
-from tutor.protocol.files import read_text
 
 _FILE_NAME = "questions.toml"
 _MOST_OFFERED = 9  # so that one digit picks any of them
@@ -96,18 +93,14 @@ def _bonus(question: Question, step: Step | None) -> float:
 @lru_cache(maxsize=4)
 def _read(file: Path) -> tuple[list[Question], tuple[tuple[str, ...], ...]]:
     """The file's questions, and its groups of synonyms."""
-    where = str(file)
+    written: _Written = convert(read_toml(file), _Written, str(file))
     found: dict[str, Question] = {}
-    try:
-        written = msgspec.convert(tomllib.loads(read_text(file)), _Written)
-        for number, table in enumerate(written.question, 1):
-            where = f"{file}, question {table.get('id', number)}"
-            question = msgspec.convert(table, Question)
-            if question.id in found:
-                raise UserError(f"{where}: an earlier question has the same id.")
-            found[question.id] = question
-    except (tomllib.TOMLDecodeError, RecursionError, msgspec.ValidationError) as error:
-        raise UserError(f"{where}: {str(error).replace('`$.', '`')}") from None
+    for number, table in enumerate(written.question, 1):
+        where = f"{file}, question {table.get('id', number)}"
+        question: Question = convert(table, Question, where)
+        if question.id in found:
+            raise UserError(f"{where}: an earlier question has the same id.")
+        found[question.id] = question
     return list(found.values()), written.synonyms
 
 

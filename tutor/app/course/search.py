@@ -1,11 +1,11 @@
-"""Finds lessons and glossary terms by their words, for the palette."""
+"""Finds lessons, glossary terms and questions by their words, for the palette."""
 
 import re
 
-from tutor.app.course import reference
+from tutor.app.course import asking, questions, reference
 from tutor.app.course.commands import Command, Go, Popup
 from tutor.app.course.loader import Course
-from tutor.app.course.page import Prose
+from tutor.app.course.page import Prose, without_claims
 from tutor.app.course.session import Session
 
 
@@ -18,7 +18,11 @@ def search(session: Session, text: str) -> list[Command]:
     terms = [_term(term, meaning) for term, meaning in reference.terms(course)]
     named = [each for each in lessons + terms if _holds(f"{each.label} {each.name}", words)]
     described = [each for each in lessons + terms if each not in named and _holds(each.help, words)]
-    return named + described
+    near = questions.nearest(course, text, session.main.step)
+    answered = [asking.link(session, question) for question in near]
+    if questions.is_question(text):
+        return answered + named + described
+    return named + answered + described
 
 
 def _holds(text: str, words: list[str]) -> bool:
@@ -28,7 +32,8 @@ def _holds(text: str, words: list[str]) -> bool:
 
 
 def _lesson(course: Course, id: str) -> Command:
-    return Command(id, f"Lesson: {course.heading(id)}", lambda _: Go(id))
+    about = without_claims(course.lesson(id).question)
+    return Command(id, f"Lesson: {course.heading(id)}", lambda _: Go(id), help=about)
 
 
 def _term(term: str, meaning: str) -> Command:

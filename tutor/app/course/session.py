@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tutor.app.course import reference
+from tutor.app.course import asking, reference
 from tutor.app.course.activities.base import Activity, Answers, Context, SealedActivity
 from tutor.app.course.commands import Command, Outcome, Popup
 from tutor.app.course.page import Page
@@ -66,6 +66,8 @@ class Session:
 
     async def enter(self, answers: Answers) -> Outcome:
         teaching, activity = self._teaching, self.activity
+        if reply := asking.reply_to_typed(self, activity.page(), answers):
+            return reply
         if await teaching.enter(answers) and teaching is self._teaching:
             await self.forward()
         destination, activity.leave_for = activity.leave_for, None
@@ -79,6 +81,7 @@ class Session:
         page, step = self._teaching.page(), self.activity.step
         page.notice = self.context.journal.notice
         self.dress(page)
+        page.commands += asking.commands(self)
         if step.code:
 
             def code(_: str) -> Popup:

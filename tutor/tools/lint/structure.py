@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import get_args
 
-from tutor.app.course import schema
+from tutor.app.course import questions, schema
 from tutor.app.course.activities.recap import RECAP
 from tutor.app.course.loader import Course, lock_before
 from tutor.app.course.page import without_claims
@@ -27,6 +27,10 @@ def course_faults(course: Course) -> Iterator[str]:
     for id in course.lesson_files():
         if id not in course.ids:
             yield f"{course.file(id)}: no part in course.toml lists this lesson."
+    try:
+        yield from questions.broken_links(course)
+    except UserError as error:
+        yield str(error)
 
 
 def lesson_faults(lesson: Lesson) -> Iterator[str]:

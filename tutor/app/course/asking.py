@@ -1,0 +1,66 @@
+"""Answers a learner's questions: those that a step offers, and any that is typed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tutor.app.course import questions
+from tutor.app.course.activities.base import Answers
+from tutor.app.course.commands import Command, Go, Popup
+from tutor.app.course.page import Note, Page, Prose
+
+if TYPE_CHECKING:
+    from tutor.app.course.session import Session
+
+
+def commands(session: Session) -> list[Command]:
+    def offered(_: str) -> Popup:
+        how = "You can also type a question of your own into any field for a number."
+        return Popup(
+            "Questions", [Note(how, "quiet")], [link(session, each) for each in _offered(session)]
+        )
+
+    about = "Questions that students ask here, with their answers"
+    return [Command("why", "why?", offered, "w", about, session.main.step.kind != "experiment")]
+
+
+def _offered(session: Session) -> list[questions.Question]:
+    """A practice problem, or a lesson of someone's own, has those nearest to its words."""
+    course, step = session.context.course, session.main.step
+    return questions.offered_at(course, step) or questions.nearest(course, step.text)
+
+
+def reply_to_typed(session: Session, page: Page, answers: Answers) -> Popup | None:
+    """The answer, if a question was typed where a number or a formula was expected."""
+    for field in page.fields:
+        text = answers.get(field.name, "")
+        if field.kind in ("number", "formula") and questions.is_question(text):
+            return reply_to(session, text)
+    return None
+
+
+def reply_to(session: Session, text: str) -> Popup:
+    course, step = session.context.course, session.main.step
+    if nearest := questions.nearest(course, text, step):
+        return _answer(session, nearest[0], nearest[1:])
+    sorry = (
+        "I have no answer near to that. For a hint, press ?. These questions often come up here."
+    )
+    return Popup("Questions", [Note(sorry)], [link(session, each) for each in _offered(session)])
+
+
+def link(session: Session, question: questions.Question) -> Command:
+    return Command(question.id, question.ask, lambda _: _answer(session, question))
+
+
+def _answer(
+    session: Session, question: questions.Question, others: Sequence[questions.Question] = ()
+) -> Popup:
+    course, choices = session.context.course, []
+    shows_it = course.step(question.see)
+    if shows_it and session.has_menu and shows_it.key != session.main.step.key:
+        label = f"Show me, in “{course.lesson(shows_it.lesson).title}”"
+        choices.append(Command("show", label, lambda _: Go(question.see, come_back=True)))
+    choices += [link(session, other) for other in others]
+    return Popup(question.ask, [Prose(question.answer)], choices)
