@@ -32,6 +32,13 @@ def command_for(key: str, commands: Sequence[Command], in_field: bool) -> Comman
     return None
 
 
+def is_for_the_field(key: str, form: AnswerForm) -> bool:
+    """In the middle of some text, these keys do what they do everywhere."""
+    if not form.typing or form.typing_replaces:
+        return False
+    return key in ("w", "ctrl+w") or (key == "question_mark" and form.holds_words)
+
+
 def rows_to_scroll(key: str, page: Page) -> int:
     if page.closed and key in _SCROLLS_WHEN_CLOSED:
         return _SCROLLS_WHEN_CLOSED[key]
@@ -57,7 +64,8 @@ def hints(
     if room_for(first + steering + last, appearance) <= width:
         first += [] if setting else steering
         steering = []
-    others = [each for each in commands if each.key and not each.steers]
+    steering = steering if page.live else []
+    others = [c for c in commands if c.key and not c.steers and not is_for_the_field(c.key, form)]
     wanted = [hint(each) for each in others if each.footer] + _form_hints(page, form)
     wanted += [hint(each) for each in others if each.name in ("refresher", "large", "code")]
     wanted += [hint(each) for each in others if each.name == "glossary"]

@@ -184,16 +184,18 @@ class StepScreen(Screen[None]):
 
     def _command_for(self, key: str) -> Command | None:
         form = self.view.form
-        if key == "ctrl+w" and form.typing and not form.typing_replaces:
-            return None  # it deletes a word, as everywhere
+        if keys.is_for_the_field(key, form):
+            return None
         return keys.command_for(key, self.commands(), in_field=form.field is not None)
 
     def _show_keys(self) -> None:
+        before = self._hints
         self._hints, controls = keys.hints(
             self.page, self.commands(), self.view.form, self.app.size.width, self.app.appearance
         )
         self.view.show_controls(controls)
-        self.refresh_bindings()
+        if self._hints != before:
+            self.refresh_bindings()
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
@@ -248,7 +250,11 @@ class StepScreen(Screen[None]):
         self.view.enlarged = None
         self.app.start(self.show())
 
+    def on_text_area_changed(self) -> None:
+        self.on_input_changed()
+
     def on_input_changed(self) -> None:
+        self._show_keys()
         if self.view.enlarged is not None and not self.page.live and self.view.form.typing:
             self._shrink()
 

@@ -182,6 +182,11 @@ class AnswerForm(VerticalGroup):
             if row.box is self.screen.focused
         )
 
+    @property
+    def holds_words(self) -> bool:
+        box = self.screen.focused
+        return box.holds_words if isinstance(box, LineInput) else True
+
     def type(self, text: str) -> None:
         if isinstance(box := self.screen.focused, LineInput):
             box.replace(text, *box.selection)

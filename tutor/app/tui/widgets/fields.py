@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -46,8 +47,12 @@ class LineInput(Input):
         super().__init__(select_on_focus=False)
         self.cursor_blink = False  # blinking would keep a remote terminal busy
 
+    @property
+    def holds_words(self) -> bool:
+        return bool(re.search(r"[^\W\d]{3} +[^\W\d]{2}", self.value))
+
     def on_key(self, event: events.Key) -> None:
-        if event.key == "question_mark" and " " not in self.value.strip():
+        if event.key == "question_mark" and (self.selected_text or not self.holds_words):
             event.prevent_default()  # it asks for a hint, unless it ends a question in words
 
     def on_paste(self, event: events.Paste) -> None:

@@ -1,0 +1,144 @@
+"""Fields, lists and the keys that work on them."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from tests.seat import at_step
+from tutor.app.render.typed import LONGEST_ANSWER
+
+
+def done(seat, step):
+    return any(event.done for event in seat.app.navigator.context.journal.history(f"tour/{step}"))
+
+
+async def test_a_number_is_read_aloud_and_a_miss_is_replaced_by_typing(context):
+    async with at_step(context, "tour/numbers") as seat:
+        assert "= −8" in await seat.press("-2*(2+6)/2")
+        assert "1234 or 1.234" in await seat.press("<ctrl+u> 1,234")
+        assert "✗ not yet" in await seat.press("<ctrl+u> 8 <enter>")
+        assert "✗" not in await seat.press("-")
+        assert (await seat.press("8 <enter> -5 <enter>")).count("✓ right") == 2
+
+
+async def test_an_arrow_keeps_a_miss_for_editing(context):
+    async with at_step(context, "tour/numbers") as seat:
+        assert "✓ right" in await seat.press("8 <enter> <left> - <enter>")
+
+
+@pytest.mark.parametrize("first", ["", "<tab>"])
+async def test_a_pair_fills_two_fields(context, first):
+    async with at_step(context, "tour/numbers") as seat:
+        await seat.press(f"{first} (-8,-5) <enter>")
+        assert done(seat, "numbers")
+
+
+async def test_a_second_enter_commits_to_no_prediction(context):
+    async with at_step(context, "tour/read") as seat:
+        assert "Choose one" in await seat.press("<enter> <enter>")
+        await seat.press("<up> <enter>")
+        assert done(seat, "predict")
+
+
+async def test_a_question_mark_is_a_hint_unless_it_ends_a_sentence(context):
+    async with at_step(context, "tour/sum") as seat:
+        assert "Multiply." in await seat.press("5 ?")
+    async with at_step(context, "tour/words") as seat:
+        assert "why?[/b] q" in await seat.press("why?[/b] <space> q")
+
+
+async def test_a_draft_outlives_the_menu_the_glossary_and_a_step_back(context):
+    async with at_step(context, "tour/words") as seat:
+        assert "Glossary and formulas" in await seat.press("mine <escape> <escape> <ctrl+g>")
+        assert "mine too" in await seat.press("<escape> <pageup> <pagedown> <space> too")
+
+
+async def test_a_paste_keeps_every_line_and_any_loss_is_told(context):
+    async with at_step(context, "tour/words") as seat:
+        assert "one two" in await seat.paste("one\ntwo")
+        await seat.paste("x " * LONGEST_ANSWER)
+        await seat.until(lambda: "at most 20,000" in seat.text)
+        assert len(seat.app.step.view.form.answers()["words"]) == LONGEST_ANSWER
+
+
+async def test_a_live_view_is_steered_and_typed_into(context):
+    async with at_step(context, "tour/move") as seat:
+
+        def values():
+            return [field.value for field in seat.page.fields]
+
+        await seat.press("1.5 <tab> 2 <enter>")
+        assert values() == ["1.5", "2"]
+        await seat.press("<tab> 7 <escape> <up>")
+        assert values()[0] == "1.5"
+        assert float(values()[1]) > 2
+
+
+async def test_a_run_plays_to_its_end_by_itself(context):
+    async with at_step(context, "tour/play") as seat:
+        seat.send("<space>")
+        await seat.until(lambda: "update 20 of 20" in seat.text)
+
+
+async def test_a_long_page_scrolls_by_plain_arrows(context):
+    async with at_step(context, "very-long/long") as seat:
+        assert "The first line" in await seat.press("<up> <up> <up> <up>")
+        text = await seat.press("7 <enter>")
+        assert "The first line" not in text
+        assert "✗ not yet" in text
+
+
+class LoadingEngine:
+    """Answers nothing until it is told that PyTorch has loaded."""
+
+    def __init__(self, engine):
+        self.engine, self.loaded, self.ready = engine, asyncio.Event(), True
+
+    async def ask(self, request):
+        if not self.ready:
+            await self.loaded.wait()
+        return await self.engine.ask(request)
+
+
+async def test_keys_typed_while_pytorch_loads_are_shown_and_keep_their_meaning(context):
+    engine = LoadingEngine(context.engine)
+    async with at_step(replace(context, engine=engine), "tour/numbers") as seat:
+        engine.ready = False
+        seat.send("-8 <tab> -5 <enter> <enter> -7.9 <enter>")
+        await seat.until(lambda: "-7.9‹enter›" in seat.text)
+        engine.loaded.set()
+        await seat.settled()
+        assert [(field.value, field.verdict) for field in seat.page.fields] == [("-7.9", "wrong")]
+
+
+async def test_choices_and_reading_never_wait_for_pytorch(context):
+    engine = LoadingEngine(context.engine)
+    async with at_step(replace(context, engine=engine), "tour/predict") as seat:
+        engine.ready = False
+        seat.send("<pageup> <enter> 1 <enter> <enter> 1 <enter>")
+        await seat.until(lambda: "step 3 of" in seat.text and seat.page.feedback)
+
+
+async def test_a_live_view_keeps_keys_for_its_first_frame(context):
+    engine = LoadingEngine(context.engine)
+    async with at_step(replace(context, engine=engine), "tour/pieces") as seat:
+        engine.ready = False
+        seat.send("<pagedown> <up>")
+        await seat.until(lambda: "PyTorch is loading" in seat.text)
+        engine.loaded.set()
+        await seat.settled()
+        assert float(seat.page.fields[1].value) > 0
+
+
+async def test_no_verdict_shows_before_its_answer_is_on_disk(context):
+    async with at_step(context, "tour/sum") as seat:
+        written = asyncio.Event()
+        seat.app.navigator.context.journal.saved = written.wait
+        seat.send("20 <enter> 77")
+        await seat.until(lambda: "77" in seat.text)
+        await seat.app.step.catch_up()
+        await seat.pilot.pause()
+        assert "not yet" not in seat.text
+        written.set()
+        assert "That adds them" in await seat.settled()

@@ -1,0 +1,97 @@
+"""The menu, the palette, the mouse, and what the app does with any keys at all."""
+
+import pytest
+from textual import events
+from textual.geometry import Size
+
+from tests import monkey
+from tests.seat import at_step, on_sample_course, seated
+from tutor.app.course.explore import ExploreSession
+from tutor.app.course.page import Note, Page
+from tutor.app.course.practice import PracticeSession
+from tutor.app.course.route import CourseSession
+from tutor.app.tui.measuring import measuring
+
+
+async def test_the_menu_jumps_and_restarts_only_when_confirmed(context):
+    async with at_step(context, "tour/sum") as seat:
+        assert "✓ right" in await seat.press("100 <enter> <escape> x <enter>")
+        assert "step 1 of" in await seat.press("<escape> x <down> <enter>")
+        text = await seat.press("<escape> <right> 6 <enter>")
+        assert "step 6 of" in text
+        assert "100" not in text
+        assert "Too long" in await seat.press("<escape> <down> <enter>")
+
+
+async def test_the_menus_letters_work_while_typing(context):
+    async with at_step(context, "tour/sum") as seat:
+        assert "Multiply." in await seat.press("<escape> h")
+        assert "def loss" in await seat.press("<escape> b <escape> t")
+        assert "step 6 of" in await seat.press("q <escape> n")
+        assert "On this page" in await seat.press("<escape> ?")
+        await seat.press("<enter> <escape> c <escape> d")
+        assert (seat.app.appearance.theme, seat.app.appearance.pen) == ("light", "blocks")
+
+
+async def test_the_palette_runs_commands_and_opens_lessons_even_in_a_burst(context):
+    async with at_step(context, "tour/sum") as seat:
+        assert "Multiply." in await seat.press("<ctrl+p> hint <enter>")
+        assert "▌12" in await seat.press("<ctrl+p> [/ <escape> 12")
+        assert "Too long" in await seat.press("<escape> / too <space> long <enter>")
+
+
+async def test_the_mouse_chooses_sorts_and_presses_the_footers_keys(context):
+    async with at_step(context, "tour/choice") as seat:
+        await seat.click("To the right")
+        assert "That is uphill" in await seat.click("To the right")
+        assert "Which is which" in await seat.click("pgdn")
+        await seat.click("2 parameter")
+        assert list(seat.app.step.view.form.answers().values()) == ["parameter", "", ""]
+        await seat.click("pgdn")
+        await seat.click("∂L/∂b", right=9)
+        assert "✓ right" in await seat.press("-5 <enter>")
+
+
+async def test_ctrl_c_copies_a_selection_and_otherwise_quits(context):
+    async with at_step(context, "tour/sum") as seat:
+        x, y = seat.find("many fits")
+        await seat.mouse(events.MouseDown, x, y)
+        await seat.mouse(events.MouseMove, x + 8, y)
+        await seat.mouse(events.MouseUp, x + 8, y)
+        await seat.press("<ctrl+c>")
+        assert seat.app.clipboard == "many fits"
+        seat.send("20 <enter> <ctrl+c>")  # a miss is selected too, but not by the learner
+        await seat.until(lambda: seat.app.return_code == 0)
+
+
+async def test_everything_is_seven_bit_in_ascii(context):
+    async with at_step(context, "tour/numbers", (120, 40), glyphs="ascii") as seat:
+        for keys in ("é数", "<ctrl+g>", "<escape> <escape>", "/", "<escape> <escape> e"):
+            assert (await seat.press(keys)).isascii()
+
+
+async def test_lint_measures_what_the_screen_hides(context):
+    async with at_step(context, "very-long/long") as seat:
+        page, hidden = seat.page, seat.app.step.view.body.max_scroll_y
+    async with measuring() as rows_hidden:
+        assert await rows_hidden(page) == hidden > 0
+        assert await rows_hidden(Page("short", [Note("a")] * 11)) == 0
+        assert await rows_hidden(Page("short", [Note("a")] * 12)) == 2
+
+
+@pytest.mark.parametrize("start", ["tour/numbers", "tour/words", "explore", "practice"])
+async def test_random_keys_never_crash(context, start):
+    context = on_sample_course(context)
+    sessions = {"explore": ExploreSession, "practice": PracticeSession}
+    session = sessions[start](context) if start in sessions else CourseSession(context, start)
+    async with seated(session) as seat:
+        seat.app.end = lambda: None  # a key that quits is passed over
+        for kind, *details in monkey.actions(start, 150):
+            if kind == "key":
+                seat.app.post_message(events.Key(*details))
+            elif kind == "paste":
+                seat.app.post_message(events.Paste(*details))
+            else:
+                seat.app.post_message(events.Resize(*[Size(*details)] * 2))
+        await seat.until(lambda: not seat.app.message_queue_size)
+        await seat.until(seat.app.key_queue.empty.is_set)
