@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.page import CHOICE, Block, Note, Page, Prose
+from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
@@ -70,7 +70,9 @@ class Plain:
     def _say(self, blocks: Sequence[Block]) -> None:
         width = max(20, min(shutil.get_terminal_size().columns, 100) - 1)
         for block in blocks:
-            for line in typeset([block], width, self.appearance):
+            # A chart of bars is also a table, which a screen reader can read.
+            told = Grid(block.rows, block.header) if isinstance(block, Grid) else block
+            for line in typeset([told], width, self.appearance):
                 print(text_of(line).rstrip())
 
     def _tell(self, page: Page) -> None:

@@ -24,6 +24,7 @@ _MODULES = {
     "lab": "lab",
     "report": "report",
     "import": "importing",
+    "room": "room",
     "class": "classroom",
     "summary": "summary",
     "lint": "lint",

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from rich.cells import cell_len, set_cell_size
 
+from tutor.app.course.bars import Bars
 from tutor.app.course.page import Block, Grid, Listing, Note, Prose, without_claims
 from tutor.app.render.appearance import Appearance
+from tutor.app.render.bars import bar_lines
 from tutor.app.render.lines import Line, Run, fitted, length, wrapped
 
 _INLINE = re.compile(r"\*\*(.+?)\*\*|`(.+?)`")
@@ -23,6 +25,8 @@ def typeset(
         if lines and not feedback and not _belong_together(blocks[index - 1], block):
             lines.append([])
         match block:
+            case Bars():
+                lines += bar_lines(block, width, appearance)
             case Grid():
                 lines += _grid(block, width, appearance)
             case Listing(code):

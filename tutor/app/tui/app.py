@@ -1,6 +1,7 @@
 """The learner's app: the step screen, and what opens over it."""
 
 import asyncio
+import dataclasses
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -159,6 +160,7 @@ class TutorApp(BaseApp):
     def _change(self, settings: Settings) -> None:
         self._settings = settings
         RECORD_WRITER.submit(lambda: settings.save(self._folder))
-        self.set_appearance(Appearance.of(settings))
+        pen = self.appearance.pen if settings.glyphs == "auto" else settings.glyphs
+        self.set_appearance(dataclasses.replace(self.appearance, pen=pen, theme=settings.theme))
         self.call_next(self.refresh_css, animate=False)  # so that borders are drawn again too
         self.start(self.step.show())

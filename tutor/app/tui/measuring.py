@@ -44,6 +44,7 @@ class _MeasuringApp(BaseApp):
         # Textual would lay the screen out only when it next paints, which takes far longer.
         for widget in (view, *view.walk_children(Widget)):
             widget._clear_arrangement_cache()
+            widget._box_model_cache.clear()
             widget.clear_cached_dimensions()
         placed = view.arrange(Size(width, height - FOOTER_ROWS)).placements
         region = next(each.region for each in placed if each.widget is view.body)

@@ -290,6 +290,8 @@ class StepScreen(Screen[None]):
             form.forget(before.id)
         else:
             await self.view.show(page, self.app.appearance)
+            if page.blocks != before.blocks and not page.live:
+                self.view.body.scroll_end(animate=False)  # a worked example has grown by a line
             # A setting that was refused stays in its field, to be corrected.
             if not (page.live and page.fields == before.fields and form.field and page.feedback):
                 form.focus_what_is_open()

@@ -59,8 +59,8 @@ class PageView(Vertical):
                 self._show_feedback(page.feedback)
             if page.id != before.id:
                 self.body.scroll_home(animate=False, immediate=True)
-            elif (page.blocks, page.feedback) != (before.blocks, before.feedback):
-                self._keep_the_news_in_view(before)
+            elif page.feedback and page.feedback != before.feedback and not page.live:
+                self.body.scroll_end(animate=False)  # on a long page, the field is near the end
 
     def _set_layout(self) -> None:
         page, (width, height) = self.page, self.app.size
@@ -102,11 +102,6 @@ class PageView(Vertical):
     def show_controls(self, hints: list[KeyHint]) -> None:
         """The live view's keys, where they are too many for the footer."""
         self._controls.show(hints, partial(key_lines, hints, self._appearance), self._appearance)
-
-    def _keep_the_news_in_view(self, before: Page) -> None:
-        """Where a page is too long, its end holds the feedback, or a worked example's new line."""
-        if self.page.feedback or (self.page.closed and before.blocks and not self.page.panels > 1):
-            self.body.scroll_end(animate=False)
 
 
 def _readout(lines: list[str], width: int) -> list[Line]:
