@@ -14,7 +14,6 @@ from tutor.protocol.errors import UserError
 if TYPE_CHECKING:
     from tutor.app.course.page import Block
     from tutor.app.record.journal import Journal
-    from tutor.app.room.sending import Room
 
 
 @click.command("pair")
@@ -45,10 +44,13 @@ def command(
         from tutor.app.course.exercise import exercise_steps
         from tutor.app.course.pair import PairSession
         from tutor.app.course.practice import tidy_code
-        from tutor.cli.joining import enter_room
+        from tutor.app.course.schema import Step
+        from tutor.app.room.joining import enter_room, in_room
         from tutor.cli.output import show
 
-        found, steps = enter_room(front, room, target, code) if room else (None, [])
+        found, steps = None, list[Step]()
+        if room:
+            front.context, found, steps = enter_room(front.context, room, target, code)
         exercise, course = found.exercise if found else None, front.context.course
         if exercise and steps:
             code, minutes = exercise.code, minutes or exercise.minutes
@@ -61,7 +63,7 @@ def command(
         _settle_owner(both, owner, may_ask=names is None or sys.stdin.isatty())
         members = [open_journal(course, name) for name in both]
         if found:
-            members = [_in_room(member, found) for member in members]
+            members = [in_room(member, found, as_pair=True) for member in members]
         session = PairSession(front.context, members, steps, code, minutes or 0, bool(found))
         session.closing = [note for member in members for note in _where_work_is(member)]
         try:
@@ -113,18 +115,6 @@ def _settle_owner(names: list[str], given: str | None, may_ask: bool) -> None:
         account.owner = replies[reply]
     account.guests = sorted({*account.guests, *folded} - {account.owner.casefold()})
     account.save()
-
-
-def _in_room(own: "Journal", room: "Room") -> "Journal":
-    from tutor.app.record.home import owns_account
-    from tutor.app.room.sending import RoomJournal
-    from tutor.app.room.shares import ShareFile
-
-    journal = RoomJournal(own, room)
-    if not owns_account(own.name):
-        journal.share = ShareFile(room, own.name)
-    journal.arrive(as_pair=True)
-    return journal
 
 
 def _where_work_is(member: "Journal") -> list["Block"]:
