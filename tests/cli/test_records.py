@@ -7,9 +7,14 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.classes import done_steps, write_course
 from tests.commands import tutor
-from tutor.app.course.session import CourseSession
+from tests.learner import solve
+from tutor.app.course.belonging import open_journal
+from tutor.app.course.loader import Course
+from tutor.app.course.route import CourseSession
 from tutor.app.record.journal import Journal
+from tutor.protocol.problem import Mark
 
 AWKWARD = "<script>x</script> **b** [l](http://a.b) | `c` \x1b[2J"
 
@@ -115,3 +120,57 @@ def test_lab_start_never_overwrites_and_check_reports_each_function(tmp_path):
     assert (status, len(findings)) == (1, 8)
     assert findings["predict"]["explanations"] == [["no-bias"]]
     assert findings["mse"]["verdict"] == "todo"
+
+
+def test_another_persons_record_is_refused_unless_it_is_claimed(handed_in):
+    for options in ([], ["--as", "Li"]):
+        status, _, err = tutor("import", handed_in[1], *options)
+        assert (status, "record of Ada" in err) == (2, True)
+    assert not Journal.open().events
+    assert tutor("import", handed_in[1], "--mine").status == 0
+    assert Journal.open().events == Journal.open("Ada").events
+
+
+def test_a_full_disk_leaves_the_earlier_report_and_imports_nothing(handed_in, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    before = handed_in[1].read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    assert "No space" in tutor("report", "--as", "Ada", "--out", handed_in[1]).err
+    assert handed_in[1].read_bytes() == before
+    assert "Nothing was imported" in tutor("import", handed_in[1], "--mine").err
+    assert (Journal.open().events, Journal.open().notice) == ([], "")
+
+
+def test_the_owner_of_an_account_has_one_record_alone_and_in_pairs(tmp_path):
+    course = ("--course", write_course(tmp_path / "course"))
+    Journal.open("Ada").record("answer", "a/earlier", done=True)
+    assert "Whose account" in tutor("pair", "small", *course, given="Ada\nSam\n1\n1\n2\n").out
+    assert done_steps(*course) == done_steps(*course, "--as", "sam") == {"vote"}
+    assert Journal.open().is_done("a/earlier")
+    assert tutor("report").out.startswith("# Learning record: Ada")
+    assert "Whose account" not in tutor("pair", "small", *course, given="Li\nada\n").out
+
+
+async def test_the_report_tells_explanations_twins_and_code(context, tmp_path):
+    course = Course(write_course(tmp_path / "course"))
+    journal = open_journal(course)
+    session = CourseSession(replace(context, course=course, journal=journal), "small/why")
+    for answers in ({"words": "down is down"}, {"choice": "The loss is negative"}):
+        await session.enter(answers)
+    await solve(session)
+    journal.record("hint", "small/slopes", values={"gave_away": 1})
+    journal.record("answer", "small/slopes", done=True, code="x = '```'")
+    right = {"answers": {"dw": "2"}, "marks": {"dw": Mark("right")}, "done": True}
+    journal.record("answer", "small/slopes+twin1", **right)
+    report = tutor("report", "--course", course.folder).out
+    for told in (
+        "### why: done with help",
+        "In their own words: down is down\n- Wrong: The loss is negative\n- Right: ",
+        "### slopes: done unaided",
+        "another like it, to do alone:\n\n- Right: ∂L/∂w = 2",
+        "````python\nx = '```'\n````",
+    ):
+        assert told in report
+    assert "W01" not in report

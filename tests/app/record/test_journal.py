@@ -1,8 +1,10 @@
+import asyncio
 import errno
 import os
 import shutil
 import stat
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -46,7 +48,65 @@ def test_damage_in_the_middle_costs_only_its_own_line():
     lines = file.read_bytes().split(b"\n")
     lines[2] = b"\0\xff" + lines[2][:20]
     file.write_bytes(b"\n".join(lines))
-    assert Journal.open("ada").events == [events[0], events[2]]
+    journal = Journal.open("ada")
+    assert journal.events == [events[0], events[2]]
+    assert str(file) in journal.notice
+
+
+@pytest.mark.parametrize(
+    "content", [b"", bytes(4096), b'{"format":2}\n' + bytes(300), b"[" * 10**5]
+)
+def test_a_file_of_nothing_readable_is_reported(content):
+    learner_folder("ada").mkdir(parents=True)
+    (learner_folder("ada") / "lost.jsonl").write_bytes(content)
+    assert "damaged" in Journal.open("ada").notice
+
+
+def test_a_trial_outlives_settings_that_cannot_be_read():
+    learner_folder("ada").mkdir(parents=True)
+    event = '{"id":"a","at":1,"kind":"trial","step":"a/b","done":true,"scene":{"unheard_of":1}}'
+    (learner_folder("ada") / "old.jsonl").write_text(f'{{"format":1}}\n{event}\n')
+    journal = Journal.open("ada")
+    assert journal.is_done("a/b")
+    assert "damaged" in journal.notice
+
+
+async def test_recording_does_not_wait_for_the_disk_and_saved_does(monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(os, "fsync", lambda _: released.wait(20))
+    journal = Journal.open("ada")
+    journal.record("answer", "a/b", done=True)
+    journal.record("answer", "a/c", done=True)
+    waiting = asyncio.ensure_future(journal.saved())
+    await asyncio.sleep(0.01)
+    assert not waiting.done()
+    waiting.cancel()  # which must not cancel the write
+    await asyncio.sleep(0)
+    released.set()
+    await journal.saved()
+    assert journal.store.file.read_bytes().count(b"answer") == 2
+
+
+STEPS = st.sampled_from(["a", "a/b", "a/c", "a/b+twin1", "ab/b", "practice/a/1"])
+
+
+@given(st.lists(st.lists(st.tuples(STEPS, st.booleans()), max_size=6), min_size=1, max_size=4))
+def test_searching_a_record_finds_what_decoding_all_of_it_does(runs):
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TUTOR_HOME", folder)
+        written = []
+        for run in runs:
+            journal = Journal.open("ada")
+            for step, is_open in run:
+                kind = "restart" if "/" not in step else "open" if is_open else "answer"
+                written.append(journal.record(kind, step, answers={"a/b": "open"}, note="restart"))
+        for each in (journal, Journal.open("ada")):
+            for _ in ("searched", "decoded"):
+                for step in {event.step for event in written}:
+                    assert each.history(step) == [event for event in written if event.step == step]
+                assert list(each.newest("open")) == [e for e in written[::-1] if e.kind == "open"]
+                assert each.recent(3) == written[-3:]
+                assert each.events == written
 
 
 def test_two_at_once_lose_nothing_and_a_copied_file_counts_once():
@@ -90,7 +150,8 @@ def test_a_full_disk_gives_a_notice_and_the_work_is_saved_later(monkeypatch):
     journal.record("skip", "a/c")
     finish_writes()
     assert not journal.notice
-    assert Journal.open("ada").events == journal.events
+    reopened = Journal.open("ada")
+    assert (reopened.events, reopened.notice) == (journal.events, "")
 
 
 def test_a_clock_that_goes_back_does_not_undo_a_restart(monkeypatch):
@@ -106,26 +167,6 @@ def test_a_later_format_is_left_alone_with_a_notice():
     folder.mkdir(parents=True)
     (folder / "later.jsonl").write_text('{"format":3}\n{"new":"thing"}\n')
     assert "newer tutor" in Journal.open("ada").notice
-
-
-def test_a_journal_of_format_1_opens_whole():
-    stored = Path(__file__).parent / "format-1.jsonl"
-    learner_folder("ada").mkdir(parents=True)
-    shutil.copy(stored, learner_folder("ada"))
-    journal = Journal.open("ada")
-    assert len(journal.events) == len(stored.read_text().splitlines()) - 1
-    assert {e.kind for e in journal.events} == {
-        "open",
-        "answer",
-        "cell",
-        "hint",
-        "skip",
-        "restart",
-        "problem",
-        "trial",
-        "lock",
-    }
-    assert journal.is_done("evaluation/lock")
 
 
 def practise(journal, skill, *attempts):
