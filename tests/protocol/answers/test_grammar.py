@@ -5,8 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tutor.protocol.answers import Unreadable, preview, read_formula, read_number, split_values
-from tutor.protocol.answers.tree import written
+from tutor.protocol.answers import (
+    Unreadable,
+    preview,
+    read_formula,
+    read_list,
+    read_number,
+    spread,
+    written,
+)
 
 FORMS = {
     0.65: [
@@ -39,6 +46,8 @@ FORMS = {
     ],
     9: ["3²", "3^2", "3**2", "(-3)²", "sqrt(81)", "√81", "√(80+1)", "3(1+2)", "(1+2)(1+2)", "3×3"],
     -9: ["-3²"],
+    2: ["log10(100)", "log_10 100", "log₂(4)", "LOG10(100)", "ln(exp(2))", "½·4", "1/2 (4)"],
+    0.67: ["2/3 = 0.67", "0.333*2 ≈ 0.67", "w = 2/3 = 0.667 = 0.67", "=0.67"],
     79274.81: ["79,274.81", "79.274,81", "79274,81"],
     1234567: ["1,234,567"],
     0.123: ["0,123"],
@@ -67,24 +76,6 @@ def test_the_digits_typed_are_counted(text, digits, quantum):
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "(0.8, 0.5)",
-        "[0.8, 0.5]",
-        "⟨0.8, 0.5⟩",
-        "0,8; 0,5",
-        "(0.8,0.5)",
-        "0.8,0.5",
-        "b=0.5, w=0.8",
-        "θ = (0.8, 0.5)",
-        "(w, b) = (4/5, 1/2)",
-    ],
-)
-def test_a_pair_is_split(text):
-    assert [read_number(part).value for part in split_values(text)] == [0.8, 0.5]
-
-
-@pytest.mark.parametrize(
     ("text", "said"),
     [
         ("1,234", "1234 or 1.234"),
@@ -105,6 +96,12 @@ def test_a_pair_is_split(text):
         ("1.2.3", "not one number"),
         ("w=1, b=2", "several"),
         ("", "Type an answer"),
+        ("5 = -8", "5 is not -8"),
+        ("-8.4 = -8", "is not"),
+        ("2+2 = 5", "which is 4"),
+        ("dw = 5 = 7 = 7", "5 is not 7"),
+        ("w - 0.1*8 = 3", "no meaning"),
+        ("1e99999999999999999999", "too large"),
     ],
     ids=lambda value: value[:20],
 )
@@ -135,6 +132,12 @@ PIECES = [
     "9^",
     "×10^",
     "1e-400",
+    "d/dw",
+    "dL/db",
+    "d",
+    "log2",
+    "θ0",
+    "db=",
 ]
 
 
@@ -144,6 +147,10 @@ def test_any_text_is_read_or_refused(text):
         assert math.isfinite(read_number(text).value)
     with suppress(Unreadable):
         assert preview(text, formula=True)
+    with suppress(Unreadable):
+        assert preview(text)
+    with suppress(Unreadable):
+        assert spread(["dw", "db"], {"dw": text}).keys() <= {"dw", "db"}
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
@@ -167,3 +174,66 @@ def test_arithmetic_and_its_reading_back_agree_with_python(text):
         expected = eval(text)
         assert read_number(text).value == pytest.approx(expected)
         assert read_number(written(read_formula(text))).value == pytest.approx(expected)
+
+
+@given(arithmetic, st.integers(1, 9))
+def test_a_false_equals_is_never_passed_over(text, off):
+    with suppress(ZeroDivisionError):
+        value = eval(text)
+        assert read_number(f"{text} = {value:.6g}").value == pytest.approx(value, rel=1e-5)
+        with pytest.raises(Unreadable, match="two sides"):
+            read_number(f"{text} = {value + off * (1 + abs(value)):.6g}")
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("-2x(y-ŷ(x))", "−2·x·(y − ŷ)"),
+        ("1/m sum((h_θ(x^(i)) - y^(i)) x_j^(i))", "(1/n)·Σ((ŷ − y)·x)"),
+        ("-2/N Σ_{i=1}^N x_i (y_i - (m x_i + c))", "(−2/n)·Σ(x·(y − (w·x + b)))"),
+        ("theta0 + θ₁x1 + beta_2 x_2", "b + w₁·x₁ + w₂·x₂"),
+        ("d/dw (y - wx - b)^2", "∂/∂w((y − w·x − b)²)"),
+        ("(∂/∂b) 1/n Σ r²", "∂/∂b((1/n)·Σ(r²))"),
+        ("d/dw (y - yhat) * 2r", "(∂/∂w(y − ŷ))·2·r"),
+        ("d/dr r^2 * d/dw r", "(∂/∂r(r²))·(∂r/∂w)"),
+        ("dJ(w,b)/dw = d(r^2)/dw = dw", "∂L/∂w = ∂/∂w(r²) = ∂L/∂w"),
+        ("dl/dw = mean(dl/dw)", "∂L/∂w = mean(∂ℓ/∂w)"),
+        ("Σxy/Σx²", "Σ(x·y)/Σ(x²)"),
+        ("Σx² w + Σx b", "(Σ(x²))·w + (Σ(x))·b"),
+        ("w* = Sxy/Sxx => b = ybar - w xbar", "w = Sxy/Sxx; b = y\u0304 − w·x\u0304"),
+    ],
+)
+def test_a_formula_is_read_back(text, read):
+    assert preview(text, formula=True) == read
+
+
+formulas = st.recursive(
+    st.sampled_from([*"xywbrnŷ2", "L", "x2"]),
+    lambda inner: (
+        st.tuples(inner, st.sampled_from("+-*/"), inner).map(lambda p: "({}){}({})".format(*p))
+        | st.tuples(st.sampled_from(["sum({})", "d/dw ({})", "-({})", "({})^2"]), inner).map(
+            lambda p: p[0].format(p[1])
+        )
+    ),
+    max_leaves=6,
+)
+
+
+@given(formulas)
+def test_what_is_read_back_means_the_same(text):
+    try:
+        tree = read_formula(text)
+    except Unreadable:
+        return
+    assert written(read_formula(written(tree))) == written(tree)
+
+
+@pytest.mark.parametrize("text", ["1,2.5,-3", "1 2.5 -3", "[1, 2.5, -3]", "1; 2,5; -3", "1;5/2;-3"])
+def test_a_list_is_read(text):
+    assert read_list(text) == (1, 2.5, -3)
+
+
+@pytest.mark.parametrize("text", ["1,2;3,4", "1 2; 3 4", "1,2,3;4,5,6", "1,5 2,5", "1,,2", "2,000"])
+def test_a_list_with_two_readings_is_refused(text):
+    with pytest.raises(Unreadable):
+        read_list(text)

@@ -1,1 +1,1 @@
-"""Marks typed formulas by their values at random points."""
+"""Marks formulas and derivations, line by line, by their values at random points."""

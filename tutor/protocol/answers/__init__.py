@@ -1,18 +1,14 @@
 """The one grammar for numbers and formulas that learners type. Nothing typed is executed."""
 
-from tutor.protocol.answers.reading import (
-    Typed,
-    preview,
-    read_expression,
-    read_formula,
-    read_number,
-    split_values,
-    spread,
-)
+from tutor.protocol.answers.fields import preview, spread
+from tutor.protocol.answers.formulas import Line, read_expression, read_formula, read_lines
+from tutor.protocol.answers.lists import read_list, split_values
+from tutor.protocol.answers.numbers import Typed, read_number
 from tutor.protocol.answers.tokens import Unreadable
-from tutor.protocol.answers.tree import Node, evaluate, names_in
+from tutor.protocol.answers.tree import Node, evaluate, names_in, written
 
 __all__ = [
+    "Line",
     "Node",
     "Typed",
     "Unreadable",
@@ -21,7 +17,10 @@ __all__ = [
     "preview",
     "read_expression",
     "read_formula",
+    "read_lines",
+    "read_list",
     "read_number",
     "split_values",
     "spread",
+    "written",
 ]

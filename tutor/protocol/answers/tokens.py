@@ -1,12 +1,14 @@
 """Cuts typed text into numbers, names and signs, in the many ways that people write them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tutor.protocol.errors import UserError
 
+MAX_LENGTH = 400
 MINUS_SIGNS = "−–—‐‑‒﹣－"
+WORD = re.compile(r"[^\W\d²³¹⁰-⁹]\w*")
 _SIGNS = {
     **dict.fromkeys("-" + MINUS_SIGNS, "-"),
     **dict.fromkeys("*×·⋅∙•∗", "*"),
@@ -14,25 +16,28 @@ _SIGNS = {
     **dict.fromkeys("([{", "("),
     **dict.fromkeys(")]}", ")"),
     **dict.fromkeys("Σ∑", "Σ"),
+    **dict.fromkeys("=≈~←", "="),
     "+": "+",
     "^": "^",
     "√": "√",
 }
+_LONG_SIGNS = {"**": "^", "==": "=", ":=": "=", "~=": "=", "=~": "="}
+_FRACTIONS = {"½": "0.5", "¼": "0.25", "¾": "0.75"}
 FUNCTIONS = {
     "sqrt": "√",
     "sum": "sum",
     "mean": "mean",
     "avg": "mean",
     "abs": "abs",
+    "exp": "exp",
     "ln": "ln",
-    "log": "ln",
+    "log": "ln",  # as in PyTorch, and in the course
 }
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_FUNCTION = re.compile("|".join(FUNCTIONS), re.IGNORECASE)
+_LOG_WITH_BASE = re.compile(r"log_?\{?([0-9]+|[₀-₉]+)\}?(?=\s*\(|\s+\d)", re.IGNORECASE)
+PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁻⁺", "01234567890123456789-+")
 _POWER = re.compile("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _NUMBER = re.compile(rf"([0-9][0-9.,]*|[.,][0-9][0-9.,]*)(?:[eE]([-+{MINUS_SIGNS}]?[0-9]+))?")
-_WORD = re.compile(r"[^\W\d²³¹⁰-⁹]\w*")
-# An example's label, as in x_i or x^(i), changes nothing about a formula.
-_LABEL = re.compile(r"_?i(?![a-z])|_\{i\}|\[i\]|\^\(i\)|\^\{\(i\)\}|\^i|\(i\)|⁽ⁱ⁾|ᵢ")
 
 
 class Unreadable(UserError):
@@ -44,63 +49,61 @@ class Unreadable(UserError):
 
 
 class Token(NamedTuple):
-    kind: str  # "number", "name", "function", "end", or the sign itself
+    kind: str  # "number", "name", "function", "log", "d", "end", or the sign itself
     text: str
     place: int
+    end: int
 
 
-def tokens(text: str, vocabulary: Mapping[str, str] | None) -> Iterator[Token]:
-    """`vocabulary` maps spellings to names, so `wx` is w times x. None takes any word whole."""
-    spellings = sorted({**FUNCTIONS, **(vocabulary or {})}, key=len, reverse=True)
+# Reads the word that starts at an index, or raises Unreadable. Words depend on the question.
+WordReader = Callable[[str, int], Token]
+
+
+def tokens(text: str, read_word: WordReader) -> Iterator[Token]:
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"That is too long: a line has at most {MAX_LENGTH} characters.")
     at = 0
     while at < len(text):
         character = text[at]
         if character.isspace():
             at += 1
-        elif text.startswith("**", at):
-            yield Token("^", "^", at)
-            at += 2
+            continue
+        if (pair := text[at : at + 2]) in _LONG_SIGNS:
+            token = Token(_LONG_SIGNS[pair], pair, at, at + 2)
         elif character in _SIGNS:
-            yield Token(_SIGNS[character], character, at)
-            at += 1
+            token = Token(_SIGNS[character], character, at, at + 1)
+        elif character in _FRACTIONS:
+            token = Token("number", _FRACTIONS[character], at, at + 1)
         elif found := _NUMBER.match(text, at):
             exponent = re.sub(f"[{MINUS_SIGNS}]", "-", found[2] or "0")
-            yield Token("number", f"{_plain_digits(found[1], at)}e{exponent}", at)
-            at = found.end()
+            if len(exponent.lstrip("+-0")) > 4:
+                raise Unreadable("This power of ten is too large.", at)
+            token = Token("number", f"{_plain_digits(found[1], at)}e{exponent}", at, found.end())
         elif found := _POWER.match(text, at):
-            yield Token("^", "^", at)
-            yield Token("number", found[0].translate(_RAISED), at)
-            at = found.end()
-        elif vocabulary is None and (found := _WORD.match(text, at)):
-            kind = "function" if found[0] in FUNCTIONS else "name"
-            yield Token(kind, FUNCTIONS.get(found[0], found[0]), at)
-            at = found.end()
+            yield Token("^", "^", at, at)
+            token = Token("number", found[0].translate(PLAIN_DIGITS), at, found.end())
+        elif found := _LOG_WITH_BASE.match(text, at):
+            token = Token("log", found[1].translate(PLAIN_DIGITS), at, found.end())
         else:
-            token, at = _word(text, at, spellings, vocabulary or {})
-            yield token
-    yield Token("end", "", len(text))
+            token = read_word(text, at)
+        yield token
+        at = token.end
+    yield Token("end", "", len(text), len(text))
 
 
-def _word(
-    text: str, at: int, spellings: list[str], vocabulary: Mapping[str, str]
-) -> tuple[Token, int]:
-    for spelling in spellings:
-        end = at + len(spelling)
-        if text[at:end].lower() != spelling:
-            continue
-        if spelling in FUNCTIONS:
-            return Token("function", FUNCTIONS[spelling], at), end
-        label = _LABEL.match(text, end)
-        return Token("name", vocabulary[spelling], at), label.end() if label else end
-    if text[at] in "xX" and re.search(r"[\d)]\s*$", text[:at]):
-        return Token("*", "x", at), at + 1  # 2 x 3, where x is not a variable
-    word = _WORD.match(text, at)
-    if not word:
-        shown = text[at] if text[at].isprintable() else "?"
-        raise Unreadable(f"“{shown}” is not part of a number or a formula.", at)
-    known = sorted(set(vocabulary.values()) - {"π"})
-    advice = f"Use {', '.join(known)}." if known else "Type a number, or arithmetic on numbers."
-    raise Unreadable(f"“{word[0][:20]}” has no meaning here. {advice}", at)
+def function_at(text: str, at: int) -> Token | None:
+    found = _FUNCTION.match(text, at)
+    if not found or found[0].lower() not in FUNCTIONS:
+        return None
+    return Token("function", FUNCTIONS[found[0].lower()], at, found.end())
+
+
+def unknown_word(text: str, at: int, advice: str) -> Unreadable:
+    for word in WORD.finditer(text):
+        if word.start() <= at < word.end():
+            return Unreadable(f"“{word[0][:20]}” has no meaning here. {advice}", at)
+    shown = text[at] if text[at].isprintable() else "?"
+    return Unreadable(f"“{shown}” is not part of a number or a formula.", at)
 
 
 def _plain_digits(digits: str, place: int) -> str:

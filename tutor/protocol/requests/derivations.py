@@ -1,14 +1,25 @@
-"""Requests about typed formulas."""
+"""Requests about typed formulas and derivations."""
 
-from tutor.protocol.problem import Mark, ObjectiveName
+from msgspec import Struct
+
+from tutor.protocol.goals import Goal, Task
+from tutor.protocol.problem import Mark
 from tutor.protocol.requests.base import Request
 
 
-class MarkFormula(Request[Mark]):
-    text: str
-    name: str
-    one_example: bool
-    objective: ObjectiveName
+class MarkedDerivation(Struct):
+    """`overall` is `right` only when the last line is a finished answer, and `close` before."""
+
+    overall: Mark
+    lines: list[Mark] = []  # empty if a line could not be read
+    link: int = 0  # the first expression that is wrong, counted from 1 through all the lines
+    next_task: Task = "nothing"
 
 
-DerivationRequest = MarkFormula
+class MarkDerivation(Request[MarkedDerivation]):
+    goal: Goal
+    lines: tuple[str, ...]
+    complete: bool = True  # false while more lines may come, so that a side remark may be last
+
+
+DerivationRequest = MarkDerivation

@@ -6,6 +6,7 @@ from tutor.app.course import progress
 from tutor.app.course.activities.base import Activity, Context, ReadActivity, SealedActivity
 from tutor.app.course.activities.choice import ChoiceActivity, SortActivity
 from tutor.app.course.activities.code import CodeActivity
+from tutor.app.course.activities.derivation import DerivationActivity
 from tutor.app.course.activities.experiment import ExperimentActivity
 from tutor.app.course.activities.explain import CompareActivity, PiecesActivity
 from tutor.app.course.activities.formula import FormulaActivity
@@ -26,6 +27,7 @@ _KINDS: dict[str, type[Activity[Any]]] = {
     "numbers": NumbersActivity,
     "worked": WorkedActivity,
     "formula": FormulaActivity,
+    "derivation": DerivationActivity,
     "guess": GuessActivity,
     "explain": PiecesActivity,
     "experiment": ExperimentActivity,

@@ -1,28 +1,26 @@
-"""Typing a loss or a derivative as a formula."""
+"""Typing a loss or a derivative as a formula, which is marked as a derivation of one line."""
 
 from tutor.app.course.activities.base import Activity, Answers
 from tutor.app.course.page import TONES, Field, Note, Page
+from tutor.app.course.progress import entered
 from tutor.app.course.schema import Formula
-from tutor.protocol.names import label
-from tutor.protocol.requests.derivations import MarkFormula
-
-_TERMS = {"loss": "r²", "dw": "r·x", "db": "r"}
-
-
-def worked_formula(step: Formula) -> str:
-    halved = step.problem.objective.startswith("half")
-    front = ("(1/2)·" if halved else "") if step.of == "loss" else "−" if halved else "−2·"
-    total = "mean" if step.problem.objective.endswith("mse") else "sum"
-    return front + (_TERMS[step.of] if step.over == "example" else f"{total}({_TERMS[step.of]})")
+from tutor.protocol.answers.formulas import split_lines
+from tutor.protocol.goals import Goal
+from tutor.protocol.requests.derivations import MarkDerivation
 
 
 class FormulaActivity(Activity[Formula]):
+    @property
+    def goal(self) -> Goal:
+        step = self.step
+        return Goal(step.of, step.over == "example", step.problem.objective)
+
     def fill(self, page: Page) -> None:
-        name, text, mark = self.step.of, "", None
-        for event in self.events("answer"):
-            text, mark = (event.answers or {}).get(name, ""), (event.marks or {}).get(name)
-        shown = label(name, one_example=self.step.over == "example")
-        page.fields = [Field(name, shown, "formula", text, mark.verdict if mark else None)]
+        name = self.step.of
+        text, mark = entered(self.events("answer")).get(name, ("", None))
+        page.fields = [
+            Field(name, self.goal.title, "formula", text, mark.verdict if mark else None)
+        ]
         if mark and mark.credited:
             page.feedback = [Note("It agrees with PyTorch at every point tried.", "good", "Right")]
         elif mark:
@@ -31,13 +29,19 @@ class FormulaActivity(Activity[Formula]):
     async def answer(self, answers: Answers) -> bool:
         if self.done:
             return True
-        step, text = self.step, answers.get(self.step.of, "")
-        request = MarkFormula(text, step.of, step.over == "example", step.problem.objective)
-        mark = await self.engine.ask(request)
+        name, text = self.step.of, answers.get(self.step.of, "")
+        mark = (await self.engine.ask(MarkDerivation(self.goal, tuple(split_lines(text))))).overall
         if mark.verdict == "unreadable":
             return self.say(mark.message)
-        self.record("answer", answers={step.of: text}, marks={step.of: mark}, done=mark.credited)
+        self.record("answer", answers={name: text}, marks={name: mark}, done=mark.credited)
         return False
 
     def ladder(self, field: str) -> tuple[str, list[str]]:
-        return "", [*self.step.hints, f"{worked_formula(self.step)}, where r = y − (w·x + b)"]
+        goal = self.goal
+        return "", [*self.step.hints, f"{goal.answer}, where r = y − ({goal.prediction()})"]
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        return {self.step.of: self.goal.answer}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        return [{self.step.of: text} for text in (f"−({self.goal.answer})", self.goal.start)]

@@ -1,0 +1,147 @@
+"""Deriving a formula, or solving an equation, a line at a time."""
+
+from collections.abc import Sequence
+
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.page import Block, Field, Note, Page
+from tutor.app.course.schema import Derivation
+from tutor.protocol.answers.formulas import split_lines
+from tutor.protocol.goals import Goal, WorkedStep
+from tutor.protocol.problem import Mark
+from tutor.protocol.requests.derivations import MarkDerivation, MarkedDerivation
+
+LINE = "line"
+MarkedLine = tuple[str, Mark]
+
+
+class DerivationActivity(Activity[Derivation]):
+    """Right lines stay. A wrong one stays, with those that follow from it, until it is retyped."""
+
+    def __init__(self, step: Derivation, context: Context) -> None:
+        super().__init__(step, context)
+        one_example = step.over == "example" and step.goal in ("dw", "db")
+        self.goal = Goal(step.goal, one_example, step.problem.objective, step.problem.bias)
+        self._worked = self.goal.worked()
+        # Tidying up is not asked for, so the line before it is already a finished answer.
+        self._needed = [worked for worked in self._worked if worked.task != "tidy"]
+        self._given = [worked.line for worked in self._needed[:-1][: step.given]]
+
+    def _typed(self) -> list[MarkedLine]:
+        """An answer is stored under its line's number, and replaces that line and all after it."""
+        lines: list[MarkedLine] = []
+        for event in self.events("answer"):
+            for name, mark in (event.marks or {}).items():
+                number = name.removeprefix(f"{LINE} ")
+                if number.isdecimal():  # and not the answer to an earlier kind of step
+                    lines[int(number) - 1 :] = [((event.answers or {}).get(name, ""), mark)]
+            if event.done:
+                break
+        return lines
+
+    def _sound_and_broken(self) -> tuple[list[MarkedLine], list[MarkedLine]]:
+        """The lines before the first wrong one, and the rest."""
+        lines = self._typed()
+        wrong = [index for index, (_, mark) in enumerate(lines) if mark.verdict == "wrong"]
+        cut = wrong[0] if wrong else len(lines)
+        return lines[:cut], lines[cut:]
+
+    def _next_step(self) -> WorkedStep:
+        """The worked line that does what the learner's own lines need next."""
+        tasks = [event.note for event in self.events("answer") if event.note]
+        if not tasks:
+            return self._needed[len(self._given)]
+        return next((s for s in self._needed if s.task == tasks[-1]), self._needed[-1])
+
+    def fill(self, page: Page) -> None:
+        sound, broken = self._sound_and_broken()
+        page.blocks += [Note(f"  {line}") for line in self._given]
+        page.blocks += [_shown(line) for line in (*sound, *broken)]
+        if self.done:
+            page.feedback = [Note(self._result(), "good", "Derived")]
+            return
+        page.id = f"{page.id}/{len(sound)}/{len(broken)}"
+        text, mark = broken[0] if broken else ("", None)
+        label = "next line" if self._given or sound else "first line"
+        page.fields = [Field(LINE, label, "formula", text, mark.verdict if mark else None)]
+        page.enter = "check the line"
+        if len(broken) > 1:
+            message = "That follows rightly from the line marked ✗. Put that line right to finish."
+            page.feedback = [Note(message, "good"), Note(broken[0][1].message, "bad")]
+        elif mark:
+            page.feedback = [Note(mark.message, "bad")]
+        elif not sound:
+            page.feedback = [Note(self._how_to_type(), "quiet")]
+
+    def _result(self) -> str:
+        goal = self.goal
+        return goal.answer if goal.is_equation else f"{goal.title} = {goal.answer}"
+
+    def _how_to_type(self) -> str:
+        goal = self.goal
+        signs = [f"d/d{goal.parameter} (…) for a derivative", "^2 for a square"]
+        if not goal.one_example:
+            signs.insert(1, "sum(…) for Σ")
+        what = "an equation" if goal.is_equation else "a line"
+        return (
+            f"Type {what} and press Enter, in steps as small as you like. Write {', '.join(signs)}."
+        )
+
+    async def _mark(self, before: Sequence[MarkedLine], new: Sequence[str]) -> MarkedDerivation:
+        lines = (*self._given, *(text for text, _ in before), *new)
+        return await self.engine.ask(MarkDerivation(self.goal, lines, complete=False))
+
+    async def answer(self, answers: Answers) -> bool:
+        if self.done:
+            return True
+        new = split_lines(answers.get(LINE, ""))
+        if not new:
+            return self.say("Type a line first, or ask for a hint with ?.")
+        before, broken = self._sound_and_broken()
+        if broken and new == [broken[0][0]]:
+            return False  # pressing Enter again is not a second miss
+        marked = await self._mark(before, new)
+        if not marked.lines:
+            return self.say(marked.overall.message)
+        if broken and marked.lines[-len(new)].verdict == "wrong":
+            carried_on = await self._mark([*before, *broken], new)
+            if carried_on.lines and carried_on.lines[-len(new)].verdict == "follows":
+                before, marked = [*before, *broken], carried_on
+        names = [f"{LINE} {len(before) + number}" for number in range(1, len(new) + 1)]
+        self.record(
+            "answer",
+            answers=dict(zip(names, new, strict=True)),
+            marks=dict(zip(names, marked.lines[-len(new) :], strict=True)),
+            note="" if marked.link else marked.next_task,
+            done=marked.overall.verdict == "right",
+        )
+        if marked.overall.verdict == "close":
+            self.said = [Note(marked.overall.message, "good")]
+        return False
+
+    def ladder(self, field: str) -> tuple[str, list[str]]:
+        step = self._next_step()
+        own = self.step.hints if step is self._needed[len(self._given)] else ()
+        solution = "\n".join(f"    {worked.line}" for worked in self._worked)
+        return step.task, [
+            *own,
+            step.idea,
+            f"The next line can be:\n\n    {step.line}",
+            f"Each line follows from the one above it.\n\n{solution}",
+        ]
+
+    def free_hints(self, hints: list[str]) -> int:
+        next_line_finishes = self._next_step() is self._needed[-1]
+        return len(hints) - (2 if next_line_finishes else 1)
+
+    async def right_answers(self, page: Page) -> dict[str, str]:
+        return {LINE: self._worked[-1].line}
+
+    async def wrong_answers(self, page: Page) -> list[dict[str, str]]:
+        return [{LINE: f"{self._worked[-1].line} + 1"}]
+
+
+def _shown(line: MarkedLine) -> Block:
+    text, mark = line
+    if mark.verdict == "wrong":
+        return Note(f"✗ {text}", "bad")
+    return Note(f"✓ {text}", "good") if mark.verdict == "right" else Note(f"↳ {text}", "near")

@@ -1,0 +1,93 @@
+"""The names that learners and other books give to quantities, and ours for each."""
+
+import re
+import unicodedata
+
+_LETTERS = {
+    "θ": "theta",
+    "β": "beta",
+    "∂": "d",
+    "∇": "grad",
+    "Σ": "sum_",
+    "∑": "sum_",
+    "\u0302": "hat",
+    "\u0304": "bar",
+}
+_LOSS = "loss|cost|error|mse|sse|ssr|rss|l|j|e"
+_PARAMETER = r"(?:w|m|slope|weight|theta|beta|b)\d*|intercept|bias|c"
+_DERIVATIVE = re.compile(
+    rf"(?:d(?:(?:{_LOSS})/?d|/d)?|grad(?:ient)?)({_PARAMETER})|({_PARAMETER})\.?grad"
+)
+_OTHER_NAMES = {
+    **dict.fromkeys(("l", "j", "cost"), "loss"),
+    **dict.fromkeys(("grad", "gradl", "gradj", "gradient"), "gradient"),
+    **dict.fromkeys(("sse", "rss"), "sum_sq"),
+    **dict.fromkeys(("xbar", "xmean"), "mean_x"),
+    **dict.fromkeys(("ybar", "ymean"), "mean_y"),
+    **dict.fromkeys(("ssx", "ssxx", "sxx"), "sxx"),
+    **dict.fromkeys(("ssxy", "sxy"), "sxy"),
+    **dict.fromkeys(("ssy", "ssyy", "syy", "sst", "tss"), "syy"),
+    **dict.fromkeys(("corr", "rxy", "pearson"), "correlation"),
+    **dict.fromkeys(("rsquared", "rsq"), "r_squared"),
+    **dict.fromkeys(("sumxsquared", "sumx2"), "sum_xx"),
+    **dict.fromkeys(("residual", "e"), "r"),
+    **dict.fromkeys(("yhat", "ypred", "prediction", "predict", "pred"), "yhat"),
+    "sumrsquared": "sum_sq",
+    "sumxy": "sum_xy",
+    "sumx": "sum_x",
+    "sumy": "sum_y",
+}
+
+
+def spelled_out(label: str) -> str:
+    """A label in lower-case ASCII as far as that goes, with _ between its words."""
+    text = re.sub(r"\^2|²|\*\*2", "_squared", label.strip())
+    text = unicodedata.normalize("NFKD", "r_squared" if text == "R2" else text)
+    for letter, spelling in _LETTERS.items():
+        text = text.replace(letter, spelling)
+    return re.sub(r"[\s_-]+", "_", text.lower().replace("{", "").replace("}", ""))
+
+
+def _parameter(spelling: str) -> str:
+    stem, index = re.findall(r"(\D+)(\d*)", spelling)[0]
+    if index == "0" or stem in ("intercept", "bias", "c") or spelling == "b":
+        return "b"
+    if stem in ("theta", "beta") and not index:
+        return "theta"
+    return f"w{index}"
+
+
+def quantity_name(label: str) -> str:
+    """Our name for what a label means: `new_b@2` for `new θ₀@2`. One that is not known is kept.
+
+    A bare parameter gives `w`, `w2` or `b`, and the two vectors give `theta` and `gradient`.
+    """
+    label, at, update = label.partition("@")
+    suffix = at + update.strip()
+    if found := re.fullmatch(r"(.+?)\(([-+−\d.,; eE]*\d[\d.,; ]*)\)\s*", label):
+        label = re.sub(r"(?:^|(?<=[_ ]))[yhf]$", "yhat", found[1].strip())
+        suffix = "(" + re.sub(r"\s", "", found[2]).replace("−", "-") + ")" + suffix
+    # The arguments in J(w, b) say nothing new.
+    text = spelled_out(re.sub(r"(?<=[LJ])\([^()+−-]*\)", "", label))
+    prefix = ""
+    if found := re.fullmatch(r"(new|best)_?(.+)", text):
+        prefix, text = f"{found[1]}_", found[2]
+    elif found := re.fullmatch(r"(.+?)_?(new|')", text):
+        prefix, text = "new_", found[1]
+    return _unprefixed(text, prefix) + suffix
+
+
+def _unprefixed(text: str, prefix: str) -> str:
+    squeezed = text.replace("_", "")
+    if found := _DERIVATIVE.fullmatch(squeezed):
+        parameter = _parameter(found[1] or found[2])
+        return prefix + ("gradient" if parameter == "theta" else f"d{parameter}")
+    estimate = re.sub(r"hat|\*", "", squeezed)
+    if re.fullmatch(_PARAMETER, estimate):
+        return (prefix or ("best_" if estimate != squeezed else "")) + _parameter(estimate)
+    if squeezed in _OTHER_NAMES:
+        return prefix + _OTHER_NAMES[squeezed]
+    stem = squeezed.rstrip("0123456789")
+    if _OTHER_NAMES.get(stem, stem) in ("r", "yhat"):
+        return prefix + _OTHER_NAMES.get(stem, stem) + squeezed[len(stem) :]
+    return prefix + text
