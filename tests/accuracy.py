@@ -75,6 +75,8 @@ def measure(problems, seed=0):
                     continue
                 found = mark(name, text)
                 note("wrong is not right", found.verdict != "right", p, name, made, text)
+                if size == 2 and len(Decimal(text).as_tuple().digits) < 4:
+                    continue  # so short a number is no evidence of two mistakes
                 named = any(set(e) == set(made) or len(e) < size for e in found.explanations)
                 note(f"{size} named", named, p, name, made, text, found)
 

@@ -185,6 +185,12 @@ _MISTAKES = (
         "A calculator reads 1/2*n as (1/2)·n. Is your n under the fraction bar?",
     ),
     Mistake(
+        "other-quantity",
+        "The answer is the right value of something else.",
+        "another question is answered",
+        "What exactly is asked for here?",
+    ),
+    Mistake(
         "missed-row",
         "One example is left out of a sum.",
         "one example is left out",
@@ -214,12 +220,6 @@ _MISTAKES = (
         "The update is right for another round learning rate.",
         "another learning rate is used",
         "Which η does this problem give?",
-    ),
-    Mistake(
-        "other-quantity",
-        "The answer is the right value of something else.",
-        "another question is answered",
-        "What exactly is asked for here?",
     ),
     Mistake(
         "wrong-variable",

@@ -4,45 +4,8 @@ import re
 
 from msgspec import Struct
 
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_LABELS = {
-    "yhat": "ŷ{}",
-    "r": "r{}",
-    "sq": "r{}²",
-    "rx": "r{0}·x{0}",
-    "xx": "x{}²",
-    "xy": "x{0}·y{0}",
-    "x_rest": "x{0}·(y{0} − b)",
-    "new_yhat": "new ŷ{}",
-    "new_r": "new r{}",
-    "new_sq": "new r{}²",
-    "mean_r": "mean of r",
-    "sum_r": "Σr",
-    "sum_rx": "Σ(r·x{})",
-    "sum_sq": "Σr²",
-    "new_sum_sq": "new Σr²",
-    "sum_x": "Σx",
-    "sum_y": "Σy",
-    "sum_xx": "Σx²",
-    "sum_xy": "Σxy",
-    "sum_x_rest": "Σ(x·(y − b))",
-    "loss_factor": "factor before Σ",
-    "gradient_factor": "factor before Σ",
-    "rmse": "RMSE",
-    "w": "w{}",
-    "x": "x{}",
-    "final_w": "w{}",
-    "dw": "∂L/∂w{}",
-    "db": "∂L/∂b",
-    "loss_above": "L(w + h)",
-    "loss_below": "L(w − h)",
-    "central": "slope",
-    "new_w": "new w{}",
-    "example_loss": "its loss",
-    "new_example_loss": "its new loss",
-    "rate": "η",
-    "scale": "x times",
-}
+from tutor.protocol.cells import read_cell
+
 METHODS = {
     "batch": "batch",
     "sgd": "SGD",
@@ -71,10 +34,14 @@ class Notation(Struct, frozen=True, omit_defaults=True):
         return re.sub(r"(?<![A-Za-z_])([wbLη])([₀-₉]*)(?![A-Za-z_])", own_letter, text)
 
 
+OUR_NOTATION = Notation()
+
+
 def label(name: str, one_example: bool = False) -> str:
-    """One example's loss is ℓ, and that of them all is L."""
-    found = re.fullmatch(r"([a-z_]+)(\d*)", name)
-    if not found:
-        return name
-    pattern = _LABELS.get(found[1], found[1].replace("_", " "))
-    return pattern.replace("∂L", "∂ℓ" if one_example else "∂L").format(found[2].translate(_LOWERED))
+    """What a quantity or a setting is called. Any other text is left as it is."""
+    name = re.sub(r"^final_(?=w\d*$)", "", name)
+    if cell := read_cell(name):
+        return cell.label(one_example)
+    if name == "scale":
+        return "x times"
+    return name.replace("_", " ") if re.fullmatch(r"[a-z_]+\d*", name) else name

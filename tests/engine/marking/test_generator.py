@@ -1,6 +1,6 @@
 from tests import generated
-from tutor.engine.marking.catalogue import BY_ID
-from tutor.engine.marking.planted_mistakes import spoil
+from tutor.engine.marking.planted_mistakes import plant_mistake
+from tutor.protocol.mistakes import MISTAKES
 
 
 def test_problems_are_solvable_suit_paper_and_hide_no_mistake(course):
@@ -12,4 +12,6 @@ def test_problems_are_solvable_suit_paper_and_hide_no_mistake(course):
 
 
 def test_a_planted_mistake_is_a_recent_one_if_it_can_be():
-    assert spoil("any", ("stale-weight", "uphill")).options[0][0] == BY_ID["uphill"].cause
+    assert (
+        plant_mistake("any", ("stale-weight", "uphill")).options[0][0] == MISTAKES["uphill"].cause
+    )

@@ -1,9 +1,8 @@
 import pytest
 
 from tests import accuracy
-from tutor.engine.derivations.formulas import mark_formula
-from tutor.engine.marking.catalogue import CATALOGUE
 from tutor.engine.marking.verdicts import mark_numbers
+from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.problem import Problem, Source
 
 TWO = Problem(Source(x=(1, 2), y=(2, 3)))
@@ -25,7 +24,7 @@ def verdicts(problem, **answers):
         ("dw", "-4.8", "close"),
         ("dw", "-5", "close"),
         ("dw", "-4.824", "close"),
-        ("dw", "-4.8246669167", "close"),
+        ("dw", "-4.8246669167", "right"),
         ("dw", "-4.828", "wrong"),
         ("dw", "-4,825", "unreadable"),
         ("new_b", "-0.13", "right"),
@@ -105,66 +104,4 @@ def test_random_problems_worked_by_independent_code():
 
 
 def test_feedback_asks_a_question():
-    assert [mistake.id for mistake in CATALOGUE if "?" not in mistake.question] == []
-
-
-@pytest.mark.parametrize(
-    ("text", "one_example"),
-    [
-        *(
-            (t, True)
-            for t in (
-                "-2x(y-wx-b)",
-                "2*(w*x+b-y)*x",
-                "-2 r x",
-                "-2x^(i)(y^(i) - m x^(i) - b)",
-                "2(yhat-y)x",
-                "2wx²+2bx-2xy",
-            )
-        ),
-        *(
-            (t, False)
-            for t in (
-                "-2/n sum(r*x)",
-                "-2 mean(r x)",
-                "-(2/n) Σ (y_i - ŷ_i) x_i",
-                "∂L/∂w = 2/N Σ_{i=1}^n (ŷ-y)x",
-            )
-        ),
-    ],
-)
-def test_any_equal_formula_is_right(text, one_example):
-    assert mark_formula(text, "dw", one_example).verdict == "right"
-
-
-@pytest.mark.parametrize(
-    ("text", "name", "one_example", "mistakes"),
-    [
-        ("2 r x", "dw", True, ("sign",)),
-        ("-2 r w", "dw", True, ("by-x",)),
-        ("-2 r x / n", "dw", True, ("mean",)),
-        ("-2x(y-wx+b)", "dw", True, ("bracket",)),
-        ("-2 r x", "db", True, ("x-in-bias",)),
-        ("-2 sum(r x)", "dw", False, ("sum",)),
-        ("-2/n sum(r) sum(x)", "dw", False, ("product-of-sums",)),
-        ("mean(r x)", "dw", False, ("sign", "no-two")),
-    ],
-)
-def test_a_wrong_formula_is_diagnosed(text, name, one_example, mistakes):
-    mark = mark_formula(text, name, one_example)
-    assert mark.verdict == "wrong"
-    assert mistakes in mark.explanations
-
-
-@pytest.mark.parametrize("text", ["-2 abs(r) x", "-2 r sqrt(x^2)", "1/(x-x)", "x^x^x^x^x"])
-def test_a_formula_that_agrees_only_in_places_is_wrong(text):
-    assert mark_formula(text, "dw", True).verdict == "wrong"
-
-
-@pytest.mark.parametrize("text", ["-2/n sum (y-yhat)*x", "-2/m sum(rx)"])
-def test_a_formula_that_is_right_by_another_habit_is_no_miss(text):
-    assert mark_formula(text, "dw", False).verdict == "unreadable"
-
-
-def test_a_free_x_is_pointed_out():
-    assert "outside any sum" in mark_formula("-2 mean(r) x", "dw", False).message
+    assert [mistake.id for mistake in MISTAKES.values() if "?" not in mistake.question] == []

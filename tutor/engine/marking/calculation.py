@@ -1,200 +1,230 @@
-"""The one right calculation by hand, carried out for many hypotheses at once.
+"""The one right calculation by hand at one line: its loss, its gradient and its update.
 
-A hypothesis is a set of changes, and the empty one gives the right answers. Every value has a
-row for each hypothesis. Each passes through `_at(stage, value)`, where the changes made at that
-stage replace it in their own rows. A thousand ways to go wrong cost a few tensor operations.
+It is carried out for many hypotheses at once, as `sums` explains.
 """
 
-import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
-from tutor.engine.core.objective import Objective
-from tutor.engine.marking.change import Change, Way
+from tutor.engine.marking.change import RIGHT, Hypotheses
+from tutor.engine.marking.sums import Sums
+from tutor.protocol.cells import Position
+from tutor.protocol.quantities import Line
+from tutor.protocol.stages import Stage
 
+__all__ = ["RIGHT", "Hypotheses", "Working"]
 
-class Hypotheses:
-    def __init__(self, sets: Sequence[Way]) -> None:
-        self.sets = sets
-        rows: dict[Change, list[int]] = {}
-        for row, changes in enumerate(sets):
-            for change in changes:
-                rows.setdefault(change, []).append(row)
-        self.stages: dict[str, list[tuple[Change, Tensor]]] = {}
-        for change, where in rows.items():
-            self.stages.setdefault(change.stage, []).append((change, torch.tensor(where)))
-
-    def __len__(self) -> int:
-        return len(self.sets)
-
-
-RIGHT = Hypotheses([()])
+# What is the same at every line, and so is worked out only once.
+_KEPT_WHEN_MOVED = (
+    *("counted", "count", "per_count", "no_average", "half", "loss_factor", "gradient_factor"),
+    *("signed_rate", "design", "sum_x", "sum_y", "sum_xx", "mean_x", "mean_y"),
+)
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
-    """x is (n, d), and y is (n,) or (K, n). w is (K, d) and b is (K, 1): a row to a hypothesis."""
-
-    x: Tensor
-    y: Tensor
-    w: Tensor
-    b: Tensor
-    objective: Objective
-    hypotheses: Hypotheses = RIGHT
-    bias: bool = True
+class Working(Sums):
     method: str = "batch"
     rate: float = 0.1
-    example: int = 0
+    example: int = 0  # the row that an SGD update uses
     h: float = 0.1
-    # The n of the whole set, in the working of one of its examples.
-    sampled_from: int = 0
-    at_start: bool = True
-    # For code that runs a loop: the last step's gradient, and whether autograd finds this one.
-    previous: Tensor | None = None
+    before: "Working | None" = None  # the update that led to this line
+    previous: Tensor | None = None  # the gradient that it used
+    # For learners' code: whether autograd finds the gradient, and the batch size that is set.
     by_autograd: bool = False
+    batch_size: int = 0
 
     def under(self, hypotheses: Hypotheses) -> "Working":
         count = len(hypotheses)
         w, b = self.w[:1].expand(count, -1), self.b[:1].expand(count, -1)
         return replace(self, hypotheses=hypotheses, w=w, b=b)
 
-    def _at(self, stage: str, value: Tensor) -> Tensor:
-        if changes := self.hypotheses.stages.get(stage):
-            value = value.clone()
-            for change, rows in changes:
-                # Autograd may keep what it is given, so then that must not be written over.
-                altered = change.alter(value.clone() if value.requires_grad else value, self)
-                value.index_copy_(0, rows, altered.expand_as(value).index_select(0, rows))
-        return value
-
-    def _each(self, value: float) -> Tensor:
-        return torch.full_like(self.b, value)
-
-    def moved(self, theta: Tensor) -> "Working":
-        there = replace(self, w=theta[:, :-1], b=theta[:, -1:], at_start=False)
-        # These stages do not depend on θ, and are the dearest: each example has its mistakes.
-        vars(there).update(counted=self.counted, factor=self.factor)
-        return there
-
     @cached_property
     def theta(self) -> Tensor:
         return torch.cat([self.w, self.b], dim=1)
-
-    # The loss
-
-    @cached_property
-    def added_bias(self) -> Tensor:
-        return self._at("bias", self.b)
-
-    @cached_property
-    def prediction(self) -> Tensor:
-        return self._at("prediction", self.w @ self.x.T + self.added_bias)
-
-    @cached_property
-    def residual(self) -> Tensor:
-        return self._at("residual", self.y - self.prediction)
-
-    @cached_property
-    def counted(self) -> Tensor:
-        """1 for each example that enters the sums."""
-        ones = torch.ones(len(self.b), len(self.x), dtype=self.y.dtype)
-        return ones if self.sampled_from else self._at("counted", ones)
-
-    @cached_property
-    def count(self) -> Tensor:
-        return self._at("count", self._each(len(self.x)))
-
-    @cached_property
-    def per_count(self) -> Tensor:
-        """The 1/n of an average."""
-        return self._at("per count", 1 / self.count)
-
-    @cached_property
-    def factor(self) -> Tensor:
-        averaged = self.objective.averaged and not self.sampled_from
-        share = self.per_count if averaged else self._at("no average", self._each(1))
-        return share * self._at("half", self._each(0.5 if self.objective.halved else 1))
-
-    def total(self, terms: Tensor) -> Tensor:
-        return (self.counted * terms).sum(dim=1, keepdim=True)
-
-    @cached_property
-    def square(self) -> Tensor:
-        return self._at("square", self.residual**2)
-
-    @cached_property
-    def sum_of_squares(self) -> Tensor:
-        return self._at("sum of squares", self.total(self.square))
-
-    @cached_property
-    def loss(self) -> Tensor:
-        return self._at("loss", self.factor * self.sum_of_squares)
-
-    @cached_property
-    def rmse(self) -> Tensor:
-        """The root of the MSE, whichever objective is in use."""
-        mse = self.per_count * self._at("half", self._each(1)) * self.sum_of_squares
-        return self._at("rmse", self._at("mse", mse).sqrt())
-
-    # The gradient
-
-    @cached_property
-    def seen(self) -> "Working":
-        """The working on the examples that one update looks at."""
-        if self.method != "sgd" or self.sampled_from:
-            return self
-        row = slice(self.example, self.example + 1)
-        return replace(self, x=self.x[row], y=self.y[..., row], sampled_from=len(self.x))
-
-    @cached_property
-    def sum_rx(self) -> Tensor:
-        return self._at("sum of r·x", (self.counted * self.residual) @ self.x)
-
-    @cached_property
-    def sum_r(self) -> Tensor:
-        return self.total(self.residual)
-
-    @cached_property
-    def gradient_factor(self) -> Tensor:
-        return self._at("inner", self._each(-1)) * self._at("power", self._each(2)) * self.factor
-
-    @cached_property
-    def slopes(self) -> Tensor:
-        if self.by_autograd:  # the slopes of whatever loss was computed, intended or not
-            theta = self.theta.detach().requires_grad_()
-            (slopes,) = torch.autograd.grad(self.moved(theta).loss.sum(), theta)
-            return self._at("slopes", slopes)
-        seen = self.seen
-        sums = torch.cat([seen.sum_rx, seen._at("sum of r", seen.sum_r) * self.bias], dim=1)
-        return self._at("slopes", seen.gradient_factor * sums)
-
-    @cached_property
-    def gradient(self) -> Tensor:
-        return self._at("gradient", self.slopes)
-
-    def nudged_loss(self, sign: int) -> Tensor:
-        nudge = torch.zeros_like(self.theta)
-        nudge[:, 0] = sign * self.h
-        stage = "loss above" if sign > 0 else "loss below"
-        return self._at(stage, self.moved(self.theta + nudge).loss)
-
-    @cached_property
-    def central(self) -> Tensor:
-        return self._at("central", (self.nudged_loss(1) - self.nudged_loss(-1)) / (2 * self.h))
-
-    # The update
 
     @staticmethod
     def with_bias_of(theta: Tensor, other: Tensor) -> Tensor:
         return torch.cat([theta[:, :-1], other[:, -1:]], dim=1)
 
-    def stepped(self, gradient: Tensor) -> Tensor:
-        rate = self._at("rate", self._each(self.rate)) * self._at("direction", self._each(-1))
-        return self._at("old value", self.theta) + rate * gradient
+    # Other lines
+
+    def moved(self, theta: Tensor, position: Position | None = None) -> "Working":
+        there = replace(self, w=theta[:, :-1], b=theta[:, -1:], position=position, before=None)
+        return self._sharing_with(there)
+
+    @property
+    def after(self) -> "Working":
+        """The working of the next update."""
+        there = replace(
+            self,
+            w=self.updated[:, :-1],
+            b=self.updated[:, -1:],
+            position=Position(self.position.updates_done + 1) if self.position else None,
+            example=(self.example + 1) % len(self.x),
+            before=self,
+            previous=None if self.method == "coordinate" else self.gradient,
+        )
+        return self._sharing_with(there)
+
+    def _sharing_with(self, there: "Working") -> "Working":
+        known = vars(self)
+        vars(there).update({name: known[name] for name in _KEPT_WHEN_MOVED if name in known})
+        return there
+
+    def _nudged(self, line: Line, step: float) -> "Working":
+        theta = self.theta.clone()
+        theta[:, 0] += step
+        return self.moved(theta, self.position._replace(line=line) if self.position else None)
+
+    @cached_property
+    def above(self) -> "Working":
+        return self._nudged("above", self.h)
+
+    @cached_property
+    def below(self) -> "Working":
+        return self._nudged("below", -self.h)
+
+    @cached_property
+    def best_line(self) -> "Working":
+        return self.moved(self.best, Position(line="best"))
+
+    # The loss
+
+    @cached_property
+    def added_bias(self) -> Tensor:
+        return self.at(Stage.ADDED_BIAS, self.b)
+
+    def predict(self, x: Tensor) -> Tensor:
+        return self.w @ x.T + self.added_bias
+
+    @cached_property
+    def prediction(self) -> Tensor:
+        return self.at(Stage.PREDICTION, self.predict(self.x))
+
+    @cached_property
+    def residual(self) -> Tensor:
+        return self.at(Stage.RESIDUAL, self.y - self.prediction)
+
+    @cached_property
+    def mean_residual(self) -> Tensor:
+        return self.at(Stage.MEAN_RESIDUAL, self.per_count * self.total(self.residual))
+
+    @cached_property
+    def square(self) -> Tensor:
+        return self.at(Stage.SQUARE, self.residual**2)
+
+    @cached_property
+    def sum_of_squares(self) -> Tensor:
+        return self.at(Stage.SUM_OF_SQUARES, self.total(self.square))
+
+    @cached_property
+    def loss(self) -> Tensor:
+        return self.at(Stage.LOSS, self.loss_factor * self.sum_of_squares)
+
+    @cached_property
+    def rmse(self) -> Tensor:
+        """The root of the MSE, whichever objective is in use."""
+        mse = self.per_count * self.at(Stage.HALF, self.each(1)) * self.sum_of_squares
+        # A learner who has given a loss of their own takes the root of that.
+        n = len(self.x)
+        own_mse = self.loss / self.objective.factor(n) / n
+        has_own_loss = (self.loss - self.worked[Stage.LOSS]).abs() > 0
+        return self.at(Stage.RMSE, torch.where(has_own_loss, own_mse, mse).sqrt())
+
+    @cached_property
+    def mae(self) -> Tensor:
+        return self.at(Stage.MAE, self.per_count * self.total(self.residual.abs()))
+
+    def _loss_of_example(self, row: int) -> Tensor:
+        if self.method != "sgd":
+            return self.loss_factor * self.sum_of_squares
+        return self.no_average * self.half * self.square[:, row, None]
+
+    @cached_property
+    def example_loss(self) -> Tensor:
+        return self.at(Stage.EXAMPLE_LOSS, self._loss_of_example(self.example))
+
+    @cached_property
+    def last_example_loss(self) -> Tensor:
+        """The loss, at this line, of the example that the last update used."""
+        return self.at(Stage.LAST_EXAMPLE_LOSS, self._loss_of_example(self.example - 1))
+
+    @cached_property
+    def r_squared(self) -> Tensor:
+        """Asked of the best line only."""
+        if self.bias and self.x.shape[1] == 1:
+            return self.at(Stage.R_SQUARED, self.correlation**2)
+        return self.at(Stage.R_SQUARED, 1 - self.sum_of_squares / self.syy)
+
+    # The gradient
+
+    @cached_property
+    def sampled(self) -> Tensor:
+        """1 for each example that this update looks at."""
+        if self.method != "sgd":
+            return self.counted
+        one_example = torch.zeros_like(self.counted)
+        one_example[:, self.example] = 1
+        return self.at(Stage.SAMPLED, one_example)
+
+    def sampled_total(self, terms: Tensor) -> Tensor:
+        return (self.sampled * terms).sum(dim=1, keepdim=True)
+
+    @cached_property
+    def rx(self) -> Tensor:
+        return self.at(Stage.RX, self.flat(self.residual[:, :, None] * self.x))
+
+    @cached_property
+    def sum_rx(self) -> Tensor:
+        return self.at(Stage.SUM_RX, (self.sampled[:, :, None] * self.like_x(self.rx)).sum(dim=1))
+
+    @cached_property
+    def sum_r(self) -> Tensor:
+        return self.at(Stage.SUM_R, self.sampled_total(self.residual))
+
+    @cached_property
+    def gradient_factor(self) -> Tensor:
+        """The chain rule: 2r is the derivative of r², and r falls by 1 as ŷ rises by 1."""
+        in_front = self.no_average * self.half if self.method == "sgd" else self.loss_factor
+        two = self.at(Stage.POWER_RULE, self.each(2))
+        minus = self.at(Stage.INNER_DERIVATIVE, self.each(-1))
+        return self.at(Stage.GRADIENT_FACTOR, minus * two * in_front)
+
+    @cached_property
+    def slopes(self) -> Tensor:
+        """The derivatives at this line."""
+        if self.by_autograd:  # those of whatever loss was computed, intended or not
+            theta = self.theta.detach().requires_grad_()
+            (slopes,) = torch.autograd.grad(self.moved(theta).loss.sum(), theta)
+            return self.at(Stage.SLOPES, slopes)
+        sums = torch.cat([self.sum_rx, self.sum_r if self.bias else self.each(0)], dim=1)
+        return self.at(Stage.SLOPES, self.gradient_factor * sums)
+
+    @cached_property
+    def gradient(self) -> Tensor:
+        """The derivatives that the update uses, which a mistake may take from another line."""
+        return self.at(Stage.GRADIENT, self.slopes)
+
+    @cached_property
+    def central(self) -> Tensor:
+        return self.at(Stage.CENTRAL, (self.above.loss - self.below.loss) / (2 * self.h))
+
+    # The update
+
+    @cached_property
+    def signed_rate(self) -> Tensor:
+        return self.at(Stage.DIRECTION, self.each(-1)) * self.at(Stage.RATE, self.each(self.rate))
+
+    @cached_property
+    def old_value(self) -> Tensor:
+        return self.at(Stage.OLD_VALUE, self.theta)
+
+    @cached_property
+    def step(self) -> Tensor:
+        return self.at(Stage.STEP, self.signed_rate * self.gradient)
 
     @cached_property
     def rest(self) -> Tensor:
@@ -202,124 +232,20 @@ class Working:
         return self.y - self.added_bias
 
     @cached_property
-    def sum_x_rest(self) -> Tensor:
-        return self._at("sum of x·(y − b)", self.total(self.x[:, 0] * self.rest))
+    def x_rest(self) -> Tensor:
+        return self.at(Stage.X_REST, self.x[:, 0] * self.rest)
 
     @cached_property
-    def swept(self) -> Tensor:
-        w = torch.where((self.x != 0).any(), self.sum_x_rest / self.sum_xx, self.w)
-        w = self._at("solved w", w)
-        return torch.cat([w, self._solve_bias(self._at("weight for b", w))], dim=1)
+    def sum_x_rest(self) -> Tensor:
+        return self.at(Stage.SUM_X_REST, self.total(self.x_rest))
 
-    def _solve_bias(self, w: Tensor) -> Tensor:
-        return self.per_count * (self.sum_y - w * self.sum_x) * self.bias
+    def _swept(self) -> Tensor:
+        """Solve for w with b held still, and then for b with the new w."""
+        w = self.sum_x_rest / self.sum_xx if self.x.any() else self.w
+        weight_for_bias = self.at(Stage.WEIGHT_FOR_BIAS, self.own_weights(Stage.UPDATED, w))
+        return torch.cat([w, self.bias_for(weight_for_bias)], dim=1)
 
     @cached_property
     def updated(self) -> Tensor:
-        theta = self.swept if self.method == "coordinate" else self.stepped(self.gradient)
-        return self._at("updated", theta)
-
-    @cached_property
-    def after(self) -> "Working":
-        return self.moved(self.updated)
-
-    @cached_property
-    def new_loss(self) -> Tensor:
-        return self._at("new loss", self.after.loss)
-
-    # Least squares
-
-    @cached_property
-    def sum_x(self) -> Tensor:
-        return self._at("sum of x", self.total(self.x[:, 0]))
-
-    @cached_property
-    def sum_y(self) -> Tensor:
-        return self._at("sum of y", self.total(self.y))
-
-    @cached_property
-    def sum_xx(self) -> Tensor:
-        return self._at("sum of x²", self.total(self.x[:, 0] ** 2))
-
-    @cached_property
-    def sum_xy(self) -> Tensor:
-        return self._at("sum of x·y", self.total(self.x[:, 0] * self.y))
-
-    @cached_property
-    def best(self) -> Tensor:
-        w = self.sum_xy / self.sum_xx
-        if self.bias:
-            x = self.x[:, 0]
-            top = self._spread(x, self.y, self.sum_xy, self.sum_y)
-            w = top / self._spread(x, x, self.sum_xx, self.sum_x)
-        w = self._at("best w", w)
-        return self._at("best", torch.cat([w, self._solve_bias(w)], dim=1))
-
-    def _spread(self, x: Tensor, z: Tensor, sum_xz: Tensor, sum_z: Tensor) -> Tensor:
-        """n·Σxz − Σx·Σz, from centred values so that large x, such as years, lose no digits."""
-        n, xc, zc = self.count, x - x.mean(), z - z.mean(dim=-1, keepdim=True)
-        changed_sums = n * (sum_xz - self.total(x * z)) - (
-            self.sum_x * sum_z - self.total(x) * self.total(z)
-        )
-        return n * self.total(xc * zc) - self.total(xc) * self.total(zc) + changed_sums
-
-    def quantity(self, name: str) -> Tensor | None:
-        """The named quantity under each hypothesis, or None if it is not worked by hand."""
-        stem, number = split_name(name)
-        compute = (_NUMBERED if number else _WHOLE).get(stem)
-        if compute is None:
-            return None
-        values = compute(self)
-        return values[:, max(number - 1, 0)] if number <= values.shape[1] else None
-
-
-def split_name(name: str) -> tuple[str, int]:
-    """`r2` is the residual of example 2. A name with no number gets 0."""
-    found = re.fullmatch(r"([a-z_]+)([1-9]\d*)", name)
-    return (found[1], int(found[2])) if found else (name, 0)
-
-
-_WHOLE: dict[str, Callable[[Working], Tensor]] = {
-    "loss": lambda s: s.loss,
-    "rmse": lambda s: s.rmse,
-    "mean_r": lambda s: s.sum_r * s.per_count,
-    "sum_r": lambda s: s.seen.sum_r,
-    "sum_rx": lambda s: s.seen.sum_rx,
-    "sum_sq": lambda s: s.sum_of_squares,
-    "loss_factor": lambda s: s.factor,
-    "gradient_factor": lambda s: s.seen.gradient_factor,
-    "dw": lambda s: s.gradient,
-    "db": lambda s: s.gradient[:, -1:],
-    "loss_above": lambda s: s.nudged_loss(1),
-    "loss_below": lambda s: s.nudged_loss(-1),
-    "central": lambda s: s.central,
-    "new_w": lambda s: s.updated,
-    "new_b": lambda s: s.updated[:, -1:],
-    "new_loss": lambda s: s.new_loss,
-    "new_sum_sq": lambda s: s.after.sum_of_squares,
-    "example_loss": lambda s: s.seen.loss,
-    "new_example_loss": lambda s: s.after.seen.loss,
-    "sum_x": lambda s: s.sum_x,
-    "sum_y": lambda s: s.sum_y,
-    "sum_x_rest": lambda s: s.sum_x_rest,
-    "sum_xx": lambda s: s.sum_xx,
-    "sum_xy": lambda s: s.sum_xy,
-    "best_w": lambda s: s.best,
-    "best_b": lambda s: s.best[:, -1:],
-}
-# Numbered by example, or by feature for the last three.
-_NUMBERED: dict[str, Callable[[Working], Tensor]] = {
-    "yhat": lambda s: s.prediction,
-    "r": lambda s: s.residual,
-    "sq": lambda s: s.square,
-    "rx": lambda s: s.residual * s.x[:, 0],
-    "xx": lambda s: (s.x[:, 0] ** 2).expand_as(s.counted),
-    "xy": lambda s: (s.x[:, 0] * s.y).expand_as(s.counted),
-    "x_rest": lambda s: s.x[:, 0] * s.rest,
-    "new_yhat": lambda s: s.after.prediction,
-    "new_r": lambda s: s.after.residual,
-    "new_sq": lambda s: s.after.square,
-    "sum_rx": lambda s: s.seen.sum_rx,
-    "dw": lambda s: s.gradient[:, :-1],
-    "new_w": lambda s: s.updated[:, :-1],
-}
+        theta = self._swept() if self.method == "coordinate" else self.old_value + self.step
+        return self.at(Stage.UPDATED, theta)

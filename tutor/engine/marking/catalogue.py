@@ -1,301 +1,248 @@
-"""Every known mistake: the small change that it makes to the right calculation, and its wording.
+"""The small change that each mistake makes to the right calculation.
 
-To add one, add an entry. The order is the order of likelihood. `cause` completes "You get 8
-if …", and `question` should lead the learner to see it without giving the answer away.
+A mistake can be made in several ways. To add one, name it in `tutor.protocol.mistakes` and add
+its ways to `LATER_WAYS`. In each change, `s` is the working so far.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
-from tutor.engine.marking.change import Way, at, becomes, times
+import torch
+from torch import Tensor
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from tutor.engine.marking.calculation import Working
+from tutor.engine.core.data import with_ones
+from tutor.engine.marking.calculation import Working
+from tutor.engine.marking.change import Changes, at, becomes, times
+from tutor.protocol.stages import Stage
 
 
 @dataclass(frozen=True, eq=False)
-class Mistake:
-    id: str
-    cause: str
-    question: str
-    ways: Sequence[Way] = ()
-    # Ways that single out one example, given its index.
-    ways_for_row: Callable[[int], Sequence[Way]] | None = None
-    only_in_code: bool = False
+class Way:
+    mistake: str
+    changes: Changes
+    # How many digits it must account for before it is named. A short number is met by chance.
+    digits: int = 1
+    cause: str = ""  # said in place of the mistake's own, where this is more exact
+    needs_bias: bool = False
 
 
-def _is_row(row: int, working: Working) -> Tensor:
-    return working.y.new_tensor([index == row for index in range(len(working.y))])
+def _in_turn(order: Callable[[int], Sequence[slice]]) -> Changes:
+    """The parameters move a group at a time, and each group's derivatives are taken afresh.
+
+    `order` is given the place of the last parameter, which is b if there is one.
+    """
+
+    def alter(slopes: Tensor, s: Working) -> Tensor:
+        used, design = slopes.clone(), with_ones(s.x)
+        for moving, following in pairwise(order(s.design.shape[1] - 1)):
+            move = (s.old_value - s.theta + s.signed_rate * slopes)[:, moving]
+            change_in_residuals = -(move @ design[:, moving].T) * s.sampled
+            slopes = slopes + s.gradient_factor * (change_in_residuals @ design)
+            used[:, following] = slopes[:, following]
+        return used
+
+    return at(Stage.GRADIENT, alter)
 
 
-def _only(row: int) -> list[Way]:
-    alone = at("counted", lambda _, s: _is_row(row, s))
-    return [alone + _ONE_EXAMPLE, alone]
+def _one_by_one(indices: Sequence[int]) -> list[slice]:
+    return [slice(index, index + 1) for index in indices]
 
 
-def _without(row: int) -> list[Way]:
-    others = at("counted", lambda _, s: 1 - _is_row(row, s))
-    return [others, others + _ONE_FEWER]
-
-
-def _bias_slope_at_new_weight(slopes: Tensor, s: Working) -> Tensor:
-    if s.method == "coordinate":
-        return slopes
-    half_way = s.moved(s.with_bias_of(s.stepped(slopes), s.theta))
-    return s.with_bias_of(slopes, half_way.slopes)
-
-
-def _piled_up(of_w: int, of_b: int) -> Way:
-    def add_previous(slopes: Tensor, s: Working) -> Tensor:
+def _piled_up(of_w: int, of_b: int) -> Changes:
+    def alter(slopes: Tensor, s: Working) -> Tensor:
         if s.previous is None:
             return slopes
         return slopes + s.with_bias_of(of_w * s.previous, of_b * s.previous)
 
-    return at("gradient", add_previous)
+    return at(Stage.GRADIENT, alter)
 
 
-_ONE_EXAMPLE = becomes("count", 1)
-_ONE_FEWER = at("count", lambda n, _: n - 1)
-_SQUARED_SUM_OF_X = at("sum of x²", lambda _, s: s.sum_x**2)
+def _other_rate(rate: float, digits: int) -> Way:
+    def alter(given: Tensor, s: Working) -> Tensor | float:
+        is_power_of_ten_out = f"{rate:e}".split("e")[0] == f"{s.rate:e}".split("e")[0]
+        return given if is_power_of_ten_out else rate
+
+    return Way("other-rate", at(Stage.RATE, alter), digits, f"the learning rate is taken as {rate}")
+
+
+def _divided_by(count: Callable[[Working], int]) -> Changes:
+    """A count of 1 is left alone: that is the mistake of not averaging."""
+    return at(Stage.PER_COUNT, lambda share, s: 1 / count(s) if count(s) > 1 else share)
+
+
+def _at_each(stages: Sequence[Stage], alter: Callable[[Tensor, Working], Tensor]) -> Changes:
+    return tuple(change for stage in stages for change in at(stage, alter))
+
+
+def _rolled(pair: Tensor, _: Working) -> Tensor:
+    return pair.roll(1, 1)
+
+
+def _old_squares(total: Tensor, s: Working) -> Tensor:
+    return s.total(s.before.square) if s.before else total
+
+
+_LOSSES = (Stage.LOSS, Stage.EXAMPLE_LOSS, Stage.LAST_EXAMPLE_LOSS)
+_SPREADS = (Stage.SXX, Stage.SXY, Stage.SYY)
+_ONE_EXAMPLE = becomes(Stage.COUNT, 1)
+_ONE_FEWER = at(Stage.COUNT, lambda n, _: n - 1)
+_SQUARED_SUM_OF_X = at(Stage.SUM_XX, lambda _, s: s.sum_x**2)
 _PRODUCTS_OF_SUMS = (
-    at("sum of r·x", lambda _, s: s.sum_r * (s.counted @ s.x))
-    + at("sum of x·(y − b)", lambda _, s: s.sum_x * s.total(s.rest))
-    + at("sum of x·y", lambda _, s: s.sum_x * s.sum_y)
+    at(Stage.SUM_RX, lambda _, s: s.sampled_total(s.residual) * (s.sampled @ s.x))
+    + at(Stage.SUM_X_REST, lambda _, s: s.sum_x * s.total(s.rest))
+    + at(Stage.SUM_XY, lambda _, s: s.sum_x * s.sum_y)
 )
 
-CATALOGUE = (
-    Mistake(
-        "sign",
-        "a minus sign is lost",
-        "The residual is r = y − ŷ. When ŷ goes up, which way does r go?",
-        [times("inner", -1), times("residual", -1)],
-    ),
-    Mistake(
-        "sum",
-        "the terms are added up but not averaged",
-        "How many examples are there, and where does that number come in?",
-        [becomes("per count", 1)],
-    ),
-    Mistake(
-        "no-two",
-        "the 2 from the power rule is left out",
-        "What is the derivative of r² with respect to r?",
-        [becomes("power", 1)],
-    ),
-    Mistake(
-        "half",
-        "a ½ is put in front, a convention that some books use",
-        "That is not in use here. What stands in front of the sum in this formula?",
-        [becomes("half", 0.5)],
-    ),
-    Mistake(
-        "no-half",
-        "the ½ in front of the loss is left out",
-        "It is only a convention, but this problem uses it. Where does it go?",
-        [becomes("half", 1)],
-    ),
-    Mistake(
-        "mean",
-        "it is divided by n, although nothing is averaged here",
-        "Does the formula for this one have a 1/n in it?",
-        [at("no average", lambda one, s: one / (s.sampled_from or s.count))],
-    ),
-    Mistake(
-        "uphill",
-        "the step is added instead of subtracted",
-        "The gradient points to where the loss rises. Which way do you want to go?",
-        [times("direction", -1)],
-    ),
-    Mistake(
+# Generated problems are drawn to show each of these, and one of them is planted for the learner
+# to find. So a class code's problems depend on this list and its order: never change it.
+FIRST_WAYS = (
+    Way("sign", times(Stage.INNER_DERIVATIVE, -1)),
+    Way("sign", times(Stage.RESIDUAL, -1)),
+    Way("sum", becomes(Stage.PER_COUNT, 1)),
+    Way("no-two", becomes(Stage.POWER_RULE, 1)),
+    Way("half", becomes(Stage.HALF, 0.5)),
+    Way("no-half", becomes(Stage.HALF, 1)),
+    Way("mean", at(Stage.NO_AVERAGE, lambda one, s: one / s.count)),
+    Way("uphill", times(Stage.DIRECTION, -1)),
+    Way(
         "no-x",
-        "the factor x is left out",
-        "When w grows by 1, by how much does the prediction w·x + b grow?",
-        [
-            at("sum of r·x", lambda _, s: s.sum_r)
-            + at("sum of x·(y − b)", lambda _, s: s.total(s.rest))
-        ],
+        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None]))
+        + at(Stage.X_REST, lambda _, s: s.rest),
     ),
-    Mistake(
-        "x-in-bias",
-        "∂L/∂b is given a factor x",
-        "When b grows by 1, by how much does the prediction w·x + b grow?",
-        [at("sum of r", lambda _, s: s.total(s.residual * s.x[:, 0]))],
-    ),
-    Mistake(
+    Way("x-in-bias", at(Stage.SUM_R, lambda _, s: s.sampled_total(s.residual * s.x[:, 0]))),
+    Way(
         "no-bias",
-        "the prediction leaves out b",
-        "What are the two parts of ŷ?",
-        [becomes("bias", 0) + at("best w", lambda _, s: s.sum_xy / s.sum_xx)],
+        becomes(Stage.ADDED_BIAS, 0) + at(Stage.BEST_W, lambda _, s: s.sum_xy / s.sum_xx),
     ),
-    Mistake(
-        "bracket",
-        "b gets the wrong sign, as it does in r = y − w·x + b",
-        "The prediction is w·x + b, and all of it is subtracted from y. Where do the brackets go?",
-        [times("bias", -1)],
-    ),
-    Mistake(
-        "unsquared",
-        "the residuals are not squared",
-        "What is done to each residual, so that misses above and below cannot cancel?",
-        [at("square", lambda _, s: s.residual)],
-    ),
-    Mistake(
+    Way("bracket", times(Stage.ADDED_BIAS, -1)),
+    Way("unsquared", at(Stage.SQUARE, lambda _, s: s.residual)),
+    Way(
         "root",
-        "MSE and RMSE are mixed up",
-        "Which of the two ends with a square root, and which is wanted here?",
-        [at("loss", lambda loss, _: loss.sqrt()) + at("rmse", lambda rmse, _: rmse**2)],
+        _at_each(_LOSSES, lambda loss, _: loss.sqrt()) + at(Stage.RMSE, lambda rmse, _: rmse**2),
     ),
-    Mistake(
-        "absolute",
-        "the residuals' sizes are used instead of their squares",
-        "That is a fair score too, but not this one. What does the S in MSE stand for?",
-        [at("square", lambda _, s: s.residual.abs())],
-    ),
-    Mistake(
-        "negative-square",
-        "the square of a negative residual stays negative",
-        "What is a negative number times itself? A calculator needs brackets for that.",
-        [at("square", lambda square, s: square * s.residual.sign())],
-    ),
-    Mistake(
-        "square-of-sum",
-        "the residuals are added first and squared afterwards",
-        "In Σr², which comes first, the squaring or the adding?",
-        [
-            at("sum of squares", lambda _, s: s.sum_r**2),
-            at("sum of squares", lambda _, s: s.sum_r**2 / s.count),
-        ],
-    ),
-    Mistake(
-        "swapped",
-        "the entries for w and b change places",
-        "The order is (w, b). Which of the two is tied to x?",
-        [
-            at("slopes", lambda pair, _: pair.roll(1, 1))
-            + at("best", lambda pair, _: pair.roll(1, 1)),
-            at("updated", lambda pair, _: pair.roll(1, 1)),
-        ],
-    ),
-    Mistake(
-        "no-rate",
-        "the learning rate is left out",
-        "The gradient gives the direction. What sets the length of the step?",
-        [becomes("rate", 1)],
-    ),
-    Mistake(
-        "step-only",
-        "the step is taken as the new value",
-        "The step says how far to move. Where does the move start from?",
-        [becomes("old value", 0)],
-    ),
-    Mistake(
-        "rate-slip",
-        "the learning rate is out by a power of ten",
-        "Look at η again. Where is its decimal point?",
-        [times("rate", factor) for factor in (10, 0.1, 100, 0.01)],
-    ),
-    Mistake(
+    Way("absolute", at(Stage.SQUARE, lambda _, s: s.residual.abs())),
+    Way("negative-square", at(Stage.SQUARE, lambda square, s: square * s.residual.sign())),
+    Way("square-of-sum", at(Stage.SUM_OF_SQUARES, lambda _, s: s.total(s.residual) ** 2)),
+    Way("square-of-sum", at(Stage.SUM_OF_SQUARES, lambda _, s: s.total(s.residual) ** 2 / s.count)),
+    Way("swapped", _at_each((Stage.SLOPES, Stage.BEST), _rolled), needs_bias=True),
+    Way("swapped", at(Stage.UPDATED, _rolled), needs_bias=True),
+    Way("no-rate", becomes(Stage.RATE, 1)),
+    Way("step-only", becomes(Stage.OLD_VALUE, 0)),
+    *(Way("rate-slip", times(Stage.RATE, factor)) for factor in (10, 0.1, 100, 0.01)),
+    Way(
         "sequential",
-        "∂L/∂b is worked out after w has already moved",
-        "A gradient belongs to one point. At which w should both derivatives be taken?",
-        [at("gradient", _bias_slope_at_new_weight)],
+        _in_turn(lambda d: [slice(0, d), slice(d, d + 1)]),
+        cause="∂L/∂b is worked out after w has already moved",
+        needs_bias=True,
     ),
-    Mistake(
-        "stale-weight",
-        "b is solved with the old w",
-        "A sweep has just improved w. Which w should the solve for b build on?",
-        [at("weight for b", lambda _, s: s.w)],
-    ),
-    Mistake(
-        "stale-loss",
-        "the loss is still that of the old w and b",
-        "The line has moved. What are its residuals now?",
-        [at("new loss", lambda _, s: s.loss)],
-    ),
-    Mistake(
-        "product-of-sums",
-        "things are added up first and multiplied afterwards",
-        "Each example has its own product. What do you get by multiplying row by row first?",
-        [_PRODUCTS_OF_SUMS, _SQUARED_SUM_OF_X, _PRODUCTS_OF_SUMS + _SQUARED_SUM_OF_X],
-    ),
-    Mistake(
-        "by-x",
-        "the derivative is taken with respect to x, which brings out a factor w",
-        "The data is fixed and w is what moves. What multiplies w in w·x + b?",
-        [at("sum of r·x", lambda _, s: s.sum_r * s.w)],
-    ),
-    Mistake(
-        "divided-twice",
-        "it is divided by n twice",
-        "A mean already holds one 1/n. Is there a second in your working?",
-        [at("per count", lambda share, s: share / s.count)],
-    ),
-    Mistake(
-        "n-minus-one",
-        "it is divided by n − 1, as a sample variance is",
-        "This is a plain average. How many terms are being averaged?",
-        [at("per count", lambda share, s: share * s.count / (s.count - 1))],
-    ),
-    Mistake(
-        "times-n",
-        "it is multiplied by n instead of divided",
-        "A calculator reads 1/2*n as (1/2)·n. Is your n under the fraction bar?",
-        [at("per count", lambda _, s: s.count)],
-    ),
-    Mistake(
-        "missed-row",
-        "one example is left out",
-        "Count the terms in your sum. Is there one for every example?",
-        ways_for_row=_without,
-    ),
-    Mistake(
-        "one-row",
-        "only one example is counted",
-        "This is about the whole data set. What do the other examples add?",
-        ways_for_row=_only,
-    ),
-    # The lab knows `broadcast` by the shapes that it sees, and `leak` by moving a held-out row.
-    Mistake(
-        "broadcast",
-        "a column of shape (n, 1) meets a flat tensor of shape (n,), making an n × n residual",
-        "Print both shapes just before you subtract. Which one has lost its column?",
-        only_in_code=True,
-    ),
-    Mistake(
-        "no-zero-grad",
-        "the gradients pile up from step to step",
-        "backward() adds to .grad. Where in your loop is .grad cleared?",
-        [_piled_up(1, 1), _piled_up(1, 0), _piled_up(0, 1)],
-        only_in_code=True,
-    ),
-    Mistake(
-        "no-step",
-        "a gradient is found but the parameters are not updated",
-        "backward() only fills .grad. Which line moves w and b, and is .grad still filled then?",
-        [
-            at("updated", lambda _, s: s.theta),
-            at("updated", lambda new, s: s.with_bias_of(new, s.theta)),
-            at("updated", lambda new, s: s.with_bias_of(s.theta, new)),
-        ],
-        only_in_code=True,
-    ),
-    Mistake(
-        "rebound",
-        "the update makes a new tensor, which has no .grad of its own",
-        "w = w - … binds the name to another tensor. Which operator changes it in place?",
-        [at("updated", lambda new, s: new if s.previous is None else s.theta)],
-        only_in_code=True,
-    ),
-    Mistake(
-        "leak",
-        "held-out rows help to set the mean or the spread",
-        "A new example arrives alone, after training. Whose mean and spread can it be scaled by?",
-        only_in_code=True,
-    ),
+    Way("stale-weight", at(Stage.WEIGHT_FOR_BIAS, lambda _, s: s.w)),
+    Way("stale-loss", at(Stage.SUM_OF_SQUARES, _old_squares)),
+    Way("product-of-sums", _PRODUCTS_OF_SUMS),
+    Way("product-of-sums", _SQUARED_SUM_OF_X),
+    Way("product-of-sums", _PRODUCTS_OF_SUMS + _SQUARED_SUM_OF_X),
+    Way("by-x", at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.w[:, None]))),
+    Way("divided-twice", at(Stage.PER_COUNT, lambda share, s: share / s.count)),
+    Way("n-minus-one", at(Stage.PER_COUNT, lambda share, s: share * s.count / (s.count - 1))),
+    Way("times-n", at(Stage.PER_COUNT, lambda _, s: s.count)),
 )
-BY_ID = {mistake.id: mistake for mistake in CATALOGUE}
+
+LATER_WAYS = (
+    Way("no-step", at(Stage.UPDATED, lambda _, s: s.theta)),
+    Way("no-step", at(Stage.UPDATED, lambda new, s: s.with_bias_of(new, s.theta)), 2),
+    Way("no-step", at(Stage.UPDATED, lambda new, s: s.with_bias_of(s.theta, new)), 2),
+    Way(
+        "sequential",
+        _in_turn(lambda d: [slice(d, d + 1), slice(0, d)]),
+        cause="∂L/∂w is worked out after b has already moved",
+        needs_bias=True,
+    ),
+    Way("sequential", _in_turn(lambda d: _one_by_one(range(d + 1))), 2),
+    Way("sequential", _in_turn(lambda d: _one_by_one([d, *range(d)])), 2),
+    Way("sequential", _in_turn(lambda d: _one_by_one(range(d, -1, -1))), 2),
+    Way("wrong-count", times(Stage.CENTRAL, 2), cause="the rise is divided by h, and not by 2h"),
+    Way(
+        "wrong-count",
+        _divided_by(lambda s: len(s.design.T)),
+        2,
+        "it is divided by the number of parameters",
+    ),
+    Way(
+        "wrong-count",
+        _divided_by(lambda s: s.x.shape[1]),
+        2,
+        "it is divided by the number of features",
+    ),
+    *(_other_rate(rate, 1) for rate in (0.1, 0.01)),
+    *(_other_rate(rate, 3) for rate in (0.5, 0.3, 0.2, 0.05, 0.03, 0.02, 0.005, 0.001)),
+    Way(
+        "other-quantity",
+        at(Stage.SAMPLED, lambda _, s: s.counted / s.count),
+        2,
+        "the gradient of all the examples is taken, as in a batch step",
+    ),
+    Way("wrong-variable", at(Stage.STEP, lambda step, _: step[:, :1]), 2),
+    Way("wrong-variable", at(Stage.STEP, lambda step, _: step[:, -1:]), 2, needs_bias=True),
+    Way("wrong-variable", at(Stage.OLD_VALUE, lambda old, _: old[:, :1]), 2),
+    Way("wrong-variable", at(Stage.OLD_VALUE, lambda old, _: old[:, -1:]), 2, needs_bias=True),
+    Way(
+        "wrong-variable",
+        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.x.roll(1, 1))),
+        2,
+        "another weight's feature is used",
+    ),
+    Way(
+        "wrong-variable",
+        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.x[:, :1])),
+        2,
+        "the first feature is used for every weight",
+    ),
+    Way(
+        "stale-gradient",
+        at(Stage.GRADIENT, lambda slopes, s: slopes if s.previous is None else s.previous),
+    ),
+    Way(
+        "stale-gradient",
+        at(Stage.GRADIENT, lambda slopes, s: s.before.slopes if s.before else slopes),
+        2,
+    ),
+    Way("stepped-twice", at(Stage.STEP, lambda step, s: s.with_bias_of(2 * step, step)), 2),
+    Way("stepped-twice", at(Stage.STEP, lambda step, s: s.with_bias_of(step, 2 * step)), 2),
+    Way(
+        "squared-residual",
+        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] ** 2 * s.x))
+        + at(Stage.SUM_R, lambda _, s: s.sampled_total(s.residual**2)),
+        2,
+    ),
+    Way("inverted", at(Stage.BEST_W, lambda w, _: 1 / w)),
+    Way("intercept-sign", times(Stage.LINE_AT_MEAN, -1)),
+    Way("mean", _at_each(_SPREADS, lambda spread, s: spread / s.count), 2),
+    Way("n-minus-one", _at_each(_SPREADS, lambda spread, s: spread / (s.count - 1)), 2),
+)
+
+WAYS_IN_CODE = (
+    *(Way("no-zero-grad", _piled_up(*parts)) for parts in ((1, 1), (1, 0), (0, 1))),
+    Way("rebound", at(Stage.UPDATED, lambda new, s: new if s.previous is None else s.theta)),
+    Way("wrong-count", _divided_by(lambda s: s.batch_size), 2),
+)
+
+
+def ways_for_row(row: int) -> tuple[Way, ...]:
+    """The ways that single out one example. Like `FIRST_WAYS`, they must not change."""
+    others = at(Stage.COUNTED, lambda _, s: 1 - _only(row, s))
+    alone = at(Stage.COUNTED, lambda _, s: _only(row, s))
+    return (
+        Way("missed-row", others, 2),
+        Way("missed-row", others + _ONE_FEWER, 2),
+        Way("one-row", alone + _ONE_EXAMPLE, 2),
+        Way("one-row", alone, 2),
+    )
+
+
+def other_example(row: int) -> Way:
+    used = at(Stage.SAMPLED, lambda _, s: _only(row, s))
+    return Way("other-quantity", used, 2, f"the update uses example {row + 1}")
+
+
+def _only(row: int, s: Working) -> Tensor:
+    return (torch.arange(len(s.x)) == row).to(s.x.dtype)

@@ -1,69 +1,108 @@
-"""Everything that a question by hand shows beside its fields: data, hints and working tables."""
+"""Everything that a question by hand shows beside its fields: data, hints and working."""
 
 from collections.abc import Sequence
 
-from tutor.engine import preparation
-from tutor.engine.marking.calculation import split_name
-from tutor.engine.marking.hints import hints
-from tutor.engine.marking.working_table import MOST_ROWS, worksheet
-from tutor.protocol.answers import names_in, read_expression
-from tutor.protocol.names import label
+from tutor.engine.marking import expansion
+from tutor.engine.marking.exact import Exact
+from tutor.engine.marking.solution import Solution, cells_in, check_size
+from tutor.engine.marking.worked import Worked
+from tutor.protocol.cells import PLACE_OF_STEM, Cell
+from tutor.protocol.names import OUR_NOTATION, Notation, label
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem
-from tutor.protocol.requests.marking import Description, WorkedLine
+from tutor.protocol.requests.marking import Description, WorkedLine, WorkingGrid
 
-_NEED_NO_START = {"sum_x", "sum_y", "sum_xx", "sum_xy", "best_w", "best_b", "determinant", "n"}
+MOST_ROWS_IN_A_TABLE = 8
 
 
-def describe(problem: Problem, asks: Sequence[str]) -> Description:
-    sheets = {name: worksheet(problem, name) for name in asks}
+def describe(
+    problem: Problem, asks: Sequence[str], notation: Notation = OUR_NOTATION
+) -> Description:
+    exact = Exact(problem)
+    check_size(exact.solution, asks)
+    worked, say = Worked(exact, asks), notation.translate
+    hints = {ask: [say(hint) for hint in worked.hints(ask)] for ask in asks}
+    grids = {ask: _grid(exact.solution, worked, ask) for ask in asks}
+    lines = [
+        WorkedLine(
+            line.cells, say(line.rule), tuple(map(say, line.parts)), say(line.idea), line.heading
+        )
+        for line in worked.lines()
+    ]
     return Description(
-        table=_table(problem),
-        facts=_facts(problem, asks),
-        hints={name: hints(problem, name) for name in asks},
-        grids={name: sheet for name, sheet in sheets.items() if sheet},
-        lines=_lines(problem, asks),
+        table=_table(exact.solution),
+        facts=[say(fact) for fact in _facts(exact.solution, asks)],
+        hints=hints,
+        grids={ask: grid for ask, grid in grids.items() if grid},
+        lines=lines,
     )
 
 
-def _lines(problem: Problem, asks: Sequence[str]) -> list[WorkedLine]:
-    cells: dict[str, dict[str, None]] = {}
-    for ask in asks:
-        grid = worksheet(problem, ask)
-        for name in [*(grid.cells if grid else ()), ask]:
-            cells.setdefault(split_name(name)[0], {})[name] = None
-    lines = []
-    for names in cells.values():
-        ladders = [hints(problem, name) for name in names]
-        if len(ladders[0]) > 1:
-            parts = tuple(ladder[-1].split(". ")[-1] for ladder in ladders)
-            lines.append(WorkedLine(tuple(names), ladders[0][1], parts, ladders[0][0]))
-    return lines
-
-
-def _table(problem: Problem) -> list[list[str]]:
-    prepared = preparation.data_for(problem)
-    if len(prepared.y) > MOST_ROWS:
+def _table(solution: Solution) -> list[list[str]]:
+    prepared = solution.prepared
+    if len(prepared.y) > MOST_ROWS_IN_A_TABLE:
         return []
-    names = [*map(label, prepared.examples.inputs), prepared.examples.target]
+    inputs = prepared.examples.inputs
+    names = [
+        *(inputs if solution.problem.data.file else map(label, inputs)),
+        prepared.examples.target,
+    ]
     columns = [*prepared.x.T.tolist(), prepared.y.tolist()]
     return [
-        [name, *(show(v, 6) for v in values)] for name, values in zip(names, columns, strict=True)
+        [name, *(show(value, 6) for value in column)]
+        for name, column in zip(names, columns, strict=True)
     ]
 
 
-def _facts(problem: Problem, asks: Sequence[str]) -> list[str]:
-    stems = {split_name(name)[0] for ask in asks for name in names_in(read_expression(ask))}
-    if stems <= _NEED_NO_START:
+def _facts(solution: Solution, asks: Sequence[str]) -> list[str]:
+    """The settings that the answers depend on."""
+    problem, prepared = solution.problem, solution.prepared
+    cells = [cell for ask in asks for cell in cells_in(ask)]
+    positions = [cell.position for cell in cells if cell.position and cell.line != "best"]
+    if not positions and "nll" not in asks:
         return []
-    prepared = preparation.data_for(problem)
     start = zip(prepared.parameter_names, prepared.start(problem).tolist(), strict=True)
     facts = [f"{label(name)} = {show(value, 8)}" for name, value in start]
-    updates = any(stem.startswith("new") for stem in stems)
-    if updates and problem.method != "coordinate":
+    stems = {cell.quantity.stem for cell in cells}
+    moves = stems & {"new_w", "new_b"} or any(position.updates_done for position in positions)
+    if moves and problem.method != "coordinate":
         facts.append(f"η = {show(problem.rate, 8)}")
-    if stems & {"central", "loss_above", "loss_below"}:
+    if "central" in stems or any(position.line for position in positions):
         facts.append(f"h = {show(problem.h)}")
     if problem.method == "sgd":
-        facts.append(f"example {problem.example}")
+        several = any(cell.update > 1 for cell in cells)
+        facts.append(f"example {problem.example}" + (", then the next" if several else ""))
     return facts
+
+
+def _grid(solution: Solution, worked: Worked, ask: str) -> WorkingGrid | None:
+    """The working behind one answer, as a table to fill in. It starts from the answer's line."""
+    cell, shape = worked.cell(ask), worked.shape
+    if cell is None or cell.quantity.per_row or shape.rows > MOST_ROWS_IN_A_TABLE:
+        return None
+    before: dict[Cell, None] = {}
+
+    def is_of_earlier_line(source: Cell) -> bool:
+        is_earlier = (
+            source.quantity.stem.endswith(("_w", "_b")) and source.position != cell.position
+        )
+        if is_earlier:
+            before[source] = None
+        return is_earlier
+
+    cells = expansion.working_of([cell], shape, is_of_earlier_line)[:-1]
+    cells.sort(key=lambda source: PLACE_OF_STEM[source.quantity.stem])
+    rows = sorted({source.row for source in cells if source.row})
+    columns = list(dict.fromkeys(source._replace(row=0) for source in cells if source.row))
+    after = [source for source in cells if not source.row]
+    if not rows or not after or len({column.position for column in columns} - {None}) > 1:
+        return None
+    x, y = solution.start.x.tolist(), solution.start.y.tolist()
+    features = ["x"] if shape.features == 1 else [f"x{j + 1}" for j in range(shape.features)]
+    return WorkingGrid(
+        header=(*map(label, features), "y", *(c._replace(update=0).label() for c in columns)),
+        given=tuple(tuple(show(value, 6) for value in (*x[row - 1], y[row - 1])) for row in rows),
+        grid=tuple(tuple(column._replace(row=row).name for column in columns) for row in rows),
+        before=tuple(source.name for source in before),
+        after=tuple(source.name for source in after),
+    )

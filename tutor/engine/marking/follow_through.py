@@ -1,63 +1,70 @@
-"""Follow-through: the calculation done rightly from the learner's own earlier numbers."""
+"""Follow-through: each answer worked rightly from the learner's own earlier numbers.
 
-from collections.abc import Mapping
-from itertools import combinations
+People write a rounded number down and then go on from it, or from what their calculator holds,
+and they do both on one page. So several such habits are tried.
+"""
 
-from torch import Tensor
+from typing import NamedTuple
 
-from tutor.engine.marking.calculation import Working, split_name
-from tutor.engine.marking.change import Way, at
+from tutor.engine.marking import precision
+from tutor.engine.marking.own_numbers import UNUSED, Own, OwnNumbers, Variant
+from tutor.engine.marking.sheet import Answer, Sheet
+from tutor.engine.marking.solution import Solution
+from tutor.protocol.stages import Stage
 
-_STAGES = {
-    "yhat": "prediction",
-    "r": "residual",
-    "sq": "square",
-    "sum_sq": "sum of squares",
-    "sum_rx": "sum of r·x",
-    "sum_r": "sum of r",
-    "loss": "mse",
-    "loss_above": "loss above",
-    "loss_below": "loss below",
-    "dw": "gradient",
-    "db": "gradient",
-    "new_w": "updated",
-    "new_b": "updated",
-    "sum_x": "sum of x",
-    "sum_y": "sum of y",
-    "sum_xx": "sum of x²",
-    "sum_xy": "sum of x·y",
-    "sum_x_rest": "sum of x·(y − b)",
-    "best_w": "best w",
-}
-_MOST_MIXED = 6
+Sources = tuple[Answer, ...]
 
 
-def can_carry(name: str) -> bool:
-    return split_name(name)[0] in _STAGES
+class FollowThrough(NamedTuple):
+    sources: Sources = ()  # the answers, not exactly right, that this one is directly worked from
+    fits: tuple[Sources, ...] = ()  # each choice of those from which it follows
+    fits_roughly: bool = False  # it follows, given that its sources were rounded
 
 
-def _pin(name: str, number: float, working: Working) -> Way:
-    """The change that puts the learner's number in place of the right one."""
-    stem, index = split_name(name)
-    stage = "solved w" if stem == "new_w" and working.method == "coordinate" else _STAGES[stem]
-    column = -1 if stem in ("db", "new_b") else max(index - 1, 0)
-    if stem == "loss":
-        number /= working.objective.factor(len(working.y)) * len(working.y)
-
-    def alter(value: Tensor, s: Working) -> Tensor:
-        of_one_example = s.sampled_from and stem in ("yhat", "r", "sq")
-        if not s.at_start or (of_one_example and column != s.example):
-            return value
-        pinned = value.clone()
-        pinned[:, 0 if of_one_example else column] = number
-        return pinned
-
-    return at(stage, alter)
+def _habits(sheet: Sheet) -> list[Variant]:
+    """What is carried unrounded: nothing, everything, only the parameters, or all but them."""
+    everything = {slot: answer.unrounded for slot, answer in sheet.by_slot.items()}
+    parameters = {slot: own for slot, own in everything.items() if slot.stage == Stage.UPDATED}
+    others = {slot: own for slot, own in everything.items() if slot not in parameters}
+    return [{}, everything, parameters, others]
 
 
-def carried(own: Mapping[str, float], working: Working) -> list[tuple[tuple[str, ...], Way]]:
-    """Each choice of own numbers to work from, fewest first: a calculator may keep the rest."""
-    pins = {name: _pin(name, number, working) for name, number in own.items()}
-    sizes = range(1, len(pins) + 1) if len(pins) <= _MOST_MIXED else (1, len(pins))
-    chosen = [names for size in sizes for names in combinations(pins, size)]
-    return [(names, sum((pins[name] for name in names), ())) for names in chosen]
+def follow_through(sheet: Sheet) -> dict[Answer, FollowThrough]:
+    own = {slot: answer for slot, answer in sheet.by_slot.items() if not answer.is_exact}
+    if not own or len(sheet.answers) == 1:
+        return {answer: FollowThrough() for answer in sheet.answers}
+    habits = _habits(sheet)
+    # Moving one number shows which answers are worked from it, and how far its rounding reaches.
+    nudged = [{slot: Own(a.typed.value + _nudge(a))} for slot, a in own.items()]
+    ignored = [{slot: UNUSED} for slot in own]
+    typed = {slot: answer.as_typed for slot, answer in sheet.by_slot.items()}
+    solution = Solution(sheet.problem, own=OwnNumbers(typed, [*habits, *nudged, *ignored]))
+
+    found: dict[Answer, FollowThrough] = {}
+    for answer in sheet.answers:
+        values: list[float] = solution.values(answer.name).tolist()
+        from_typed = values[0]
+        when_nudged = dict(zip(own.values(), values[len(habits) :], strict=False))
+        when_ignored = dict(zip(own.values(), values[len(habits) + len(own) :], strict=True))
+        effects = {source: abs(value - from_typed) for source, value in when_nudged.items()}
+        least = 1e-13 * abs(from_typed)
+        sources = tuple(source for source in found if effects.get(source, 0) > least)
+
+        choices = [(sources, value) for value in values[: len(habits)]]
+        for left_out in sources:
+            others = tuple(source for source in sources if source is not left_out)
+            choices.append((others + found[left_out].sources, when_ignored[left_out]))
+        reach = precision.reach(precision.by_value(answer.typed), answer.noise)
+        if answer.typed.digits > precision.by_value(answer.typed).digits:
+            reach = answer.near
+        fits = tuple(
+            used for used, value in choices if used and abs(value - answer.typed.value) <= reach
+        )
+        reach += sum(effects[source] for source in sources if precision.is_precise(source.typed))
+        found[answer] = FollowThrough(sources, fits, abs(from_typed - answer.typed.value) <= reach)
+    return found
+
+
+def _nudge(answer: Answer) -> float:
+    """As much as rounding may have moved the answer, and enough to be seen in float64."""
+    return max(answer.typed.quantum / 2, 1e-8 * abs(answer.typed.value))

@@ -1,87 +1,174 @@
-"""Fresh problems whose numbers suit paper, and on which no single mistake goes unnoticed."""
+"""Fresh problems whose numbers suit paper, and on which no single mistake goes unnoticed.
 
+A class code's problems come from here, and keys to them have been printed. So for four rows of
+one feature, neither the draws nor their order may ever change.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import torch
 from msgspec.structs import replace
 from torch import Tensor
 
-from tutor.engine.marking import quantities
-from tutor.engine.marking.hypotheses import suspects
+from tutor.engine.marking import catalogue
+from tutor.engine.marking.hypotheses import Candidates, alone
+from tutor.engine.marking.solution import Solution, cells_in
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.randomness import Dice
 
-# With two rows 2/n is 1, and with three the averages never end.
-ROWS = 4
-MOST_DRAWS = 2000
+# With two rows 2/n is 1, and with three few averages end.
+USUAL_ROWS = 4
+MOST_ROWS = 8
+MOST_FEATURES = 3
+_MOST_DRAWS = 2000
+# At other sizes every problem may hide some mistake, so the best of a few is taken.
+_MOST_TRIALS = 15
 _INPUTS = (-3, -2, -1, 2, 3, 4, 5, 1, 6)
+_WEIGHTS = (-2, -1, 2, 3, 0.5, 1.5)
 _ENDING_DIVISORS = (20, 25, 40, 50, 80, 100, 125, 200)
+_SOLVING_THE_LINE = ("best", "sxx", "sxy", "correlation", "r_squared")
 
 
-def generate(template: Problem, asks: tuple[str, ...], seed: str) -> Problem:
-    """The template's method and objective, on new data and from a new start."""
+def generate(
+    template: Problem, asks: tuple[str, ...], seed: str, rows: int = USUAL_ROWS, features: int = 1
+) -> Problem:
+    """The template's method and objective, on new data and from a new start.
+
+    If no draw shows every mistake, it is the one that hides fewest.
+    """
+    if not (1 <= rows <= MOST_ROWS and 1 <= features <= MOST_FEATURES):
+        raise UserError(f"A drawn problem has up to {MOST_ROWS} rows and {MOST_FEATURES} features.")
     dice = Dice(seed)
     template = Problem(objective=template.objective, method=template.method, bias=template.bias)
-    for _ in range(MOST_DRAWS):
-        problem = _draw(dice, template, asks)
-        if not hidden_mistakes(problem, asks):
-            return problem
-    raise UserError(f"No problem can be drawn that shows every mistake in {', '.join(asks)}.")
+    rows = max([rows, *(cell.row for ask in asks for cell in cells_in(ask))])
+    solves_line = any(ask.startswith(_SOLVING_THE_LINE) for ask in asks)
+    if solves_line:
+        rows = max(rows, features + 2)  # fewer would lie on the line exactly
+    if (rows, features) == (USUAL_ROWS, 1):
+        draws = _usual_draws(dice, template, solves_line)
+    else:
+        draws = _other_draws(dice, template, solves_line, min(rows, MOST_ROWS), features)
+    hidden: dict[Problem, int] = {}
+    for problem in draws:
+        hidden[problem] = len(hidden_mistakes(problem, asks))
+        if not hidden[problem]:
+            break
+    return min(hidden, key=lambda problem: hidden[problem])
 
 
-def _draw(dice: Dice, template: Problem, asks: tuple[str, ...]) -> Problem:
-    x = _inputs(dice, template, asks)
-    w = dice.pick((-2, -1, 2, 3, 0.5, 1.5))
-    b = dice.pick((-3, -2, -1, 1, 2, 3, 4)) * template.bias
+def _draw(dice: Dice, template: Problem, columns: Sequence[Sequence[int]]) -> Problem:
+    """A start and targets for these inputs."""
+    w = [float(dice.pick(_WEIGHTS)) for _ in columns]
+    b = dice.pick((-3, -2, -1, 1, 2, 3, 4))
+    if not template.bias:
+        b = 0
+    x = [tuple(map(float, row)) for row in zip(*columns, strict=True)]
     # Whole targets near the line keep the residuals, and so their squares, small.
-    y = [float(int(w * value + b) + dice.pick((-4, -3, -2, -1, 2, 3, 4, 5))) for value in x]
+    y = [float(int(_dot(w, row) + b) + dice.pick((-4, -3, -2, -1, 2, 3, 4, 5))) for row in x]
+    is_one_feature = len(columns) == 1
     return replace(
         template,
-        data=Source(x=tuple(map(float, x)), y=tuple(y)),
-        w=float(w),
+        data=Source(x=tuple(row[0] if is_one_feature else row for row in x), y=tuple(y)),
+        w=w[0] if is_one_feature else tuple(w),
         b=float(b),
         rate=dice.pick((0.1, 0.05, 0.02) if template.method == "batch" else (0.1, 0.05, 0.01)),
-        example=dice.pick(range(1, ROWS + 1)),
+        example=dice.pick(range(1, len(x) + 1)),
         h=dice.pick((0.5, 1.0)),
     )
 
 
-def _inputs(dice: Dice, template: Problem, asks: tuple[str, ...]) -> list[int]:
-    """Distinct inputs. Where the answer is a quotient, its decimals come to an end."""
-    solves_line = any(name.startswith("best") for name in asks)
-    while True:
-        x = sorted({dice.pick(_INPUTS) for _ in range(ROWS)})
-        divisor = sum(value**2 for value in x)
+def _dot(left: Sequence[float], right: Sequence[float]) -> float:
+    return sum(a * b for a, b in zip(left, right, strict=True))
+
+
+def _usual_draws(dice: Dice, template: Problem, solves_line: bool) -> Iterator[Problem]:
+    """The inputs are distinct. Where the answer is a quotient, its decimals come to an end."""
+    divides = solves_line or template.method == "coordinate"
+    drawn = 0
+    while drawn < _MOST_DRAWS:
+        x = sorted({dice.pick(_INPUTS) for _ in range(USUAL_ROWS)})
+        divisor = _dot(x, x)
         if solves_line and template.bias:
-            divisor = ROWS * divisor - sum(x) ** 2
-        divides = solves_line or template.method == "coordinate"
-        if len(x) == ROWS and (divisor in _ENDING_DIVISORS or not divides):
-            return x
+            divisor = USUAL_ROWS * divisor - sum(x) ** 2
+        if len(x) == USUAL_ROWS and (divisor in _ENDING_DIVISORS or not divides):
+            drawn += 1
+            yield _draw(dice, template, [x])
+
+
+def _other_draws(
+    dice: Dice, template: Problem, solves_line: bool, rows: int, features: int
+) -> Iterator[Problem]:
+    """Those draws whose sums divide out to short decimals, or else any one."""
+    found = 0
+    for _ in range(_MOST_DRAWS):
+        columns = [dice.shuffled(_INPUTS)[:rows] for _ in range(features)]
+        columns[0].sort()
+        problem = _draw(dice, template, columns)
+        if _suits_paper(problem, columns, solves_line):
+            found += 1
+            yield problem
+        if found == _MOST_TRIALS:
+            return
+    if not found:
+        yield problem
+
+
+def _suits_paper(problem: Problem, columns: Sequence[Sequence[int]], solves_line: bool) -> bool:
+    """A quick look at the quotients that the answers are made of, without working them all."""
+    y, n, x = problem.data.y, len(problem.data.y), columns[0]
+    weights = problem.weights(len(columns))
+    inputs = zip(*columns, strict=True)
+    r = [target - _dot(weights, row) - problem.b for target, row in zip(y, inputs, strict=True)]
+    if solves_line and len(columns) == 1 and problem.bias:
+        slope = (n * _dot(x, y) - sum(x) * sum(y)) / (n * _dot(x, x) - sum(x) ** 2)
+        quotients = [slope, sum(x) / n, sum(y) / n]
+    elif solves_line or problem.method == "coordinate":
+        slope = (_dot(x, y) - problem.b * sum(x)) / _dot(x, x)
+        quotients = [slope, (sum(y) - slope * sum(x)) / n]
+    elif problem.method == "sgd":
+        quotients = []
+    else:
+        quotients = [_dot(r, column) / n for column in (*columns, r, [1] * n)]
+    return all(abs(round(quotient, 3) - quotient) < 1e-9 for quotient in quotients)
+
+
+@lru_cache(maxsize=MOST_ROWS)
+def _to_be_shown(rows: int) -> Candidates:
+    by_row = [way for row in range(rows if rows > 1 else 0) for way in catalogue.ways_for_row(row)]
+    return alone([*catalogue.FIRST_WAYS, *by_row])
 
 
 def _effects(problem: Problem, asks: tuple[str, ...]) -> Tensor:
     """How far each single mistake moves each answer, as a share of the right value."""
-    working = quantities.working(problem).under(suspects(ROWS, pairs=False).hypotheses)
-    values = torch.stack([quantities.values(problem, name, working) for name in asks])
+    solution = Solution(problem, _to_be_shown(len(problem.data.y)).hypotheses)
+    values = torch.stack([solution.values(name) for name in asks])
     return (values - values[:, :1]).abs() / values[:, :1].abs().clamp(min=1e-6)
 
 
 @lru_cache(maxsize=64)
-def _can_matter(shape: Problem, asks: tuple[str, ...]) -> Tensor:
+def _can_matter(template: Problem, asks: tuple[str, ...], rows: int, features: int) -> Tensor:
     """Which mistakes can change which answer, found on numbers with no coincidences."""
-    data = Source(x=(-1.37, 0.61, 2.23, 3.89), y=(2.71, -3.14, 9.97, 0.58))
-    general = replace(shape, data=data, w=1.19, b=-0.83, rate=0.037)
+    inputs = (-1.37, 0.61, 2.23, 3.89, -2.71, 5.03, 1.49, -0.43, 4.57, -3.31)
+    x = tuple(inputs[row : row + features] for row in range(rows))
     # A residual's sign decides whether some mistakes show, so both signs are tried.
-    mirrored = replace(general, data=Source(x=data.x, y=(-7.3, 4.1, -1.7, 11.3)))
-    return (_effects(general, asks) > 1e-9) & (_effects(mirrored, asks) > 1e-9)
+    first, second = (
+        replace(template, data=Source(x=x, y=y[:rows]), w=1.19, b=-0.83, rate=0.037)
+        for y in (
+            (2.71, -3.14, 9.97, 0.58, 6.02, -1.62, 4.67, -8.31),
+            (-7.3, 4.1, -1.7, 11.3, -9.1, 13.7, -2.9, 5.3),
+        )
+    )
+    return (_effects(first, asks) > 1e-9) & (_effects(second, asks) > 1e-9)
 
 
 def hidden_mistakes(problem: Problem, asks: tuple[str, ...]) -> set[str]:
     """The mistakes that would still give a right answer, to three digits."""
-    p = problem
+    p, shape = problem, Solution(problem).shape
     example = p.example if p.method == "sgd" else 1
-    shape = Problem(objective=p.objective, method=p.method, bias=p.bias, example=example)
-    hidden = (_can_matter(shape, asks) & (_effects(problem, asks) < 0.005)).any(dim=0)
-    ids = suspects(ROWS, pairs=False).ids
+    template = Problem(objective=p.objective, method=p.method, bias=p.bias, example=example)
+    can_matter = _can_matter(template, asks, shape.rows, shape.features)
+    hidden = (can_matter & (_effects(problem, asks) < 0.005)).any(dim=0)
+    ids = _to_be_shown(shape.rows).ids
     return {ids[row][0] for row in hidden.nonzero()[:, 0].tolist()}

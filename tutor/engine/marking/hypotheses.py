@@ -1,69 +1,89 @@
 """The hypotheses that are tried on a wrong answer: no mistake, each one, and each pair."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import combinations, product
 
 import torch
 from torch import Tensor
 
-from tutor.engine.marking.calculation import Hypotheses
-from tutor.engine.marking.catalogue import CATALOGUE
-from tutor.engine.marking.change import Way
+from tutor.engine.marking import catalogue
+from tutor.engine.marking.catalogue import Way
+from tutor.engine.marking.change import Hypotheses
+from tutor.protocol.mistakes import MISTAKES
 
-# A mistake that singles out an example has a way for each, so it is tried on fewer rows.
+# A mistake that singles out an example has ways for each, so it is tried only on small data.
 MOST_ROWS_ALONE = 60
 MOST_ROWS_IN_PAIRS = 10
-_RANK = {mistake.id: rank for rank, mistake in enumerate(CATALOGUE)}
+RANK = {id: rank for rank, id in enumerate(MISTAKES)}
 
 
-@dataclass(frozen=True, eq=False)
 class Candidates:
-    """Row 0 is the right calculation. `ids` names the mistakes of each row."""
+    """Sets of ways to go wrong, a row for each. Row 0 is the right calculation."""
 
-    hypotheses: Hypotheses
-    ids: list[tuple[str, ...]]
-    sizes: Tensor
+    def __init__(self, sets: Iterable[tuple[Way, ...]]) -> None:
+        self.ways = [(), *sets]
+        self.ids = [tuple(way.mistake for way in ways) for ways in self.ways]
+        self.hypotheses = Hypotheses.of(
+            [tuple(change for way in ways for change in way.changes) for ways in self.ways]
+        )
 
-    def smallest(self, matching: Tensor, support: Tensor | None = None) -> list[tuple[str, ...]]:
-        """The smallest sets among the matching rows: those best supported, likeliest first."""
-        matching = matching & (self.sizes > 0)
-        if not matching.any():
-            return []
-        matching = matching & (self.sizes == self.sizes[matching].min())
-        if support is not None:
-            matching = matching & (support == support[matching].max())
-        found = {self.ids[row] for row in matching.nonzero()[:, 0].tolist()}
-        return likeliest_first(found)
+    @cached_property
+    def members(self) -> Tensor:
+        """For each pair, the rows in which its two ways are made alone. Other rows have 0."""
+        alone = {ways[0]: row for row, ways in enumerate(self.ways) if len(ways) == 1}
+        rows = [[alone[way] for way in ways] if len(ways) == 2 else [0, 0] for ways in self.ways]
+        return torch.tensor(rows)
+
+    def smallest(self, matching: Tensor) -> list[tuple[str, ...]]:
+        """The smallest sets of mistakes among the matching rows, likeliest first."""
+        found = {self.ids[row] for row in matching.nonzero()[:, 0].tolist() if row}
+        size = min(map(len, found), default=0)
+        return likeliest_first(ids for ids in found if len(ids) == size)
 
 
 def likeliest_first(sets: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    return sorted(sets, key=lambda ids: (len(ids), sum(_RANK[id] for id in ids), ids))
+    return sorted(sets, key=lambda ids: (len(ids), sum(RANK[id] for id in ids), ids))
+
+
+def alone(ways: Sequence[Way]) -> Candidates:
+    return Candidates((way,) for way in ways)
+
+
+def _can_both_be_made(first: Way, second: Way) -> bool:
+    """One stage cannot be worked in two ways at once."""
+    stages = {change.stage for change in first.changes}
+    return first.mistake != second.mistake and not any(c.stage in stages for c in second.changes)
+
+
+def is_one_habit(ways: tuple[Way, ...]) -> bool:
+    """Leaving the whole of 2/n out is two mistakes, but it is made in one go."""
+    return tuple(way.mistake for way in ways) == ("sum", "no-two")
+
+
+@lru_cache(maxsize=32)
+def likely(rows: int) -> Candidates:
+    """What is tried first."""
+    habits = filter(is_one_habit, combinations(catalogue.FIRST_WAYS, 2))
+    return Candidates([*candidates(rows, pairs=False).ways[1:], *habits])
 
 
 @lru_cache(maxsize=32)
 def candidates(rows: int, pairs: bool = True, in_code: bool = False) -> Candidates:
-    known = [mistake for mistake in CATALOGUE if in_code or not mistake.only_in_code]
-    general = [(mistake.id, way) for mistake in known for way in mistake.ways]
-    by_row = [
-        (mistake.id, way)
-        for mistake in known
-        if mistake.ways_for_row and 1 < rows <= MOST_ROWS_ALONE
-        for row in range(rows)
-        for way in mistake.ways_for_row(row)
-    ]
-    sets: list[tuple[tuple[str, ...], Way]] = [((), ())]
-    sets += [((id,), way) for id, way in general + by_row]
+    general = [*catalogue.FIRST_WAYS, *catalogue.LATER_WAYS]
+    if in_code:
+        general += catalogue.WAYS_IN_CODE
+    singled_out = range(rows if 1 < rows <= MOST_ROWS_ALONE else 0)
+    by_row = [way for row in singled_out for way in catalogue.ways_for_row(row)]
+    other_examples = [catalogue.other_example(row) for row in singled_out]
+    sets: list[tuple[Way, ...]] = [(way,) for way in general + by_row + other_examples]
     if pairs:
-        couples = list(combinations(general, 2))
+        common = [way for way in general if way.digits == 1]
+        couples = list(combinations(common, 2))
         if rows <= MOST_ROWS_IN_PAIRS:
-            couples += [(first, second) for first in general for second in by_row]
-        sets += [((a, b), way + other) for (a, way), (b, other) in couples if a != b]
-    ids = [names for names, _ in sets]
-    return Candidates(
-        Hypotheses([way for _, way in sets]), ids, torch.tensor([len(i) for i in ids])
-    )
+            couples += product(common, by_row)
+        sets += [couple for couple in couples if _can_both_be_made(*couple)]
+    return Candidates(sets)
 
 
 suspects = candidates

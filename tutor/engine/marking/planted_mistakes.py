@@ -1,41 +1,46 @@
 """Working with one mistake planted in it, for the learner to find."""
 
-from tutor.engine.marking import quantities
-from tutor.engine.marking.catalogue import BY_ID
+from tutor.engine.marking.catalogue import FIRST_WAYS
 from tutor.engine.marking.generator import generate
-from tutor.engine.marking.hypotheses import suspects
+from tutor.engine.marking.hypotheses import alone
+from tutor.engine.marking.solution import Solution
+from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import label
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem
 from tutor.protocol.randomness import Dice
-from tutor.protocol.requests.marking import Spoiled
+from tutor.protocol.requests.marking import PlantedMistake
 
 ASKS = ("loss", "dw", "db", "new_w", "new_b")
 OPTIONS = 4
 
 
-def spoil(seed: str, favoured: tuple[str, ...] = ()) -> Spoiled:
+def plant_mistake(seed: str, favoured: tuple[str, ...] = ()) -> PlantedMistake:
     """Plants one of the `favoured` mistakes, if any of them can show on a batch step."""
     dice, problem = Dice(seed), generate(Problem(), ASKS, seed)
-    known = suspects(0, pairs=False)
-    working = quantities.working(problem).under(known.hypotheses)
-    columns = [quantities.values(problem, name, working).tolist() for name in ASKS]
-    lines = [tuple(show(round(v, 10), 6) for v in row) for row in zip(*columns, strict=True)]
-    shown: dict[str, set[tuple[str, ...]]] = {}
-    first: dict[str, tuple[str, ...]] = {}
-    for ids, line in zip(known.ids[1:], lines[1:], strict=True):
-        shown.setdefault(ids[0], set()).add(line)
-        if line != lines[0]:
-            first.setdefault(ids[0], line)
-    planted = dice.pick([id for id in first if id in favoured] or list(first))
+    solution = Solution(problem, alone(FIRST_WAYS).hypotheses)
+    columns = [solution.values(name).tolist() for name in ASKS]
+    right, *mistaken = (
+        tuple(show(round(value, 10), 6) for value in row) for row in zip(*columns, strict=True)
+    )
+    # For each mistake: the results of its first way that shows, its cause, and all its results.
+    results: dict[str, tuple[str, ...]] = {}
+    causes: dict[str, str] = {}
+    can_give: dict[str, set[tuple[str, ...]]] = {}
+    for way, numbers in zip(FIRST_WAYS, mistaken, strict=True):
+        can_give.setdefault(way.mistake, set()).add(numbers)
+        if numbers != right and way.mistake not in results:
+            results[way.mistake] = numbers
+            causes[way.mistake] = way.cause or MISTAKES[way.mistake].cause
+
+    planted = dice.pick([id for id in results if id in favoured] or list(results))
+    shown = results[planted]
     # A wrong option must not be able to give the same working.
-    others = dice.shuffled([id for id in first if first[planted] not in shown[id]])
-    options = [(BY_ID[planted].cause, "")]
+    others = dice.shuffled([id for id in results if shown not in can_give[id]])
+    options = [(causes[planted], "")]
     for id in others[: OPTIONS - 1]:
-        differs = next(i for i, value in enumerate(first[id]) if value != first[planted][i])
-        reply = f"That would make {label(ASKS[differs])} = {first[id][differs]}."
-        options.append(
-            (BY_ID[id].cause, f"{reply} Work it rightly, and see where this first differs.")
-        )
-    working_shown = [[label(name), value] for name, value in zip(ASKS, first[planted], strict=True)]
-    return Spoiled(problem, ASKS, working_shown, options)
+        differs = next(index for index, value in enumerate(results[id]) if value != shown[index])
+        reply = f"That would make {label(ASKS[differs])} = {results[id][differs]}."
+        options.append((causes[id], f"{reply} Work it rightly, and see where this first differs."))
+    working = [[label(name), value] for name, value in zip(ASKS, shown, strict=True)]
+    return PlantedMistake(problem, ASKS, working, options)

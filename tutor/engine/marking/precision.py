@@ -1,64 +1,86 @@
 """When a typed number counts as a given value."""
 
-from dataclasses import replace
+import math
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
 
-import torch
-from torch import Tensor
-
-from tutor.engine.marking.calculation import Hypotheses, Working
-from tutor.engine.marking.change import Way, at
 from tutor.protocol.answers import Typed
 
-FLOAT64_ERROR = 4e-15
-FLOAT32_ERROR = 3e-7
+# An answer that agrees this far is right, whatever follows.
+ENOUGH_DIGITS = 6
 
 
-def equals(typed: Typed, values: Tensor, noise: float) -> Tensor:
-    return (values - typed.value).abs() <= noise + 1e-12 * abs(typed.value)
+def equals(typed: Typed, value: float, noise: float) -> bool:
+    return abs(value - typed.value) <= noise + 1e-12 * abs(typed.value)
 
 
-def rounds(typed: Typed, values: Tensor, noise: float) -> Tensor:
-    """A tie may go either way."""
-    return equals(typed, values, noise + typed.quantum / 2)
+def reach(typed: Typed, noise: float) -> float:
+    """How far a value can be from the typed number and still round to it. A tie goes either way."""
+    return noise + typed.quantum / 2 + 1e-12 * abs(typed.value)
 
 
-def gives(typed: Typed, values: Tensor, noise: float) -> Tensor:
-    """Exactly, or to three or more digits: fewer would match by chance."""
-    noise += 1e-9 * abs(typed.value)  # a mistaken calculation can be the less stable one
-    return (rounds if typed.digits >= 3 else equals)(typed, values, noise)
+def rounds(typed: Typed, value: float, noise: float) -> bool:
+    return abs(value - typed.value) <= reach(typed, noise)
 
 
 def is_precise(typed: Typed) -> bool:
+    """Three digits, or two that include two decimals."""
     return typed.digits >= 3 or (typed.digits == 2 and typed.quantum < 0.011)
 
 
-def is_cut_off(typed: Typed, exact: float) -> bool:
-    return typed.value * exact > 0 and 0 < abs(exact) - abs(typed.value) < typed.quantum
+def _with_digits(typed: Typed, digits: int) -> Typed:
+    return typed._replace(quantum=typed.quantum * 10.0 ** (typed.digits - digits), digits=digits)
+
+
+def padded(typed: Typed, digits: int) -> Typed:
+    """With zeros added, up to that many digits. Zero has no digits, so it is read as exact."""
+    if not typed.digits:
+        return typed._replace(quantum=0.0)
+    return _with_digits(typed, max(digits, typed.digits))
+
+
+def _ends_in_zero(typed: Typed) -> bool:
+    return typed.digits > 1 and round(typed.value / typed.quantum) % 10 == 0
+
+
+def shortest(typed: Typed) -> Typed:
+    """Without the zeros that end its decimals. Every digit of a whole number counts."""
+    while typed.quantum < 0.99 and _ends_in_zero(typed):
+        typed = _with_digits(typed, typed.digits - 1)
+    return typed
+
+
+def by_value(typed: Typed) -> Typed:
+    """The coarsest reading that is precise enough to be right: 1.2 and 1.2000 are both 1.20."""
+    typed = shortest(typed)
+    two_digits = padded(typed, 2)
+    return two_digits if is_precise(two_digits) else padded(typed, 3)
 
 
 def loosened(typed: Typed) -> Typed:
     """Read 79300 as three digits, and arithmetic as three digits' worth of rounded inputs."""
-    while typed.digits > 3 and (
-        typed.calculated or (typed.quantum >= 1 and typed.value % (10 * typed.quantum) == 0)
-    ):
-        typed = typed._replace(quantum=typed.quantum * 10, digits=typed.digits - 1)
+    while typed.digits > 3 and (typed.calculated or _ends_in_zero(typed)):
+        typed = _with_digits(typed, typed.digits - 1)
     return typed
 
 
-def shaken(working: Working, error: float) -> Working:
-    """The working with its numbers off by a relative `error`: it shows how far rounding reaches."""
-    sizes = working.y.abs() + (working.w.abs() @ working.x.abs().T)[0] + working.b.abs()[0]
-    shift = error * sizes.max()
-    signs = [torch.ones_like(sizes), working.x[:, 0].sign(), working.residual[0].sign()]
-    signs.append((working.x[:, 0] - working.x[:, 0].mean()).sign())
-    rows = working.under(Hypotheses([()] * len(signs)))
-    return replace(rows, y=working.y + shift * torch.stack(signs))
+def _leading_unit(value: float) -> float:
+    return 10.0 ** math.floor(math.log10(abs(value))) if value else 0.0
 
 
-def _rounding(stage: str, places: int) -> Way:
-    return at(stage, lambda value, _: value.round(decimals=places))
+def agrees(value: float, exact: float, digits: int) -> bool:
+    """Whether two numbers have that many digits in common, rounded or as they stand."""
+    if abs(value - exact) < _leading_unit(exact) * 10.0 ** (1 - digits) / 2:
+        return True
+    contexts = (Context(digits, rounding) for rounding in (ROUND_HALF_UP, ROUND_DOWN))
+    return any(
+        context.create_decimal(f"{value:.13g}") == context.create_decimal(f"{exact:.13g}")
+        for context in contexts
+    )
 
 
-ROUNDED_EARLY = Hypotheses(
-    [_rounding(stage, places) for stage in ("residual", "prediction") for places in (1, 2, 3, 4)]
-)
+def has_first_digit(value: float, exact: float) -> bool:
+    return abs(value - exact) <= _leading_unit(exact) * 0.500001 or agrees(value, exact, 1)
+
+
+def is_cut_off(typed: Typed, exact: float) -> bool:
+    return typed.value * exact > 0 and 0 < abs(exact) - abs(typed.value) < typed.quantum

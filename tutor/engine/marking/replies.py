@@ -5,22 +5,22 @@ from typing import Any, assert_never
 from tutor.engine.marking import quantities
 from tutor.engine.marking.describing import describe
 from tutor.engine.marking.generator import generate
-from tutor.engine.marking.planted_mistakes import spoil
+from tutor.engine.marking.planted_mistakes import plant_mistake
 from tutor.engine.marking.verdicts import mark_numbers
 from tutor.protocol.requests import marking as requests
 
 
 def reply(request: requests.MarkingRequest) -> Any:
     match request:
-        case requests.Describe(problem, asks):
-            return describe(problem, asks)
-        case requests.MarkNumbers(problem, answers):
-            return mark_numbers(problem, answers)
+        case requests.Describe(problem, asks, notation):
+            return describe(problem, asks, notation)
+        case requests.MarkNumbers(problem, answers, notation):
+            return mark_numbers(problem, answers, notation)
         case requests.Measure(problems, expressions):
             return [{e: quantities.value(p, e) for e in expressions} for p in problems]
-        case requests.Generate(template, asks, seed):
-            return generate(template, asks, seed)
+        case requests.Generate(template, asks, seed, rows, features):
+            return generate(template, asks, seed, rows, features)
         case requests.PlantMistake(seed, favoured):
-            return spoil(seed, favoured)
+            return plant_mistake(seed, favoured)
         case _:
             assert_never(request)

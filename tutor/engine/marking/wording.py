@@ -1,6 +1,7 @@
 """What is said to the learner about an answer."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tutor.protocol.mistakes import MISTAKES
 
@@ -10,21 +11,68 @@ ROUNDED_EARLY = "Very close. It looks rounded along the way: keep more digits un
 FLOAT32 = "Very close. The last digits are off, as float32's would be: round to five digits."
 WRONG_SIGN = "Look at the sign. Should this come out positive or negative?"
 UNEXPLAINED = "Not yet, and the number alone does not show why."
+# Some mistakes are put in other words for a quantity that comes before what they usually mention.
+_FOR_QUANTITY = {
+    ("bracket", "yhat"): ("b is subtracted instead of added", "Which way does b shift the line?"),
+    ("sign", "r"): (
+        "the subtraction is the other way round",
+        "The residual is r = y − ŷ. Should it be positive when the line is too low, or too high?",
+    ),
+    ("no-bias", "best_w"): (
+        "the line is made to pass through the origin",
+        "This line has a bias as well. Which sums does that bring in?",
+    ),
+    ("swapped", "best_w"): (
+        "the slope and the intercept change places",
+        "Which of the two multiplies x?",
+    ),
+}
 
 
-def causes(ids: Sequence[str]) -> str:
-    return ", and ".join(MISTAKES[id].cause for id in ids)
+class Cause(NamedTuple):
+    ids: tuple[str, ...]
+    texts: tuple[str, ...]  # for each id, something more exact than its usual cause, or ""
+    from_own_numbers: bool = False
+
+
+def explain_causes(
+    subject: str, causes: Sequence[Cause], stem: str = "", in_code: bool = False
+) -> str:
+    """Say what gives the answer, then ask the question that shows it."""
+
+    def said(cause: Cause) -> str:
+        parts = []
+        for id, text in zip(cause.ids, cause.texts, strict=True):
+            usual, _ = _FOR_QUANTITY.get((id, stem), (MISTAKES[id].cause, ""))
+            parts.append(text or usual)
+        return ", and ".join(parts)
+
+    likeliest, mistake = causes[0], MISTAKES[causes[0].ids[0]]
+    _, question = _FOR_QUANTITY.get((mistake.id, stem), ("", mistake.question))
+    if in_code and mistake.question_in_code:
+        question = mistake.question_in_code
+    if len(likeliest.ids) > 1:
+        return f"You get {subject} if two things happen: {said(likeliest)}. {question}"
+    other = f" (It also comes out if {said(causes[1])}.)" if len(causes) > 1 else ""
+    return f"You get {subject} if {said(likeliest)}. {question}{other}"
 
 
 def explain(subject: str, explanations: Sequence[tuple[str, ...]], in_code: bool = False) -> str:
-    """Say what gives the answer, then ask the question that shows it."""
-    likeliest = explanations[0]
-    first = MISTAKES[likeliest[0]]
-    question = (first.question_in_code or first.question) if in_code else first.question
-    if len(likeliest) > 1:
-        return f"You get {subject} if two things happen: {causes(likeliest)}. {question}"
-    other = f" (It also comes out if {causes(explanations[1])}.)" if explanations[1:] else ""
-    return f"You get {subject} if {causes(likeliest)}. {question}{other}"
+    """As `explain_causes`, in each mistake's usual words."""
+    causes = [Cause(ids, ("",) * len(ids)) for ids in explanations]
+    return explain_causes(subject, causes, in_code=in_code)
+
+
+def located(slip: str) -> str:
+    if slip:
+        return f"This is where it goes wrong: {slip}. Work it again, and go on from there."
+    return "This is where it goes wrong: the slip is in this one step. Work it again, with care."
+
+
+def listed(labels: Sequence[str]) -> str:
+    if len(labels) > 3:
+        return "earlier numbers"
+    return " and ".join([", ".join(labels[:-1]), labels[-1]] if len(labels) > 1 else labels)
 
 
 def same_cause(earlier: str) -> str:

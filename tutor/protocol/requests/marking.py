@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tutor.protocol.names import Notation
+from tutor.protocol.names import OUR_NOTATION, Notation
 from tutor.protocol.problem import Mark, Problem
 from tutor.protocol.requests.base import Request
 
@@ -28,6 +28,7 @@ class WorkedLine(Struct):
     rule: str  # r = y − ŷ
     parts: tuple[str, ...]  # one for each cell: r₁ = 2 − 0 = 2
     idea: str = ""  # the rule as a sentence
+    heading: str = ""  # on the first line of each update, if there are several
 
     @property
     def text(self) -> str:
@@ -41,21 +42,17 @@ class Description(Struct):
     grids: dict[str, WorkingGrid] = {}
     lines: list[WorkedLine] = []  # the worked example, in the order of calculation
 
-    @property
-    def worksheets(self) -> dict[str, WorkingGrid]:
-        return self.grids
-
 
 class Describe(Request[Description]):
     problem: Problem
     asks: tuple[str, ...]
-    notation: Notation = Notation()
+    notation: Notation = OUR_NOTATION
 
 
 class MarkNumbers(Request[dict[str, Mark]]):
     problem: Problem
     answers: dict[str, str]  # replies to `Mark.ask` go here too, with the rest
-    notation: Notation = Notation()
+    notation: Notation = OUR_NOTATION
 
 
 class Measure(Request[list[dict[str, float]]]):
@@ -84,4 +81,3 @@ class PlantMistake(Request[PlantedMistake]):
 
 
 MarkingRequest = Describe | MarkNumbers | Measure | Generate | PlantMistake
-Worksheet, Spoil, Spoiled = WorkingGrid, PlantMistake, PlantedMistake

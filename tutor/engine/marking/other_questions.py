@@ -1,0 +1,79 @@
+"""A wrong answer is often the right answer to another question."""
+
+from collections.abc import Iterator, Sequence
+
+from tutor.engine.marking import expansion
+from tutor.engine.marking.accounts import Account, evidence, habits
+from tutor.engine.marking.sheet import Answer, Sheet
+from tutor.engine.marking.solution import MOST_UPDATES_BY_HAND, Solution
+from tutor.engine.marking.wording import Cause
+from tutor.protocol.cells import Cell, read_cell
+from tutor.protocol.stages import Stage
+
+_DIGITS = 2
+_OF_ONE_EXAMPLE = (Stage.EXAMPLE_LOSS, Stage.LAST_EXAMPLE_LOSS)
+
+
+def _others(cell: Cell, sheet: Sheet, has_updates: bool) -> Iterator[tuple[str, Cell]]:
+    """The cells that this one is taken for, each with a key that the same confusion shares."""
+    quantity, update = cell.quantity, max(cell.update, 1)
+    for index, stem in enumerate(() if cell.inputs else quantity.confused_with):
+        prefixed = read_cell(f"{cell.line}_{stem}") if cell.line != quantity.line else None
+        if other := prefixed or read_cell(stem):
+            other = other._replace(row=cell.row, feature=cell.feature)
+            other = other._replace(update=cell.update) if other.position else other
+            is_of_one_example = other.quantity.stage in _OF_ONE_EXAMPLE
+            yield "one example" if is_of_one_example else f"{quantity.stage} {index}", other
+    if quantity.depends_on == "line" and cell.line != "best":
+        yield "best", cell._replace(line="best", update=0)
+    if cell.position and cell.line != "best" and has_updates:
+        if quantity.depends_on == "line" and not cell.line:
+            yield "next", cell._replace(line="new")
+        else:
+            yield "next", cell._replace(update=update + 1)
+        if 1 < update <= MOST_UPDATES_BY_HAND:
+            yield "last", cell._replace(update=update - 1)
+    if cell.row and sheet.shape.rows <= expansion.MOST_ROWS_WRITTEN:
+        for row in range(1, sheet.shape.rows + 1):
+            yield f"row {row - cell.row}", cell._replace(row=row)
+
+
+def _described(other: Cell, sheet: Sheet) -> str:
+    if other.quantity.stage in _OF_ONE_EXAMPLE:
+        return "the loss of the one example that the update uses"
+    if other.line == "best":
+        return f"the best line's {sheet.label(other._replace(line='').name)}"
+    if other.line == "new":
+        return f"the {sheet.label(other._replace(line='', update=0).name)} after " + (
+            f"update {other.update}" if other.update else "the update"
+        )
+    return sheet.label(other.name)
+
+
+def other_questions(sheet: Sheet, wrong: Sequence[Answer]) -> list[Account]:
+    # A question that takes no step has no learning rate, and so no next value.
+    slots = [answer.slot for answer in sheet.answers if answer.slot]
+    has_updates = any(
+        slot.stage == Stage.UPDATED or (slot.position and slot.position.updates_done)
+        for slot in slots
+    )
+    solution = Solution(sheet.problem, own=habits(sheet, wrong))
+    causes: dict[str, dict[Answer, Cause]] = {}
+    digits: dict[str, dict[Answer, float]] = {}
+    for answer in wrong:
+        assert answer.cell is not None
+        for key, other in _others(answer.cell, sheet, has_updates):
+            other = expansion.normalised(other, sheet.shape)
+            if other == answer.cell or solution.lack(other):
+                continue
+            values: list[float] = solution.of_cell(other).tolist()
+            distance = min(abs(value - answer.typed.value) for value in values)
+            if distance <= answer.fairly_near and abs(values[-1] - answer.exact) > answer.near:
+                cause = Cause(
+                    ("other-quantity",), (f"you work out {_described(other, sheet)} instead",)
+                )
+                causes.setdefault(key, {})[answer] = cause
+                digits.setdefault(key, {})[answer] = evidence(answer, distance)
+    return [
+        Account(causes[key], digits[key], 1 if key == "one example" else _DIGITS) for key in causes
+    ]

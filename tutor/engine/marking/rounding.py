@@ -1,0 +1,127 @@
+"""Whether an answer is the right value rounded: well enough, too coarsely, or too early."""
+
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from tutor.engine.marking import precision, wording
+from tutor.engine.marking.catalogue import FIRST_WAYS
+from tutor.engine.marking.change import Changes, Hypotheses, at
+from tutor.engine.marking.exact import FLOAT32_ERROR
+from tutor.engine.marking.hypotheses import alone
+from tutor.engine.marking.sheet import Answer, Sheet
+from tutor.engine.marking.solution import MOST_UPDATES_BY_HAND, Solution
+from tutor.protocol.quantities import QUANTITIES
+from tutor.protocol.stages import Stage
+
+
+def _rounded(stages: tuple[Stage, ...], places: int) -> Changes:
+    def alter(value: Tensor, _: object) -> Tensor:
+        return value.round(decimals=places)
+
+    return tuple(change for stage in stages for change in at(stage, alter))
+
+
+_ROUNDED_STAGES = (
+    (Stage.RESIDUAL,),
+    (Stage.PREDICTION,),
+    (Stage.GRADIENT,),
+    (Stage.UPDATED,),
+    (Stage.GRADIENT, Stage.UPDATED),
+    (Stage.MEAN_X, Stage.MEAN_Y),
+    (Stage.BEST_W,),
+)
+_ROUNDED_EARLY = Hypotheses.of(
+    [_rounded(stages, places) for stages in _ROUNDED_STAGES for places in (1, 2, 3, 4)]
+)
+# Not the mistakes about one example: leaving out a typical one barely moves an average.
+_RIVALS = alone(FIRST_WAYS).hypotheses
+# Rounding along the way is not blamed for an error beyond this share of the value.
+_MOST_DRIFT = 0.2
+
+
+class Rounding:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._mistaken = Solution(sheet.problem, _RIVALS)
+        self._rounded_early = Solution(sheet.problem, _ROUNDED_EARLY)
+
+    @cached_property
+    def _unrefuted(self) -> list[bool]:
+        """For each single mistake, whether it fits every answer that is the right value rounded."""
+        standing = torch.ones(len(_RIVALS), dtype=torch.bool)
+        for answer in self.sheet.answers:
+            reach = precision.reach(answer.typed, answer.noise)
+            if abs(answer.exact - answer.typed.value) <= reach:
+                standing &= (self._mistaken.values(answer.name) - answer.typed.value).abs() <= reach
+        return standing.tolist()
+
+    def _nearest_rival(self, answer: Answer) -> float:
+        """How near to the answer one mistake comes, or an update that was never made."""
+        cell = answer.cell
+        if cell and cell.update > MOST_UPDATES_BY_HAND:
+            return torch.inf  # so late in a run, one more update need not show
+        values: list[float] = self._mistaken.values(answer.name).tolist()
+        rivals = [value for value, stands in zip(values, self._unrefuted, strict=True) if stands]
+        if cell and cell.quantity.stage == Stage.UPDATED:
+            old = cell._replace(quantity=QUANTITIES["b" if cell.quantity.of_bias else "w"])
+            rivals.append(self.sheet.exact.solution.of_cell(old).item())
+        same = answer.noise + 1e-12 * abs(answer.exact)
+        others = (rival for rival in rivals if abs(rival - values[0]) > same)
+        return min((abs(rival - answer.typed.value) for rival in others), default=torch.inf)
+
+    def has_rival(self, answer: Answer) -> bool:
+        """Whether the answer is as much a rounding of something wrong."""
+        typed = precision.by_value(answer.typed)
+        if answer.typed.digits > typed.digits and precision.rounds(
+            answer.typed, answer.exact, answer.noise
+        ):
+            typed = answer.typed  # its final zeros are true, and say more
+        return self._nearest_rival(answer) <= precision.reach(typed, answer.noise)
+
+    def is_right(self, answer: Answer) -> bool:
+        typed = answer.typed
+        if answer.is_exact:
+            return True
+        if precision.agrees(typed.value, answer.exact, precision.ENOUGH_DIGITS):
+            rival = self._nearest_rival(answer)
+            if rival >= abs(typed.value - answer.exact):
+                return True
+            # Where the two differ only beyond the digits given, either may happen to be nearer.
+            is_long = typed.digits >= precision.ENOUGH_DIGITS
+            return (
+                is_long and answer.rounds_exact and rival > answer.noise + 1e-12 * abs(typed.value)
+            )
+        return answer.rounds_exact and not self.has_rival(answer)
+
+    def is_too_coarse(self, answer: Answer) -> bool:
+        is_rounding = answer.rounds_exact or precision.rounds(
+            answer.typed, answer.exact, answer.noise
+        )
+        return is_rounding and precision.has_first_digit(answer.typed.value, answer.exact)
+
+    def slip_in_rounding(self, answer: Answer) -> str:
+        """The message for a number that is off only in how it was rounded, or else ""."""
+        typed, exact, noise = answer.typed, answer.exact, answer.noise
+        error = abs(typed.value - exact)
+        if precision.has_first_digit(typed.value, exact):
+            if precision.rounds(precision.loosened(typed), exact, noise):
+                return wording.ROUNDED_EARLY if typed.calculated else wording.MORE_DIGITS
+            if precision.rounds(precision.shortest(typed), exact, noise):
+                return wording.MORE_DIGITS
+            if precision.is_cut_off(typed, exact):
+                return wording.CUT_OFF
+            if error < _MOST_DRIFT * abs(exact):
+                early = self._rounded_early.values(answer.name)
+                if (
+                    (early - typed.value).abs()
+                    <= precision.reach(precision.padded(typed, 2), noise)
+                ).any():
+                    return wording.ROUNDED_EARLY
+        elif exact:
+            return ""
+        band = self.sheet.exact.noise(answer.name, FLOAT32_ERROR) + FLOAT32_ERROR * abs(exact)
+        if typed.digits > 4:
+            band += typed.quantum / 2
+        return wording.FLOAT32 if error <= band else ""

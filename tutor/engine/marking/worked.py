@@ -1,0 +1,182 @@
+"""The right working, written out: as the lines of a worked example, and as hints."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tutor.engine.marking import expansion
+from tutor.engine.marking.exact import Exact
+from tutor.engine.marking.solution import cells_in
+from tutor.protocol.cells import Cell, Position, read_cell
+from tutor.protocol.numerals import operand, show
+from tutor.protocol.requests.marking import WorkedLine
+
+MOST_LINES = 8
+# A negative number needs no brackets where it opens a sum or stands between bars.
+_NEEDLESS_BRACKETS = re.compile(r"(^|[(|])\((−[\d.e−]+)\)(?=[ |]|$)")
+
+
+def _digits(value: float) -> int:
+    """Six digits, or up to eight where that makes the number exact."""
+    return 8 if show(value, 8) == show(value, 12) else 6
+
+
+class Worked:
+    """The working for some questions on one problem."""
+
+    def __init__(self, exact: Exact, asks: Sequence[str]) -> None:
+        self._exact = exact
+        named = [cell for ask in asks for cell in cells_in(ask) if cell.quantity.stage]
+        self.shape = expansion.shape_for(exact.solution.shape, named)
+        self._is_numbered = any(cell.update for cell in named)
+        self._named = [self._normalised(cell) for cell in named]
+        self._asked = {cell: ask for ask in asks if (cell := self.cell(ask))}
+        self._values: dict[Cell, float] = {}
+
+    def cell(self, ask: str) -> Cell | None:
+        """None for arithmetic, and for what is not worked by hand."""
+        cell = read_cell(ask)
+        return self._normalised(cell) if cell and cell.quantity.stage else None
+
+    def _normalised(self, cell: Cell) -> Cell:
+        """Beside `dw@2`, plain `dw` is called `dw@1`, so that no cell is worked twice."""
+        if self._is_numbered and cell.position and cell.line != "best":
+            cell = cell._replace(update=max(cell.update, 1))
+        return expansion.normalised(cell, self.shape)
+
+    def _value(self, cell: Cell) -> float:
+        if cell not in self._values:
+            if cell.quantity.stage:
+                self._values[cell] = self._exact.value(cell.name)
+            else:
+                self._values[cell] = self._exact.solution.of_cell(cell).item()
+        return self._values[cell]
+
+    def _shown(self, cell: Cell) -> str:
+        return show(self._value(cell), _digits(self._value(cell)))
+
+    def _operand(self, cell: Cell) -> str:
+        return operand(self._value(cell), _digits(self._value(cell)))
+
+    def _label(self, cell: Cell) -> str:
+        return cell._replace(update=0).label(one_example=self.shape.method == "sgd")
+
+    def _idea(self, cell: Cell) -> str:
+        quantity = cell.quantity
+        if self.shape.method == "coordinate" and quantity.idea_in_sweep:
+            return quantity.idea_in_sweep
+        if cell.line == "new" and not quantity.per_row:
+            return f"The line has moved, so start again from there. {quantity.idea}"
+        return quantity.idea
+
+    def _rule(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
+        name = self._label(cell._replace(row=0, inputs=()))
+        letters = expansion.in_letters(cell, self.shape, is_inlined)
+        if letters == name:  # a plain sum, whose name is its formula
+            term = expansion.formula(cell, self.shape).removeprefix("Σ[{").removesuffix("}]")
+            first, second = (read_cell(f"{term}{row}") for row in (1, 2))
+            letters = f"{first.label()} + {second.label()} + …" if first and second else ""
+        return f"{name} = {letters}" if letters else name
+
+    def _filled_in(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
+        """The cell's label and its formula with numbers, short of the result."""
+        numbers = expansion.in_numbers(cell, self.shape, self._operand, is_inlined)
+        numbers = _NEEDLESS_BRACKETS.sub(r"\1\2", numbers)
+        if numbers in ("", self._shown(cell)):
+            return self._label(cell)
+        return f"{self._label(cell)} = {numbers}"
+
+    def _groups(
+        self, cells: Sequence[Cell], is_inlined: Callable[[Cell], bool]
+    ) -> list[list[Cell]]:
+        """The working of the cells, with those that differ only in row or feature together."""
+        is_long = self.shape.rows > expansion.MOST_ROWS_WRITTEN
+        groups: dict[Cell, list[Cell]] = {}
+        for cell in expansion.working_of(cells, self.shape):
+            if cell in cells or not (is_inlined(cell) or (is_long and cell.row)):
+                groups.setdefault(cell._replace(row=0, feature=0), []).append(cell)
+        return [sorted(group, key=lambda c: (c.row, c.feature)) for group in groups.values()]
+
+    def hints(self, ask: str) -> list[str]:
+        """They climb from the idea to the worked solution, which is the last."""
+        cell = self.cell(ask)
+        if cell is None:
+            return [f"It comes to {show(self._exact.value(ask), 6)}."]
+
+        def is_inlined(source: Cell) -> bool:
+            is_own_prediction = source.quantity.stem == "yhat" and cell.quantity.per_row
+            return source.quantity.minor or is_own_prediction
+
+        rule = self._rule(cell, is_inlined)
+        if re.search(r"(?<![a-z])r(?![a-z])", rule.partition(" = ")[2]):
+            rule += ", where r = y − ŷ"
+        filled = self._filled_in(cell, is_inlined)
+        solution = f"{self._lead(cell, is_inlined)}{filled}"
+        steps = [solution] if " = " in filled else []
+        return [self._idea(cell), rule, *steps, f"{solution} = {self._shown(cell)}"]
+
+    def _lead(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
+        """The predictions and residuals that the cell's own formula starts from."""
+
+        def is_earlier_result(source: Cell) -> bool:
+            return not (source.quantity.minor or source.quantity.per_row)
+
+        columns: dict[str, list[str]] = {}
+        for source in expansion.working_of([cell], self.shape, is_earlier_result)[:-1]:
+            if not is_inlined(source):
+                columns.setdefault(source.quantity.label.format(i=""), []).append(
+                    self._shown(source)
+                )
+        if not columns or self.shape.rows > expansion.MOST_ROWS_WRITTEN:
+            return ""
+        numbers = ", so ".join(f"{name} = {', '.join(row)}" for name, row in columns.items())
+        if cell.position in (None, Position()):
+            return f"{numbers}. "
+        *weights, b = self._exact.solution.working(cell.position).theta[0].tolist()
+        where = f"w = {', '.join(show(w, 6) for w in weights)}"
+        if self.shape.bias:
+            where += f" and b = {show(b, 6)}"
+        return f"At {where}: {numbers}. "
+
+    def lines(self) -> list[WorkedLine]:
+        def is_minor(cell: Cell) -> bool:
+            return cell.quantity.minor and cell not in self._named
+
+        def is_minor_or_prediction(cell: Cell) -> bool:
+            return is_minor(cell) or (cell.quantity.stem == "yhat" and cell not in self._named)
+
+        is_inlined = is_minor
+        if len(self._groups(self._named, is_minor)) > MOST_LINES:
+            is_inlined = is_minor_or_prediction
+        groups = self._groups(self._named, is_inlined)
+        groups.sort(key=lambda group: (group[0].update, group[0].order))
+        has_several_updates = any(group[0].update > 1 for group in groups)
+        lines, heading = list[WorkedLine](), ""
+        for group in groups:
+            first, last_heading = group[0], heading
+            if has_several_updates:
+                heading = f"Update {first.update}" if first.update else "From the data alone"
+            if first.quantity.stem == "best_w" and self.shape.features > 1:
+                lines.append(self._normal_equations())
+            parts = [f"{self._filled_in(c, is_inlined)} = {self._shown(c)}" for c in group]
+            lines.append(
+                WorkedLine(
+                    cells=tuple(self._asked.get(cell, cell.name) for cell in group),
+                    rule=self._rule(first._replace(feature=0), is_inlined),
+                    parts=tuple(parts),
+                    idea=self._idea(first),
+                    heading="" if heading == last_heading else heading,
+                )
+            )
+        return lines
+
+    def _normal_equations(self) -> WorkedLine:
+        start = self._exact.solution.start
+        weights = (read_cell(f"w{j + 1}") for j in range(self.shape.features))
+        unknowns = [*(cell.label() for cell in weights if cell), "b"]
+        equations = []
+        for column in start.design.T:
+            factors = zip((column @ start.design).tolist(), unknowns, strict=False)
+            left = " + ".join(f"{operand(factor, 8)}·{unknown}" for factor, unknown in factors)
+            equations.append(f"{left} = {show((column @ start.y).item(), 8)}")
+        idea = "Setting each derivative to zero gives one equation for each parameter."
+        return WorkedLine((), "XᵀX·θ = Xᵀy", tuple(equations), idea)
