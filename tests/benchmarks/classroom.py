@@ -1,61 +1,121 @@
-"""The commands that print and end."""
+"""A class: its room, its hand-ins, and the commands that print and end."""
 
 import asyncio
+import os
+import statistics
+import subprocess
 import sys
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from tests.benchmarks.measuring import IMPORT_TORCH, process, row, side_by_side
-from tests.benchmarks.screens import SOLUTIONS
-from tests.learner import solve
-from tests.terminal import TUTOR
+from tests.benchmarks.measuring import IMPORT_TORCH, process, response, row, side_by_side, timed
+from tests.classes import WRONG_SIGN, write_course
+from tests.learner import shown, solve
+from tests.terminal import ENTER, RIGHT, TUTOR, Terminal
 from tutor.app.course.activities.base import Context
+from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
-from tutor.app.course.session import CourseSession
+from tutor.app.course.route import CourseSession
+from tutor.app.record.background import finish_writes
 from tutor.app.record.journal import Journal
+from tutor.app.room.joining import join
 from tutor.engine.server import LocalEngine
 from tutor.tools.reports import handin
 
+SOLUTION = Path(__file__).parents[1] / "engine" / "scripts" / "solutions" / "matrix.py"
+IDLE = 5  # seconds
 
-async def take_the_core_route(journal):
-    session = CourseSession(Context(Course(), journal, LocalEngine()))
-    while session.step.lesson != "lab":
-        await session.activity.update()
-        if session.step.kind == "numbers":
-            await session.enter({field.name: "8" for field in session.page().fields})
-            await session.activity.hint()
+
+async def take_the_course(course, journal):
+    """Every step but the lab's, with a miss and a hint on each calculation."""
+    context = Context(course, journal, LocalEngine())
+    for step in (step for id in course.ids for step in course.steps(id) if step.kind != "code"):
+        session = CourseSession(context, step.key)
+        page = await shown(session)
+        if step.kind == "numbers":
+            await session.main.submit({field.name: "8" for field in page.fields})
+            await session.main.hint()
         await solve(session)
-        await session.enter({})
+    finish_writes()
 
 
-def run(folder):
-    journal = Journal.open()
-    asyncio.run(take_the_core_route(journal))
-    files = [folder / f"{n}.json" for n in range(3000)]
+def room(folder, count):
+    """Everyone has voted, and the last few then give an answer each while the projector watches."""
+    lessons, drop = write_course(folder / f"course-{count}"), folder / f"room-{count}"
+    setting = [*TUTOR, "room", drop, "small", "--course", lessons, "--json"]
+    subprocess.run(setting, check=True, capture_output=True)
+    course, sessions = Course(lessons), []
+    for n in range(count):
+        _, session = join(
+            Context(course, open_journal(course, f"{count}-{n}"), LocalEngine()), drop, ""
+        )
+        asyncio.run(solve(session))
+        asyncio.run(session.forward())
+        sessions.append(session)
+    finish_writes()
+    with Terminal("room", drop) as projector:
+        projector.expect(f"{count} started")
+        projector.send(RIGHT + RIGHT)
+        projector.expect("w = 0")
+        delays = []
+        for n, session in enumerate(sessions[:7], 1):
+            asyncio.run(session.enter(WRONG_SIGN))
+            delays.append(timed(lambda n=n: projector.expect(f" {n} of {count}")))
+            projector.read(0.13 * n)  # so that answers fall at different points between two looks
+        row(f"an answer shows in a room of {count}, worst of 7", max(delays), target="≤ 2 s")
+        keys = [response(projector, key)[0] for key in (ENTER, "s", "n", "n", " ")]
+        row(f"a key on the projector with {count} learners, median", statistics.median(keys))
+        projector.settle(1)
+        before = _cpu(projector)
+        seconds = timed(lambda: projector.read(IDLE))
+        idle = f"{(_cpu(projector) - before) / seconds:.1%} of a core"
+        row(
+            f"the projector, idle, with {count} learners",
+            idle,
+            target="< 2%" if count == 60 else "",
+        )
+
+
+def _cpu(terminal):
+    return sum(sum(each.cpu_times()[:2]) for each in terminal.family())
+
+
+def hand_ins(folder, journal):
+    sizes = [(300, "≤ 2 s"), *([(3000, "")] if os.environ.get("LONG") else [])]
+    files = [folder / f"{n}.json" for n in range(sizes[-1][0])]
     for n, file in enumerate(files):
         events = [replace(event, id=f"{n}-{event.id}") for event in journal.events]
         file.write_bytes(handin.export(Journal(f"learner {n}", events)))
-    for count, target in ((300, "≤ 2 s"), (3000, "")):
+    for count, target in sizes:
         (seconds,) = side_by_side(process([*TUTOR, "class", *files[:count]]), rounds=3)
-        row(
-            f"`tutor class` on {count:,} records of {len(journal.events)} events",
-            seconds,
-            target=target,
-        )
+        measure = f"`tutor class` on {count:,} records of {len(journal.events)} events"
+        row(measure, seconds, target=target)
+    return files[0]
+
+
+def run(folder):
+    course = Course()
+    journal = open_journal(course)
+    asyncio.run(take_the_course(course, journal))
+    report = process([*TUTOR, "report"])
+    row("`tutor report` on the whole course, the first time", report(), target="≤ 0.5 s")
+    row("the same again", *side_by_side(report, rounds=3), target="≤ 0.5 s")
+    record = hand_ins(folder, journal)
     python = [sys.executable, "-c", "pass"]
     for name, arguments, floor in (
         ("list", [], python),
-        ("import", [files[0], "--as", "other"], python),
-        ("report", ["--out", folder / "mine.json"], python),
-        ("report", [], IMPORT_TORCH),
+        ("import", [record, "--as", "learner 0"], python),
+        ("report --out", [folder / "mine.json"], python),
         ("check", ["--x", "1,2", "--y", "2,3", "dw=8"], IMPORT_TORCH),
-        ("practice", ["--code", "a", "--key"], IMPORT_TORCH),
-        ("lab check", [SOLUTIONS / "matrix.py"], IMPORT_TORCH),
-        ("lint", [], IMPORT_TORCH),
+        ("practice --key", ["--code", "a"], IMPORT_TORCH),
+        ("lab check", [SOLUTION], IMPORT_TORCH),
     ):
-        times = side_by_side(process([*TUTOR, *name.split(), *arguments]), process(floor), rounds=3)
-        flag = "".join(f" {each}" for each in arguments if each in ("--key", "--out"))
+        rounds = 3 if floor is python else 2
+        ours = process([*TUTOR, *name.split(), *arguments])
+        beside = "python" if floor is python else floor[-1]
         row(
-            f"`tutor {name}{flag}`, beside `{floor[-1] if floor is IMPORT_TORCH else 'python'}`",
-            *times,
+            f"`tutor {name}`, beside `{beside}`", *side_by_side(ours, process(floor), rounds=rounds)
         )
+    for count in (60, 600):
+        room(folder, count)

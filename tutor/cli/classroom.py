@@ -50,7 +50,9 @@ def command(paths: tuple[Path, ...], everything: bool, as_csv: bool, as_json: bo
         questions = [tally.as_json() for tally in to_reteach(tallies(learners).values())]
         print(json.dumps({"learners": len(learners), "questions": questions, "remarks": remarks}))
     elif not as_csv:
-        show(classroom.summary(course, learners, options.short, everything))
+        for paragraph in classroom.summary(course, learners, options.short, everything):
+            show(paragraph, spaced=False)
+            print()
     elif sys.stdout.isatty():
         print(classroom.as_csv(course, learners, options.short), end="")
     else:

@@ -69,7 +69,8 @@ def command(
         try:
             front.run(session)
         finally:
-            if found:  # the screen has gone, and they may not have reached the recap
+            # The screen has gone, or they may not have reached the recap, and a guest needs the code.
+            if found and not (front.context.plain and session.is_over):
                 show(session.closing)
 
 

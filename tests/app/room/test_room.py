@@ -95,7 +95,7 @@ async def test_the_projector_hides_the_split_and_the_names_until_asked(room):
     assert "✓" not in split
     assert "%" not in await projector.press("space")
     await enter(learners["Sam"], {CHOICE: "It rises"})
-    assert "It rises 1 33% at first 2 67% after talking" in await projector.press("space")
+    assert "It rises 1 33% before 2 67% after" in await projector.press("space")
     answer = await projector.press("enter")
     assert "It rises ✓" in answer
     assert not any(name in hidden + split + answer for name in learners)

@@ -17,7 +17,9 @@ class Bar:
 @dataclass(frozen=True)
 class Bars(Grid):
     bars: tuple[Bar, ...] = ()
+    spaced: bool = True  # with a blank line between bars, if the chart is short
 
     @classmethod
-    def of(cls, bars: Sequence[Bar]) -> "Bars":
-        return cls([[bar.label, bar.value] for bar in bars], header=False, bars=tuple(bars))
+    def of(cls, bars: Sequence[Bar], spaced: bool = True) -> "Bars":
+        rows = [[bar.label, bar.value] for bar in bars]
+        return cls(rows, header=False, bars=tuple(bars), spaced=spaced)

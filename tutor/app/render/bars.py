@@ -1,12 +1,14 @@
 """Sets a bar chart as lines."""
 
+import math
+
 from rich.cells import cell_len
 
 from tutor.app.course.bars import Bar, Bars
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+_MOST_SPACED = 14  # rows; a chart that would be taller has no gaps
 
 
 def bar_lines(chart: Bars, width: int, appearance: Appearance) -> list[Line]:
@@ -17,27 +19,27 @@ def bar_lines(chart: Bars, width: int, appearance: Appearance) -> list[Line]:
     room = width - max(map(cell_len, values), default=0) - 2
     is_beside = room - label_width - 2 >= max(12, width // 4)
     indent = label_width + 2 if is_beside else 3
-    lines: list[Line] = []
+    groups: list[list[Line]] = []
     for bar, label, value in zip(chart.bars, labels, values, strict=True):
+        if label or not groups:
+            groups.append([])
         role = "bold good" if bar.tone == "good" else ""
-        if is_beside:
-            start = label + " " * (indent - cell_len(label))
-        else:
-            lines += wrapped([(label, role)], width, [], [("   ", "")]) if label else []
-            start = " " * indent
+        if label and not is_beside:
+            groups[-1] += wrapped([(label, role)], width, [], [("   ", "")])
+        start = label + " " * (indent - cell_len(label)) if is_beside else " " * indent
         drawn = _drawn(bar, max(1, room - indent), appearance)
-        lines.append(
-            [(start, role), *drawn, (f"  {value}", "quiet" if bar.tone == "quiet" else "bold")]
-        )
+        end = (f"  {value}", "quiet" if bar.tone == "quiet" else "bold")
+        groups[-1].append([(start, role), *drawn, end])
+    is_spaced = chart.spaced and sum(map(len, groups)) + len(groups) - 1 <= _MOST_SPACED
+    lines: list[Line] = []
+    for group in groups:
+        lines += [[], *group] if lines and is_spaced else group
     return lines
 
 
 def _drawn(bar: Bar, length: int, appearance: Appearance) -> Line:
-    whole, eighths = divmod(round(8 * length * min(1, bar.share)), 8)
-    if appearance.pen == "ascii":
-        filled, empty = ("-" if bar.tone == "quiet" else "#") * (whole + (eighths > 0)), "."
-    elif bar.tone == "quiet":  # it must differ from its neighbour in more than colour
-        filled, empty = "▒" * (whole + (eighths > 0)), "·"
-    else:
-        filled, empty = "█" * whole + _EIGHTHS[eighths].strip(), "·"
-    return [(filled, bar.tone), (empty * (length - len(filled)), "rule")]
+    filled = min(length, math.ceil(length * bar.share))
+    # A quiet bar differs from its neighbour in more than colour.
+    solid, thin, empty = "#-." if appearance.pen == "ascii" else "▇▄·"
+    mark = thin if bar.tone == "quiet" else solid
+    return [(mark * filled, bar.tone), (empty * (length - filled), "rule")]

@@ -11,13 +11,13 @@ from tutor.app.course.exercise import exercise_steps
 from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
 from tutor.app.room.folder import Exercise
-from tutor.app.room.learners import Learner
+from tutor.app.room.learners import Learner, question_key
 from tutor.app.room.receiving import RoomReader, Sender
 from tutor.app.room.sending import UNKNOWN_EXERCISE
 from tutor.app.room.tally import Tally, tallies, to_reteach
-from tutor.protocol.numerals import plural
 
 POLL = 0.5  # seconds between looks at the folder
+MOST_OTHERS = 30
 QUIET = 180  # seconds with no answer, after which a learner may be stuck
 
 
@@ -40,13 +40,15 @@ class ClassState:
     trouble: str = ""
 
     def tally(self, step: Step) -> Tally:
-        return self.tallies.get(step.key) or Tally(step.key, step)
+        return self.tallies.get(question_key(step.key)) or Tally(step.key, step)
 
     def questions(self) -> list[Step]:
         """Those that were set, then any others that learners have sent answers to."""
         keys = {step.key for step in self.steps}
-        others = [t.step for key, t in sorted(self.tallies.items()) if key == t.step.key]
-        every = self.steps + [step for step in others if step.key not in keys]
+        fewest = 2 if self.steps else 1  # one learner's wandering is not for the projector
+        others = [t for t in self.tallies.values() if t.key not in keys and t.learners >= fewest]
+        commonest = sorted(others, key=lambda tally: -tally.learners)[:MOST_OTHERS]
+        every = self.steps + [t.step for t in sorted(commonest, key=lambda tally: tally.key)]
         return [step for step in every if step.kind not in ("read", "summary")]
 
     def next_step(self, learner: Learner) -> Step | None:
@@ -71,7 +73,7 @@ class ClassState:
             key = step.key if step else learner.last_step
             attempt, signs, tries = learner.attempts.get(key), [], 0
             if attempt and not attempt.done and (tries := attempt.misses + attempt.hints) >= 2:
-                signs.append(f"{attempt.misses} wrong, {plural(attempt.hints, 'hint')}")
+                signs.append(f"misses {attempt.misses}, hints {attempt.hints}")
                 signs += list(attempt.wrong)[-1:]
             if learner.last_at and now - learner.last_at > QUIET:
                 signs.append(f"quiet for {(now - learner.last_at) // 60:.0f} min")

@@ -9,7 +9,7 @@ from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.bars import Bars
 from tutor.app.course.commands import Command, Outcome, Popup
 from tutor.app.course.exercise import heading_of, is_practice
-from tutor.app.course.page import Block, Grid, Listing, Note, Page
+from tutor.app.course.page import Block, Grid, Listing, Note, Page, without_claims
 from tutor.app.course.schema import Read, Step
 from tutor.app.course.session import Session
 from tutor.app.record.journal import Journal
@@ -89,6 +89,10 @@ class ProjectorSession(Session):
                 page.enter = "next"
         else:
             page = Page("room", self._first_page(), closed=True, enter="first question")
+            if state.steps and not is_practice(state.steps[0]):
+                page.banner = without_claims(
+                    self.context.course.lesson(state.steps[0].lesson).question
+                )
         step = question.step if question else next(iter(state.steps), None)
         page.title = heading_of(self.context.course, step) if step else "The room"
         if question:
@@ -181,4 +185,7 @@ def _open(example: Popup, field: str) -> Popup:
 
 
 def _short_name(step: Step) -> str:
-    return f"{step.skill} {step.id.rpartition('-')[2]}" if is_practice(step) else step.id
+    if not is_practice(step):
+        return step.id
+    number = step.id.partition("-")[2]
+    return f"{step.skill} {number}" if number.isdecimal() else step.skill

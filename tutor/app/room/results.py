@@ -12,6 +12,7 @@ from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
 from tutor.app.course.bars import Bar, Bars
 from tutor.app.course.commands import Popup
 from tutor.app.course.exercise import is_practice
+from tutor.app.course.loader import lock_before
 from tutor.app.course.page import Block, Note, Page, Prose, Tone
 from tutor.app.course.practice import practice_activity
 from tutor.app.course.schema import Step
@@ -25,7 +26,7 @@ MISTAKES_SHOWN = 4
 
 
 def share_bar(label: str, count: int, total: int, tone: Tone = "hint") -> Bar:
-    return Bar(label, count / total if total else 0, f"{count} of {total}", tone)
+    return Bar(label, count / total if total else 0, f"{count:>{len(str(total))}} of {total}", tone)
 
 
 class QuestionResults(Activity[Step]):
@@ -33,6 +34,8 @@ class QuestionResults(Activity[Step]):
         super().__init__(step, context)
         self.watcher = watcher
         self.shown: Shown = "question"
+        if lock := lock_before(context.course, step):  # which would seal it
+            context.journal.record("lock", lock.key, done=True)
         # The question as learners have it, with the same numbers and order of options.
         self.asked: Activity[Any] = (practice_activity if is_practice(step) else activity_for)(
             step, context
@@ -111,11 +114,13 @@ class QuestionResults(Activity[Step]):
             label = f"{number}. {text}{' ✓' if is_marked else ''}"
             tone: Tone = "good" if is_marked else "hint"
             if tally.second_votes:
-                bars.append(_vote_bar(label, tally.first_votes, text, "quiet", " at first"))
-                bars.append(_vote_bar("", tally.last_votes, text, tone, " after talking"))
+                bars.append(_vote_bar(label, tally.first_votes, text, "quiet", " before"))
+                bars.append(_vote_bar("", tally.last_votes, text, tone, " after"))
             else:
                 bars.append(_vote_bar(label, tally.first_votes, text, tone, ""))
         blocks: list[Block] = [Bars.of(bars)]
+        if self.shown == "results" and tally.second_votes:
+            blocks.append(Note("Before and after talking it over.", "quiet"))
         if self.shown == "answer":
             blocks += [
                 Prose(o.reply, "good", "Why") for o in asked.step.options if o.right and o.reply
@@ -139,7 +144,11 @@ class QuestionResults(Activity[Step]):
         ]
         if not slips:
             return [Bars.of(bars)]
-        return [Bars.of(bars), Note("The commonest mistakes", "hint"), Bars.of(slips)]
+        return [
+            Bars.of(bars, spaced=False),
+            Note("The commonest mistakes", "hint"),
+            Bars.of(slips, spaced=False),
+        ]
 
     def common_mistakes(self) -> dict[str, int]:
         """Something that one learner typed is never projected: it could be anything."""

@@ -36,9 +36,11 @@ class Tally:
         wrong = {text: who for each in reversed(attempts) for text, who in each.wrong.items()}
         for text, author in wrong.items():
             self._authors.setdefault(text, set()).add(author)
+        if first.step.key != self.key:  # its numbers and options were that learner's alone
+            return
         for id, example in first.examples.items():
             self.examples.setdefault(id, Counter())[example] += 1
-        if first.first_vote and first.step.key == self.key:
+        if first.first_vote:
             self.first_votes[first.first_vote] += 1
             self.last_votes[first.second_vote or first.first_vote] += 1
             self.second_votes += bool(first.second_vote)
@@ -49,7 +51,9 @@ class Tally:
     def wrong(self) -> dict[str, int]:
         """Each wrong answer or mistake id, commonest first. A pair counts as one."""
         counts = {text: len(authors) for text, authors in self._authors.items()}
-        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+        return dict(
+            sorted(counts.items(), key=lambda item: (-item[1], item[0] not in MISTAKES, item[0]))
+        )
 
     @property
     def is_prediction(self) -> bool:

@@ -45,40 +45,31 @@ def _course_in_words(name: str) -> str:
     return {BUILT_IN_COURSE: "the built-in one", "": "an unnamed one"}.get(name, f"“{name[:60]}”")
 
 
-def summary(course: Course, learners: list[Learner], short: bool, everything: bool) -> list[Block]:
+def summary(
+    course: Course, learners: list[Learner], short: bool, everything: bool
+) -> Iterator[list[Block]]:
+    """Paragraphs, each of which is set with no blank line in it."""
     ranked = to_reteach(tallies(learners).values())
-    questions = [tally for tally in ranked if not tally.is_prediction]
-    predictions = [tally for tally in ranked if tally.is_prediction]
-    limit = None if everything else SHOWN
-    blocks: list[Block] = [
-        Note(f"What to teach again, from {plural(len(learners), 'learner')}", "hint")
-    ]
-    for tally in questions[:limit]:
-        blocks += _question(tally)
-    blocks += _rest(questions, limit, "question")
-    if predictions:
-        blocks.append(Note("How the predictions split", "hint"))
-        for tally in predictions[:limit]:
-            blocks += _prediction(tally)
-        blocks += _rest(predictions, limit, "prediction")
-    return [
-        *blocks,
-        *_table("The commonest mistakes. A pair counts as one", _mistakes(learners)),
-        *_table("Where they stall: given up, or two or more misses and hints", _stalls(learners)),
-        *_table("Progress by outcome", _outcomes(course, learners, short)),
-    ]
-
-
-def _rest(ranked: list[Tally], limit: int | None, noun: str) -> list[Block]:
-    if not ranked:
-        return [Note(f"No {noun} has been answered.")]
-    if limit is None or len(ranked) <= limit:
-        return []
-    return [Note(f"Add --all for the other {plural(len(ranked) - limit, noun)}.", "quiet")]
-
-
-def _table(title: str, rows: list[list[str]]) -> list[Block]:
-    return [Note(title, "hint"), Grid(rows)] if len(rows) > 1 else []
+    questions = [_question(tally) for tally in ranked if not tally.is_prediction]
+    predictions = [_prediction(tally) for tally in ranked if tally.is_prediction]
+    yield [Note(f"{plural(len(learners), 'learner')}. A pair's mistake counts once.")]
+    for title, paragraphs in (
+        ("What to teach again", questions),
+        ("How the predictions split", predictions),
+    ):
+        shown = paragraphs if everything else paragraphs[:SHOWN]
+        if shown:
+            yield [Note(title, "hint")]
+            yield from shown
+        if len(shown) < len(paragraphs):
+            yield [Note(f"Add --all for the other {len(paragraphs) - len(shown)}.", "quiet")]
+    for title, rows in (
+        ("The commonest mistakes", _mistakes(learners)),
+        ("Where they stall: given up, or two or more misses and hints", _stalls(learners)),
+        ("Progress by outcome", _outcomes(course, learners, short)),
+    ):
+        if len(rows) > 1:
+            yield [Note(title, "hint"), Grid(rows)]
 
 
 def _gist(step: Step) -> str:
@@ -88,15 +79,18 @@ def _gist(step: Step) -> str:
     return textwrap.shorten(re.sub(r"\*\*|`|\{\w+\}", "", asking[-1]), 150, placeholder="…")
 
 
+def _counted(count: int, what: str) -> Note:
+    return Note(f"{count:>4} ×  ".replace(" ", "\xa0") + what)
+
+
 def _question(tally: Tally) -> list[Block]:
     helped, left = tally.done - tally.unaided, tally.learners - tally.done
     outcome = (
-        f"{tally.right_first_time} of {tally.learners} right first time. In the end:"
-        f" {tally.unaided} unaided, {helped} after a solution or by trial, {left} not done"
+        f"{tally.right_first_time} of {tally.learners} right first time."
+        f" In the end {tally.unaided} unaided, {helped} with help, {left} not done."
     )
-    rows = [["", outcome]]
-    rows += [[f"{count} ×", _wrong(wrong)] for wrong, count in list(tally.wrong.items())[:4]]
-    return [Note(_gist(tally.step), "plain", tally.key), Grid(rows, header=False)]
+    wrong = [_counted(count, _wrong(each)) for each, count in tally.wrong.items()]
+    return [Note(_gist(tally.step), "plain", tally.key), Note(outcome), *wrong[:4]]
 
 
 def _wrong(wrong: str) -> str:
@@ -106,14 +100,13 @@ def _wrong(wrong: str) -> str:
 def _prediction(tally: Tally) -> list[Block]:
     options = tally.step.options if isinstance(tally.step, Choice) else ()
     right = [without_claims(option.text) for option in options if option.right]
-    rows = []
+    blocks: list[Block] = [Note(_gist(tally.step), "plain", tally.key)]
     for text, _ in (tally.first_votes + tally.last_votes).most_common(9):
-        votes = str(tally.first_votes[text])
+        said = f"“{text[:150]}”{', which is what happens' if text in right else ''}"
         if tally.second_votes:
-            votes += f", then {tally.last_votes[text]}"
-        rows.append([f"{votes} ×", f"“{text[:150]}”{' (what happens)' if text in right else ''}"])
-    heading = Note(_gist(tally.step), "plain", tally.key)
-    return [heading, Grid(rows, header=False)] if rows else [heading]
+            said += f" ({tally.last_votes[text]} after talking)"
+        blocks.append(_counted(tally.first_votes[text], said))
+    return blocks
 
 
 def _mistakes_of(learner: Learner) -> Iterator[tuple[str, Hashable]]:
