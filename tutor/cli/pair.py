@@ -69,7 +69,7 @@ def command(
         try:
             front.run(session)
         finally:
-            # The screen has gone, or they may not have reached the recap, and a guest needs the code.
+            # A guest needs the code, even if the screen has gone or the recap was not reached.
             if found and not (front.context.plain and session.is_over):
                 show(session.closing)
 

@@ -63,7 +63,8 @@ class QuestionResults(Activity[Step]):
         if self.shown == "question":
             return self.asked.scene() if self.step.kind not in ("code", "lock") else None
         if not self._has_lines:
-            return self.step.reveal if self.shown == "answer" else None
+            is_answer = self.shown == "answer" and isinstance(self.asked, ChoiceActivity)
+            return self.step.reveal if is_answer else None
         guesses = tuple(sorted(self.tally.guesses.values()))
         problem = replace(self.step.problem, steps=0, label="")
         panels = ("data", "map" if problem.bias else "slice-w")
@@ -146,7 +147,7 @@ class QuestionResults(Activity[Step]):
             return [Bars.of(bars)]
         return [
             Bars.of(bars, spaced=False),
-            Note("The commonest mistakes", "hint"),
+            Prose("**The commonest mistakes**"),
             Bars.of(slips, spaced=False),
         ]
 
@@ -160,24 +161,27 @@ class QuestionResults(Activity[Step]):
     def _working(self, asked: NumbersActivity) -> list[Block]:
         if not self._prepared:
             return []
-        lines: list[Block] = [
-            Note(line.text, "hint", line.rule) for line in asked.description.lines
+        given = given_blocks(asked.description) if asked.step.given else []
+        if not asked.description.lines:
+            return given + [Prose(asked.ladder(name)[1][-1], "good") for name in asked.names]
+        # A line may break between two cells' sums, but not inside one.
+        rows = [
+            ",  ".join(p.replace(" ", "\xa0") for p in line.parts)
+            for line in asked.description.lines
         ]
-        lines = lines or [Prose(asked.ladder(name)[1][-1], "good") for name in asked.names]
-        return [*given_blocks(asked.description), *lines] if asked.step.given else lines
+        return [*given, Prose("\n".join(f"    {row}" for row in rows))]
 
     async def worked_example(self, wrong: str) -> Popup:
         """A mistake, the question that leads out of it, and the working done rightly."""
         await self.ready()
         blocks: list[Block] = []
         if mistake := MISTAKES.get(wrong):
-            blocks.append(Note(mistake.description, "bad", "The mistake"))
-            if made := self.tally.examples.get(wrong):
-                blocks.append(Note(made.most_common(1)[0][0], "bad", "It gives"))
-            blocks.append(Note(mistake.question, "near", "Ask"))
+            made = self.tally.examples.get(wrong)
+            gives = f"It gives {made.most_common(1)[0][0]}. " if made else ""
+            blocks.append(Prose(gives + mistake.question, "near", "Ask the class"))
         if isinstance(self.asked, NumbersActivity):
-            return Popup(_named(wrong), blocks + self._working(self.asked))
-        if hints := self.asked.ladder("")[1]:
+            blocks += self._working(self.asked)
+        elif hints := self.asked.ladder("")[1]:
             blocks.append(Prose(hints[-1], "good", "Solution"))
         return Popup(_named(wrong), blocks)
 
