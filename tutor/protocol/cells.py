@@ -12,6 +12,8 @@ from typing import NamedTuple, get_args
 from tutor.protocol.numerals import show
 from tutor.protocol.quantities import QUANTITIES, Line, Quantity
 
+# Nobody works more updates than this by hand. A later one starts from the right line.
+MOST_UPDATES_BY_HAND = 20
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 INPUTS = rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})*\s*\)"
 _COUNT = r"[1-9]\d{0,8}"

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from tutor.engine.marking import expansion
 from tutor.engine.marking.accounts import Account, Trial
 from tutor.engine.marking.hypotheses import Candidates
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.slips import Slip, cells_behind
+from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
 # How much of the doubt goes to known mistakes that fit, as against slips.

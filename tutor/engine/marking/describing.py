@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tutor.engine.marking import expansion
 from tutor.engine.marking.exact import Exact
 from tutor.engine.marking.solution import Solution, cells_in, check_size
 from tutor.engine.marking.worked import Worked
+from tutor.protocol import expansion
 from tutor.protocol.cells import PLACE_OF_STEM, Cell
 from tutor.protocol.names import OUR_NOTATION, Notation, label
 from tutor.protocol.numerals import show

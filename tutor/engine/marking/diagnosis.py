@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from tutor.engine.marking import accounts, expansion
+from tutor.engine.marking import accounts
 from tutor.engine.marking.accounts import Account, Trial
 from tutor.engine.marking.asking import cell_to_ask
 from tutor.engine.marking.hypotheses import Candidates, candidates, likely
@@ -11,6 +11,7 @@ from tutor.engine.marking.other_questions import other_questions
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.slips import Slip, slips
 from tutor.engine.marking.wording import Cause
+from tutor.protocol import expansion
 from tutor.protocol.stages import Stage
 
 # Pairs are tried where rows × features × updates is no more than this.

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tutor.engine.marking import expansion
 from tutor.engine.marking.accounts import Account, evidence, habits
 from tutor.engine.marking.sheet import Answer, Sheet
-from tutor.engine.marking.solution import MOST_UPDATES_BY_HAND, Solution
+from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.wording import Cause
-from tutor.protocol.cells import Cell, read_cell
+from tutor.protocol import expansion
+from tutor.protocol.cells import MOST_UPDATES_BY_HAND, Cell, read_cell
 from tutor.protocol.stages import Stage
 
 _DIGITS = 2

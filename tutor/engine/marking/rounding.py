@@ -11,7 +11,8 @@ from tutor.engine.marking.change import Changes, Hypotheses, at
 from tutor.engine.marking.exact import FLOAT32_ERROR
 from tutor.engine.marking.hypotheses import alone
 from tutor.engine.marking.sheet import Answer, Sheet
-from tutor.engine.marking.solution import MOST_UPDATES_BY_HAND, Solution
+from tutor.engine.marking.solution import Solution
+from tutor.protocol.cells import MOST_UPDATES_BY_HAND
 from tutor.protocol.quantities import QUANTITIES
 from tutor.protocol.stages import Stage
 

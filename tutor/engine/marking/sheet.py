@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from tutor.engine.marking import expansion, precision
+from tutor.engine.marking import precision
 from tutor.engine.marking.exact import Exact
 from tutor.engine.marking.own_numbers import Own, Slot
 from tutor.engine.marking.solution import check_size
+from tutor.protocol import expansion
 from tutor.protocol.answers import Typed, Unreadable, read_number
 from tutor.protocol.cells import Cell, read_cell
 from tutor.protocol.names import label

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import torch
 
 from tutor.engine.core.data import tensor
-from tutor.engine.marking import expansion
 from tutor.engine.marking.own_numbers import Own, OwnNumbers, Variant
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
+from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
 # With more cells than this, the place is first narrowed down among the main results.

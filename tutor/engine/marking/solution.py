@@ -17,15 +17,13 @@ from tutor.engine.marking.change import RIGHT, Hypotheses
 from tutor.engine.marking.own_numbers import OwnNumbers, Slot
 from tutor.engine.marking.runs import measure_of_run
 from tutor.protocol.answers import Node, evaluate, names_in, read_expression
-from tutor.protocol.cells import INPUTS, Cell, Position, read_cell
+from tutor.protocol.cells import INPUTS, MOST_UPDATES_BY_HAND, Cell, Position, read_cell
 from tutor.protocol.errors import UserError
 from tutor.protocol.formulas import Shape
 from tutor.protocol.numerals import plural
 from tutor.protocol.problem import Problem
 from tutor.protocol.stages import Stage
 
-# Nobody works more updates than this by hand. A later one starts from the right line.
-MOST_UPDATES_BY_HAND = 20
 MOST_UPDATES = 100_000
 MOST_ROWS = 1000
 MOST_FEATURES = 20

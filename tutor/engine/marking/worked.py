@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from tutor.engine.marking import expansion
 from tutor.engine.marking.exact import Exact
 from tutor.engine.marking.solution import cells_in
+from tutor.protocol import expansion
 from tutor.protocol.cells import Cell, Position, read_cell
 from tutor.protocol.numerals import operand, show
 from tutor.protocol.requests.marking import WorkedLine

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from tutor.engine.marking.solution import MOST_UPDATES_BY_HAND
-from tutor.protocol.cells import Cell, read_cell
+from tutor.protocol.cells import MOST_UPDATES_BY_HAND, Cell, read_cell
 from tutor.protocol.formulas import Shape
 from tutor.protocol.quantities import QUANTITIES
 
@@ -152,3 +151,10 @@ def in_letters(cell: Cell, shape: Shape, is_inlined: Callable[[Cell], bool]) -> 
         return f"Σ({found[1]})" if is_product else f"Σ{found[1]}"
 
     return _SUM.sub(with_sigma, _TERM.sub(fill, formula(cell, shape)))
+
+
+def rule(name: str, shape: Shape) -> str:
+    """A quantity's formula as a book prints it: `dw` gives −(2/n)·Σ(r·x)."""
+    cell = read_cell(name)
+    assert cell is not None, name
+    return in_letters(cell, shape, lambda source: source.quantity.minor)
