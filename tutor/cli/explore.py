@@ -1,15 +1,15 @@
-import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from tutor.cli.launch import launching
 from tutor.cli.options import common
+from tutor.protocol.platform import read_keys_from_terminal
 
 
 @click.command("explore")
@@ -41,6 +41,5 @@ def _as_file(data: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "standard input").open("wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
-        with suppress(OSError):
-            os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR), 0)
+        read_keys_from_terminal()
         yield file.name

@@ -5,23 +5,40 @@ from typing import Literal
 from msgspec import Struct
 
 # What a series stands for. The front end picks each role's colour.
-Role = Literal["data", "main", "second", "third", "fourth", "miss", "best", "guide"]
+Role = Literal[
+    "data", "main", "second", "third", "fourth", "typed", "lit", "miss", "best", "guide",
+    "rib",
+]  # fmt: skip
+Kind = Literal[
+    "points",  # one that is out of view is shown by an arrowhead at the edge
+    "crowd",  # many points, which give way to a line rather than hide it
+    "marks",  # one that is out of view is left out; the glyph may be a word
+    "line",  # a NaN lifts the pen
+    "thick",
+    "dashed",
+    "behind",  # a line that the shading hides
+    "mesh",  # a line that shows only on the shading
+    "squares",  # points in pairs, each the two ends of one square's upright side
+    "arrow",  # a point and a direction, always drawn the same length
+    "move",  # a line that ends in an arrowhead
+]
 
 
 class Series(Struct, frozen=True):
-    """A NaN lifts the pen.
-
-    `squares` takes its points in pairs, each the two ends of one square's upright side.
-    `arrow` takes a point and a direction, and is always drawn the same length.
-    """
-
-    kind: Literal["points", "line", "squares", "arrow"]
+    kind: Kind
     x: list[float]
     y: list[float]
     role: Role
     glyph: str = ""  # so that series differ in more than colour
     label: str = ""
-    moves: bool = False  # neighbours that stay still are drawn once, and kept
+
+
+class Level(Struct, frozen=True):
+    """The outline of where the loss is below `label`. It is convex, as the loss is a bowl."""
+
+    label: str
+    x: list[float]
+    y: list[float]
 
 
 class Axis(Struct, frozen=True):
@@ -35,6 +52,8 @@ class Axis(Struct, frozen=True):
 class Figure(Struct, frozen=True):
     x: Axis
     y: Axis
-    series: list[Series]
+    series: list[Series]  # later ones are drawn over earlier ones
     summary: str  # the plot told in words, for those who cannot see it
     equal: bool = False  # one scale on both axes, so that right angles look right
+    levels: list[Level] = []  # shaded under the series, from the highest loss to the lowest
+    framed: bool = True  # false for a view in three dimensions, which brings its own axes

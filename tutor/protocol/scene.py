@@ -39,7 +39,7 @@ Detail = Literal[
     "unlabelled",  # no legend, where it would give an answer away
 ]
 
-USUAL_CAMERA = (-25.0, 30.0)
+USUAL_CAMERA = (0.0, 30.0)
 
 
 class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -58,8 +58,8 @@ class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     typed: dict[str, float] = {}
     guesses: tuple[tuple[float, float], ...] = ()  # many (w, b), as lines and as points
     ghost: Problem | None = None  # an earlier fit, drawn faintly
-    feature: int = 0  # the feature along the bottom of the data and residual plots
-    # Where the bowl is seen from, in degrees: round it, and above the floor.
+    feature: int | None = None  # the one along the bottom of the data and residual plots
+    # Where the bowl is seen from, in degrees: round from the usual side, and above the floor.
     camera: tuple[float, float] | None = None
     raised: float = 0.0  # how far the map has tilted up into the bowl, from 0 to 1
     colours: tuple[int, ...] = ()  # a number for each run, so that it keeps its colour

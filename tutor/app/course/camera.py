@@ -78,9 +78,10 @@ class Camera:
         arrows_free = arrows_free and (page.live or page.closed or not page.fields)
         about = "Turn the bowl. The mouse can drag it round too"
         letter = steering("turn", "o", "turn", about, lambda: turn(1, 0), not arrows_free)
-        if not arrows_free:
-            return [letter]
-        return [*arrow_commands("turn", about, turn, upright=not page.entries), letter]
+        commands = [] if any(command.key == "o" for command in page.commands) else [letter]
+        if arrows_free:
+            commands += arrow_commands("turn", about, turn, upright=not page.entries)
+        return commands
 
     def _turn(self, start: tuple[float, float], round_by: float, up_by: float) -> None:
         self._angles = (start[0] + round_by) % 360, min(HIGHEST, max(LOWEST, start[1] + up_by))

@@ -151,12 +151,12 @@ class ExploreSession(Session):
         super().__init__(Context(context.course, Journal(), context.engine))
         self.home_context = context
         self.name = Path(name).name
-        self.activity = ExploreActivity(data or context.course.source(name), self.context)
+        self.begin(ExploreActivity(data or context.course.source(name), self.context))
 
     async def forward(self) -> None:
         pass
 
     def dress(self, page: Page) -> None:
-        page.title, page.actions = f"Explore {self.name}", []
+        page.title = f"Explore {self.name}"
         if frame := self.activity.frame:
             page.status = f"{frame.rows:,} rows"

@@ -1,81 +1,176 @@
-"""The panels that show a quantity as something changes: loss curves, and the error against h."""
+"""The panels that show a quantity as something changes: the updates, the degree, or h."""
 
 import math
+import statistics
+from functools import lru_cache
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
-from tutor.engine.core.objective import central_difference
-from tutor.engine.figures.scene_runs import Stage, Trace
+from tutor.engine import preparation
+from tutor.engine.core.objective import OBJECTIVES, central_difference, loss
+from tutor.engine.figures.scene_runs import SceneRuns, ShownRun
+from tutor.protocol.errors import UserError
 from tutor.protocol.figure import Axis, Figure, Series
 from tutor.protocol.numerals import show
+from tutor.protocol.problem import Problem
 
 SMALLEST_ERROR = 1e-17
+USUAL_DEGREES = 12
 
 
-def _epochs_per_update(trace: Trace) -> float:
-    count = trace.prepared.train.count
-    sizes = {"sgd": 1, "minibatch": trace.problem.batch_size}
-    return 1 / math.ceil(count / sizes.get(trace.problem.method, count))
+def _epochs_per_update(run: ShownRun) -> float:
+    count = run.prepared.train.count
+    sizes = {"sgd": 1, "minibatch": run.problem.batch_size}
+    return 1 / math.ceil(count / sizes.get(run.problem.method, count))
 
 
-def curve_panel(stage: Stage) -> Figure:
-    by_epoch, log = stage.shows("epochs"), stage.shows("log")
-    series, told, longest = [], [], 1.0
-    for trace in stage.traces:
-        unit = _epochs_per_update(trace) if by_epoch else 1
-        played, losses = trace.played(), trace.run.losses
+def curve_panel(shown: SceneRuns) -> Figure:
+    by_epoch, least = shown.shows("epochs"), shown.prepared.best_loss(shown.objective)
+    lines, ends, told, longest = [], [], [], 1.0
+    for run in shown.runs:
+        unit = _epochs_per_update(run) if by_epoch else 1
+        played, losses = run.played(), run.run.losses
         across, up = (played.double() * unit).tolist(), losses[played].tolist()
-        longest = max(longest, trace.problem.steps * unit)
-        look = trace.role, trace.glyph, stage.legend(trace)
-        series.append(Series("points", across[-1:], up[-1:], *look[:2], moves=True))
-        series.append(Series("line", across, up, *look, moves=True))
-        quarters = sorted({trace.at * part // 4 for part in range(5)})
+        longest = max(longest, run.problem.steps * unit)
+        lines.append(Series("line", across, up, run.role))
+        if run.problem.steps <= 12:
+            lines.insert(-1, Series("marks", across, up, run.role, "•"))
+        if run is shown.main and shown.shows("validation") and run.problem.data.validation:
+            held = loss(run.prepared.validation, run.run.path[played], shown.objective).tolist()
+            lines.append(Series("line", across, held, "third", "○", "validation"))
+            told.append(f"On the validation rows it is now {show(held[-1], 3)}.")
+        ends.append(Series("points", across[-1:], up[-1:], run.role, run.glyph, shown.legend(run)))
+        quarters = sorted({run.at * part // 4 for part in range(5)})
         steps = ", ".join(f"{show(losses[k].item(), 3)} after {k}" for k in quarters)
-        told.append(f"{stage.legend(trace) or 'The loss'}: {steps}.")
-    y = _loss_axis(stage, log)
-    if stage.shows("exact"):
-        floor = stage.loss(stage.prepared.best).item()
-        series.append(Series("line", [0, longest], [floor, floor], "best", "", "least possible"))
-    x = Axis("epochs" if by_epoch else "updates", 0, longest, whole=True)
+        told.append(f"{shown.legend(run) or 'The loss'}: {steps}.")
+    if len(shown.runs) == 1 and not ends[0].label:
+        ends[0] = _off_the_top(shown, ends[0], least)
+    y = _log_axis(shown, least) if shown.shows("log") else _plain_axis(shown, least)
+    x, y = shown.axes("curve", Axis("epochs" if by_epoch else "updates", 0, longest, whole=True), y)
+    if least < 1e-20 * shown.main.run.losses[0].item():  # it is zero but for rounding
+        least = 0
+    floor = Series("dashed", [0, 2 * longest], [least] * 2, "best", label=f"least {show(least, 3)}")
+    told.append(f"The least possible is {show(least, 3)}.")
     summary = f"The loss after so many updates. {' '.join(told)}"
-    return Figure(*stage.axes("curve", x, y), series[::-1], summary)
+    floors = [floor] if least >= y.low else []
+    return Figure(x, y, [*floors, *lines[::-1], *ends[::-1]], summary)
 
 
-def _loss_axis(stage: Stage, log: bool) -> Axis:
+def _off_the_top(shown: SceneRuns, end: Series, least: float) -> Series:
+    """Where the axis has closed in on the end of a run, the legend says where it began."""
+    first = shown.main.run.losses[0].item()
+    if shown.shows("log") or first <= _plain_axis(shown, least).high:
+        return end
+    return replace(end, label=f"from {show(first, 3)}")
+
+
+def _finite(shown: SceneRuns) -> Tensor:
+    return torch.cat([run.run.losses for run in shown.runs]).nan_to_num(0, 0, 0)
+
+
+def _log_axis(shown: SceneRuns, least: float) -> Axis:
     """Chosen from the whole of every run, so that it holds still while they play."""
-    losses = torch.cat([trace.run.losses for trace in stage.traces]).nan_to_num(0, 0, 0)
-    highest = losses.max().item()
-    if log:
-        return Axis(
-            "loss (log)", max(losses.min().item(), 1e-20 * highest) / 1.5, highest * 1.5, True
+    losses = _finite(shown)
+    lowest, highest = losses.min().item(), losses.max().item()
+    if any(run.run.status == "finished" for run in shown.runs):
+        # A run that blows up leaves by the top, rather than flatten those that are set beside it.
+        highest = min(highest, 20 * max(run.run.losses[0].item() for run in shown.runs))
+    if least > lowest / 1000:
+        lowest = least
+    return Axis("loss (log)", max(lowest, 1e-20 * highest) / 1.2, highest * 1.1, log=True)
+
+
+def _plain_axis(shown: SceneRuns, least: float) -> Axis:
+    """From zero to the start, until every run has come down. Then it closes in on how they end.
+
+    Otherwise a floor that is well above zero, and any jitter, would be lost in the bottom row.
+    """
+    start = max(run.run.losses[0].item() for run in shown.runs)
+    whole = min(_finite(shown).max().item(), 4 * start)  # a diverging run leaves by the top
+    ending = max(run.run.losses[run.run.steps // 2 :].max().item() for run in shown.runs)
+    close = max(2.5 * least, 1.4 * ending)
+    settled = all(run.run.losses[run.at :].max().item() < close for run in shown.runs)
+    if settled and 1e-6 * whole < close < whole / 2.5 and ending < 4 * least:
+        return Axis("loss", 0, close)
+    return Axis("loss", 0, whole)
+
+
+@lru_cache(maxsize=4)
+def _errors_by_degree(problem: Problem, most: int) -> tuple[list[float], list[float]]:
+    """The loss of each degree's exact fit, on the training rows and on any validation rows."""
+    objective, training, validation = OBJECTIVES[problem.objective], [], []
+    examples, source = preparation.data_for(problem).examples, problem.data
+    for degree in range(1, most + 1):
+        try:
+            fit = preparation.prepare(
+                examples, source.validation, source.test, degree, problem.bias, True
+            )
+        except UserError:  # this power of x is too large to work with
+            break
+        training.append(fit.best_loss(objective))
+        if source.validation:
+            validation.append(loss(fit.validation, fit.best, objective).item())
+    return training, validation
+
+
+def degrees_panel(shown: SceneRuns) -> Figure:
+    p = shown.scene.problem
+    most = max(p.degree, min(USUAL_DEGREES, len(shown.prepared.y) - 1), 2)
+    data = Problem(p.data, scale=p.scale, bias=p.bias, objective=p.objective)
+    training, validation = _errors_by_degree(data, most)
+    degrees = [float(degree) for degree in range(1, len(training) + 1)]
+    usual = max(training[:1] + validation[:1])
+    highest = min(max(training + validation), 3 * usual)
+    y = Axis(
+        "loss (log)",
+        max(min(training + validation), statistics.median(training) / 4) / 1.2,
+        highest * 1.2,
+        True,
+    )
+    series = [Series("dashed", [p.degree] * 2, [y.low / 100, y.high * 100], "guide")]
+    told = ["The loss of the best fit of each degree."]
+    curves = [Series("line", degrees, training, "main", "◆", "training")]
+    if validation:
+        curves.append(Series("line", degrees, validation, "second", "○", "validation"))
+    for curve in curves:
+        now = curve.y[p.degree - 1]
+        series.append(replace(curve, glyph="", label=""))
+        series.append(replace(curve, kind="points", x=[p.degree], y=[now]))
+        lowest = min(curve.y)
+        told.append(
+            f"On the {curve.label} rows it is {show(now, 3)} at degree {p.degree}, and lowest,"
+            f" {show(lowest, 3)}, at degree {curve.y.index(lowest) + 1}."
         )
-    start = max(trace.run.losses[0].item() for trace in stage.traces)
-    return Axis("loss", 0, 1.05 * min(highest, 4 * start))  # a diverging run leaves by the top
+    x, y = shown.axes("degrees", Axis("degree", 1, most, whole=True), y)
+    return Figure(x, y, series, " ".join(told))
 
 
-def difference_errors(stage: Stage, h: float) -> tuple[float, float]:
+def difference_errors(shown: SceneRuns, h: float) -> tuple[float, float]:
     """How far a central difference is from the true slope: on the loss, and on the curve e^w."""
-    theta = stage.main.theta
-    estimate = central_difference(stage.prepared.train, theta, h, stage.objective)[0]
+    theta = shown.main.theta
+    estimate = central_difference(shown.prepared.train, theta, h, shown.objective)[0]
     w: Tensor = theta[0]
     curved = ((w + h).exp() - (w - h).exp()) / (2 * h) - w.exp()
-    return abs((estimate - stage.gradient[0]).item()), abs(curved.item())
+    return abs((estimate - shown.gradient[0]).item()), abs(curved.item())
 
 
-def difference_panel(stage: Stage) -> Figure:
-    h = stage.scene.problem.h
+def difference_panel(shown: SceneRuns) -> Figure:
+    h = shown.scene.problem.h
     sizes = [10 ** (power / 2) for power in range(-30, 1)]
-    errors = [[max(e, SMALLEST_ERROR) for e in difference_errors(stage, s)] for s in [*sizes, h]]
+    errors = [[max(e, SMALLEST_ERROR) for e in difference_errors(shown, s)] for s in [*sizes, h]]
     on_loss, on_curve = (list(column) for column in zip(*errors[:-1], strict=True))
     series = [
-        Series("line", sizes, on_curve, "second", "■", "e^w"),
-        Series("line", sizes, on_loss, "main", "◆", "the loss"),
-        Series("points", [h, h], errors[-1], "best", "◎", moves=True),
+        Series("dashed", [h, h], [1e-30, 1e30], "guide"),
+        Series("line", sizes, on_curve, "second"),
+        Series("line", sizes, on_loss, "main"),
+        Series("points", [h], errors[-1][1:], "second", "■", "on e^w"),
+        Series("points", [h], errors[-1][:1], "main", "◆", "on the loss"),
     ]
     table = "; ".join(
         f"h = {show(sizes[k], 1)}: {show(on_loss[k], 1)} and {show(on_curve[k], 1)}"
         for k in (30, 20, 10, 0)
     )
     summary = f"The error of a central difference, on the loss and on e^w. {table}."
-    return Figure(Axis("h", 5e-16, 2, True), Axis("error", 5e-18, 10, True), series, summary)
+    return Figure(Axis("h", 1e-15, 1, True), Axis("error", 1e-17, 1, True), series, summary)

@@ -2,50 +2,90 @@
 
 from collections.abc import Callable
 
-from tutor.engine.figures import curves, landscape, scatter
+from tutor.engine.core.optimizers import Run
+from tutor.engine.figures import curves, residuals, scatter, slices
+from tutor.engine.figures.bowl import bowl_panel
+from tutor.engine.figures.cloud import cloud
+from tutor.engine.figures.loss_map import map_panel
 from tutor.engine.figures.readout import position, readout
-from tutor.engine.figures.scene_runs import Stage
+from tutor.engine.figures.scene_runs import SceneRuns, ShownRun
+from tutor.engine.figures.surface import map_axes
+from tutor.engine.preparation import PreparedData
 from tutor.protocol.figure import Axis, Figure
 from tutor.protocol.numerals import round_step
 from tutor.protocol.requests.figures import Frame
 from tutor.protocol.scene import Panel, Scene
 
-PANELS: dict[Panel, Callable[[Stage], Figure]] = {
-    "data": scatter.data_panel,
-    "residuals": scatter.residuals_panel,
-    "predictions": scatter._against_target,
-    "bowl": landscape.map_panel,
-    "step": lambda stage: landscape.slice_panel(stage, 0),
-    "degrees": curves.curve_panel,
-    "map": landscape.map_panel,
-    "slice-w": lambda stage: landscape.slice_panel(stage, 0),
-    "slice-b": lambda stage: landscape.slice_panel(stage, -1),
+
+def _data(shown: SceneRuns) -> Figure:
+    features = shown.prepared.x.shape[1]
+    if features == 1:
+        return scatter.data_panel(shown)
+    if features == 2 or shown.scene.feature is not None:
+        return scatter.two_features_panel(shown)
+    return residuals.predictions_panel(shown)
+
+
+def _surface(shown: SceneRuns, raised: float) -> Figure:
+    first, second = shown.pair
+    if first == second:  # over one parameter, the loss is only a parabola
+        return slices.step_panel(shown) if shown.main.run.steps else slices.slice_panel(shown, 0)
+    return bowl_panel(shown, min(1, raised)) if raised > 0 else map_panel(shown)
+
+
+PANELS: dict[Panel, Callable[[SceneRuns], Figure]] = {
+    "data": _data,
+    "residuals": residuals.residuals_panel,
+    "predictions": residuals.predictions_panel,
+    "map": lambda shown: _surface(shown, shown.scene.raised),
+    "bowl": lambda shown: _surface(shown, 1),
+    "slice-w": lambda shown: slices.slice_panel(shown, 0),
+    "slice-b": lambda shown: slices.slice_panel(shown, -1),
+    "step": slices.step_panel,
     "curve": curves.curve_panel,
+    "degrees": curves.degrees_panel,
     "difference": curves.difference_panel,
 }
 
 
-def _nudge(axis: Axis) -> float:
-    span = abs(axis.high - axis.low)
-    return round_step(span / 50) if 1e-300 < span < 1e300 else 1.0
+def figures_of_run(scene: Scene, prepared: PreparedData, run: Run) -> list[Figure]:
+    """The scene's panels, for a run that has been carried out already."""
+    shown = SceneRuns(scene, [ShownRun(scene.problem, prepared, run, run.steps)])
+    return [PANELS[panel](shown) for panel in scene.panels]
 
 
 def frame(scene: Scene) -> Frame:
-    stage = Stage.of(scene)
-    prepared = stage.prepared
+    shown = SceneRuns.of(scene)
+    prepared, scaler = shown.prepared, shown.prepared.scaler
     row = (scene.point or 0) % len(prepared.y)
-    axes = landscape.map_axes(stage) if scene.point is None else scatter.data_axes(stage)
+    x, y = map_axes(shown) if scene.point is None else scatter.data_axes(shown)
+    presses = 40 if scene.point is None else 30
     return Frame(
-        figures=[PANELS[panel](stage) for panel in scene.panels],
-        position=position(stage),
-        readout=readout(stage),
-        updates=max(trace.run.steps for trace in stage.traces),
-        parameters=stage.main.theta.tolist(),
-        pair=landscape.pair(stage),
-        examples=[],
-        scaling=(0, 1),
-        nudge=(_nudge(axes[0]), _nudge(axes[1])),
+        figures=[PANELS[panel](shown) for panel in scene.panels],
+        position=position(shown),
+        readout=readout(shown),
+        updates=max(run.run.steps for run in shown.runs),
+        parameters=shown.main.theta.tolist(),
+        pair=shown.pair,
+        nudge=(_nudge(x, presses), _nudge(y, presses)),
         rows=len(prepared.y),
         notes=prepared.examples.notes,
         point=(prepared.x[row, 0].item(), prepared.y[row].item()),
+        examples=_within_reach(shown),
+        scaling=(scaler.mean[0].item(), scaler.spread[0].item()) if scaler else (0, 1),
     )
+
+
+def _nudge(axis: Axis, presses: int) -> float:
+    """A round step that crosses the axis in at most so many presses."""
+    span = abs(axis.high - axis.low)
+    return round_step(span / presses) if 1e-300 < span < 1e300 else 1.0
+
+
+def _within_reach(shown: SceneRuns) -> list[tuple[int, float, float]]:
+    prepared = shown.prepared
+    if "data" not in shown.scene.panels or prepared.x.shape[1] > 1:
+        return []
+    rows = cloud(shown).drawn
+    columns = rows.tolist(), prepared.x[rows, 0].tolist(), prepared.y[rows].tolist()
+    return list(zip(*columns, strict=True))

@@ -1,74 +1,64 @@
 """The numbers under the live view: where the point is, and the arithmetic that took it there."""
 
-from functools import lru_cache
-from itertools import islice
-
-from torch import Tensor
-
-from tutor.engine import preparation
 from tutor.engine.core.objective import central_difference, gradient
 from tutor.engine.figures.curves import difference_errors
-from tutor.engine.figures.landscape import pair
-from tutor.engine.figures.scene_runs import Stage
+from tutor.engine.figures.scene_runs import SceneRuns
 from tutor.protocol.numerals import operand, plural, show
-from tutor.protocol.problem import Problem
 
 
-def position(stage: Stage) -> str:
-    main, names = stage.main, stage.prepared.parameter_names
-    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(pair(stage)))]
-    parts += ["standardized"] * main.problem.standardize
-    unit = "sweep" if main.problem.method == "coordinate" else "update"
-    return "   ".join([f"{unit} {main.at} of {main.problem.steps}"] * bool(main.run.steps) + parts)
+def position(shown: SceneRuns) -> str:
+    main, names = shown.main, shown.prepared.parameter_names
+    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(shown.pair))]
+    if main.problem.standardize:
+        parts.append("standardized")
+    if main.run.steps:
+        unit = "sweep" if main.problem.method == "coordinate" else "update"
+        parts.insert(0, f"{unit} {main.at} of {main.problem.steps}")
+    return "   ".join(parts)
 
 
-def readout(stage: Stage) -> list[str]:
-    main, shown, parts = stage.main, sorted(set(pair(stage))), []
-    if stage.shows("loss"):
+def readout(shown: SceneRuns) -> list[str]:
+    main, on_map, parts = shown.main, sorted(set(shown.pair)), []
+    if shown.shows("loss"):
         parts.append(f"loss = {show(main.run.losses[main.at].item(), 4)}")
-    if stage.shows("gradient"):
-        parts.append(f"∇L = ({', '.join(show(stage.gradient[k].item(), 4) for k in shown)})")
-    elif stage.shows("tangent"):
-        index = -1 if "slice-w" not in stage.scene.panels else 0
-        parts.append(f"slope = {show(stage.gradient[index].item())}")
+    if shown.shows("gradient"):
+        parts.append(f"∇L = ({', '.join(show(shown.gradient[k].item(), 4) for k in on_map)})")
+    elif shown.shows("tangent"):
+        index = -1 if "slice-b" in shown.scene.panels and "slice-w" not in shown.scene.panels else 0
+        parts.append(f"slope = {show(shown.gradient[index].item())}")
     lines = ["   ".join(parts)] if parts else []
-    if stage.shows("change"):
-        lines.append(_change(stage))
-    elif "difference" in stage.scene.panels:
-        lines = _difference(stage)
+    if shown.shows("change"):
+        lines.append(_change(shown))
+    elif "difference" in shown.scene.panels:
+        lines = _difference(shown)
     elif main.run.steps:
-        lines.append(_arithmetic(stage, shown))
+        lines.append(_arithmetic(shown, on_map))
     return lines
 
 
-def _change(stage: Stage) -> str:
-    rate, theta = stage.scene.problem.rate, stage.main.run.path[0]
-    slopes = gradient(stage.rows, theta, stage.objective)
+def _change(shown: SceneRuns) -> str:
+    rate, theta = shown.scene.problem.rate, shown.main.run.path[0]
+    slopes = gradient(shown.rows, theta, shown.objective)
     step = -rate * slopes
-    predicted, real = slopes @ step, stage.loss(theta + step) - stage.loss(theta)
+    predicted, real = slopes @ step, shown.loss(theta + step) - shown.loss(theta)
     return (
         f"a step of η = {show(rate)}:   predicted ΔL = {show(predicted.item(), 4)}"
         f"   real ΔL = {show(real.item(), 4)}"
     )
 
 
-def _difference(stage: Stage) -> list[str]:
-    h, theta = stage.scene.problem.h, stage.main.theta
-    estimate = central_difference(stage.prepared.train, theta, h, stage.objective)[0].item()
-    on_loss, on_curve = difference_errors(stage, h)
+def _difference(shown: SceneRuns) -> list[str]:
+    h, theta = shown.scene.problem.h, shown.main.theta
+    estimate = central_difference(shown.prepared.train, theta, h, shown.objective)[0].item()
+    on_loss, on_curve = difference_errors(shown, h)
     return [
-        f"estimate = {show(estimate, 12)}   formula = {show(stage.gradient[0].item(), 12)}",
+        f"estimate = {show(estimate, 12)}   formula = {show(shown.gradient[0].item(), 12)}",
         f"error on the loss = {show(on_loss, 2)}   on e^w = {show(on_curve, 2)}",
     ]
 
 
-@lru_cache(maxsize=4)
-def _batches(problem: Problem, count: int, steps: int) -> list[Tensor | slice]:
-    return list(islice(preparation.batches(problem, count), steps))
-
-
-def _arithmetic(stage: Stage, shown: list[int]) -> str:
-    main, names = stage.main, stage.prepared.parameter_names
+def _arithmetic(shown: SceneRuns, on_map: list[int]) -> str:
+    main, names = shown.main, shown.prepared.parameter_names
     problem, run = main.problem, main.run
     if main.at == run.steps and run.status == "unstable":
         return (
@@ -78,17 +68,19 @@ def _arithmetic(stage: Stage, shown: list[int]) -> str:
         return "Nothing has been updated yet."
     old, new = run.path[main.at - 1].tolist(), main.theta.tolist()
     if problem.method == "coordinate":
-        return "   then ".join(f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in shown)
-    rows, lead = stage.rows, ""
+        return "   then ".join(f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in on_map)
+    rows, lead = shown.rows, ""
     if problem.method != "batch":
-        batch = _batches(problem, rows.count, run.steps)[main.at - 1]
-        rows = stage.prepared.train.take(batch)
+        picked = main.picked()
+        rows = shown.examples(picked)
         lead = (
-            f"row {batch.stop}: " if isinstance(batch, slice) else f"{plural(rows.count, 'row')}: "
+            f"row {picked[0] + 1}: "
+            if problem.method == "sgd"
+            else f"{plural(rows.count, 'row')}: "
         )
-    slopes = gradient(rows, run.path[main.at - 1], stage.objective).tolist()
+    slopes = gradient(rows, run.path[main.at - 1], shown.objective).tolist()
     return lead + "   ".join(
         f"{names[k]} ← {show(old[k], 3)} − {show(problem.rate, 3)}·{operand(slopes[k], 3)}"
         f" = {show(new[k], 3)}"
-        for k in shown
+        for k in on_map
     )

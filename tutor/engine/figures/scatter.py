@@ -1,183 +1,205 @@
-"""The panels that show examples: the data with its line, and the residuals."""
+"""The data plot: the examples, the lines through them, and their misses."""
 
-from functools import lru_cache
-from typing import NamedTuple
+import math
 
 import torch
 from msgspec.structs import replace
 from torch import Tensor
 
 from tutor.engine import preparation
-from tutor.engine.core.model import predict
-from tutor.engine.figures.scene_runs import Stage, Trace, broken, padded
+from tutor.engine.figures import typed
+from tutor.engine.figures.cloud import FEW, cloud, dot, feature, lit_rows, predicted, with_rows
+from tutor.engine.figures.scene_runs import SceneRuns, ShownRun, broken, including, place
 from tutor.engine.preparation import PreparedData
-from tutor.protocol.figure import Axis, Figure, Series
+from tutor.protocol.figure import Axis, Figure, Kind, Role, Series
 from tutor.protocol.numerals import plural, show
 
-FEW = 12
-ALL_DRAWN = 400
-MOST_MOVING = 60
 MOST_SQUARES = 8
-_CELLS = (64, 24)
+_THIRDS: tuple[tuple[Role, str], ...] = (("data", "•"), ("main", "+"), ("second", "×"))
 
 
-class Cloud(NamedTuple):
-    """The rows that stand for all the rest."""
-
-    drawn: Tensor
-    moving: Tensor  # the few whose residuals are drawn on every frame
-    points: Series
-    x: Axis
-    y: Axis
-
-
-@lru_cache(maxsize=8)
-def cloud(prepared: PreparedData) -> Cloud:
-    x, y = prepared.x[:, 0], prepared.y
-    drawn = _one_per_cell(x, y) if len(y) > ALL_DRAWN else torch.arange(len(y))
-    moving = torch.linspace(0, len(y) - 1, min(len(y), MOST_MOVING), dtype=torch.float64).long()
-    points = Series(
-        "points", x[drawn].tolist(), y[drawn].tolist(), "data", "●" if len(y) <= FEW else "•"
-    )
-    names = prepared.examples
-    return Cloud(
-        drawn, moving, points, _axis(names.inputs[0], x, 0.08), _axis(names.target, y, 0.15)
-    )
+def data_axes(shown: SceneRuns) -> tuple[Axis, Axis]:
+    dots, prepared, edits = cloud(shown), shown.prepared, shown.scene.problem.edits
+    x, y = shown.axes("data", dots.x, dots.y)
+    x = including(x, (edit[1] for edit in edits), reach=1e6)
+    y = including(y, (edit[2] for edit in edits), reach=1e6)
+    if shown.shows("validation"):
+        held_x, held_y = _validation_points(shown)
+        x, y = including(x, held_x), including(y, held_y)
+    wanted = list(typed.predictions(shown).values())
+    if len(prepared.y) <= FEW and "data" not in shown.scene.limits and shown.shows("line"):
+        wanted += predicted(shown.unedited, shown.unedited.x, shown.anchor).tolist()
+    if (own := typed.path(shown)) is not None:
+        wanted += predicted(prepared, prepared.x[dots.moving], own[-1]).tolist()
+    return x, including(y, wanted, reach=1)
 
 
-def _one_per_cell(x: Tensor, y: Tensor) -> Tensor:
-    """One row for each occupied cell of a coarse grid, so that no outlier is lost."""
-    cell = torch.zeros(len(y), dtype=torch.long)
-    for values, count in zip((x, y), _CELLS, strict=True):
-        low, span = values.min(), (values.max() - values.min()).clamp(min=1e-300)
-        cell = cell * count + ((values - low) / span * (count - 1)).round().long()
-    rows = torch.full((_CELLS[0] * _CELLS[1],), -1).scatter_(0, cell, torch.arange(len(y)))
-    return rows[rows >= 0]
+def _validation_points(shown: SceneRuns) -> tuple[list[float], list[float]]:
+    examples, part = shown.prepared.examples, shown.prepared.held_out[0]
+    return examples.x[part, feature(shown)][:400].tolist(), examples.y[part][:400].tolist()
 
 
-def _axis(label: str, values: Tensor, room: float) -> Axis:
-    low, high = values.min().item(), values.max().item()
-    # The origin explains the bias, so it is shown if near; for a few points, if not too far.
-    if abs(low + high) <= (5 if len(values) <= FEW else 2) * (high - low):
-        low, high = min(low, 0), max(high, 0)
-    return padded(label, low, high, room)
+def _across(prepared: PreparedData, x: Axis) -> Tensor:
+    """Well past both ends, since a window may be drawn wider than it was asked for."""
+    extra, count = (x.high - x.low) / 2, 2 if prepared.degree == 1 else 200
+    return torch.linspace(x.low - extra, x.high + extra, count, dtype=torch.float64)
 
 
-def _predicted(trace: Trace, x: Tensor, theta: Tensor | None = None) -> Tensor:
-    design = trace.prepared.rows(x, x[:, 0]).design
-    return predict(design, trace.theta if theta is None else theta)
+def data_panel(shown: SceneRuns) -> Figure:
+    prepared, main, scene = shown.prepared, shown.main, shown.scene
+    x, y = data_axes(shown)
+    rows = cloud(shown).drawn
+
+    def line(kind: Kind, theta: Tensor, role: Role, label: str, run: ShownRun = main) -> Series:
+        across = _across(run.prepared, x)
+        in_own_units = across[:, None] * (run.problem.scale / main.problem.scale)
+        up = predicted(run.prepared, in_own_units, theta)
+        return Series(kind, across.tolist(), up.tolist(), role, label=label)
+
+    def marks(rows: Tensor | list[int], role: Role, glyph: str, label: str = "") -> Series:
+        across, up = prepared.x[rows, 0].tolist(), prepared.y[rows].tolist()
+        return Series("points", across, up, role, glyph, label)
+
+    behind, lines, front = [], [], []
+    if (ghost := _ghost(shown)) is not None:
+        behind.append(line("dashed", ghost.theta, "guide", ghost.problem.label or "before", ghost))
+    if shown.shows("baseline"):
+        ends, level = _across(prepared, x)[[0, -1]].tolist(), prepared.y.mean().item()
+        lines.append(Series("dashed", ends, [level] * 2, "third", label="baseline"))
+    if scene.guesses:
+        left, right = _across(prepared, x)[[0, -1]].tolist()
+        across = [left, right, math.nan] * len(scene.guesses)
+        up = [w * end + b for w, b in scene.guesses for end in (left, right, math.nan)]
+        behind.append(Series("line", across, up, "typed", label="guesses"))
+    if shown.shows("exact"):
+        lines.append(line("line", prepared.best, "best", "best"))
+    if shown.shows("squares") or shown.shows("residuals"):
+        behind.append(_misses(shown))
+    for run in reversed(shown.runs if shown.shows("line") else []):
+        kind: Kind = "thick" if run is main and len(rows) <= FEW else "line"
+        drawn = line(kind, run.theta, run.role, shown.legend(run), run)
+        lines.append(replace(drawn, glyph=run.glyph))
+    if shown.shows("step"):
+        lines.append(line("line", shown.next_theta, "best", "after the step"))
+    if (own := typed.path(shown)) is not None:
+        lines.append(replace(line("line", own[-1], "typed", "yours"), glyph=typed.GLYPH))
+
+    if shown.shows("predictions"):
+        inputs = prepared.x[cloud(shown).moving]
+        up = predicted(prepared, inputs, main.theta).tolist()
+        front.append(Series("points", inputs[:, 0].tolist(), up, main.role, "○", "ŷ"))
+    if own_marks := typed.predictions(shown):
+        across, up = prepared.x[list(own_marks), 0].tolist(), list(own_marks.values())
+        front.append(Series("points", across, up, "typed", typed.GLYPH, "your ŷ"))
+    if lit := lit_rows(shown):
+        front.append(marks(lit, "lit", "◎", f"example {lit[0] + 1}" if len(lit) == 1 else "picked"))
+        if shown.shows("line"):
+            lines.insert(0, _residuals(shown, torch.tensor(lit), "lit"))
+    if scene.point is not None:
+        front.append(marks([scene.point % len(prepared.y)], "lit", "◎"))
+
+    dots = [marks(rows, "data", dot(shown))]
+    if len(rows) > FEW:
+        dots = [replace(dots[0], kind="crowd")]
+    if shown.shows("validation"):
+        dots.insert(0, Series("points", *_validation_points(shown), "second", "○", "validation"))
+    return Figure(x, y, [*behind, *lines, *dots, *front], _summary(shown, ghost))
 
 
-def _fit(stage: Stage, trace: Trace, x: Axis, theta: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    across = torch.linspace(
-        x.low, x.high, 2 if trace.prepared.degree == 1 else 100, dtype=torch.float64
-    )
-    in_own_units = across * (trace.problem.scale / stage.main.problem.scale)
-    return across, _predicted(trace, in_own_units[:, None], theta)
+def _ghost(shown: SceneRuns) -> ShownRun | None:
+    """The fit before an example was moved or a single step was taken, unless the scene has one."""
+    main, problem = shown.main, shown.scene.ghost
+    if not shown.shows("line"):
+        return None
+    if problem is None and main.problem.edits and (main.at or main.problem.method == "exact"):
+        problem = replace(main.problem, edits=(), label="")
+    if problem is not None:
+        run = preparation.run(problem)
+        at = run.steps if shown.scene.ghost else min(main.at, run.steps)
+        return ShownRun(problem, preparation.data_for(problem), run, at)
+    if main.at == main.run.steps == 1 and len(shown.runs) == 1:
+        return ShownRun(replace(main.problem, label=""), main.prepared, main.run, 0)
+    return None
 
 
-def data_axes(stage: Stage) -> tuple[Axis, Axis]:
-    problem = stage.scene.problem  # a moved example must not drag the axes with it
-    still = cloud(
-        preparation.data_for(replace(problem, edits=())) if problem.edits else stage.prepared
-    )
-    return stage.axes("data", still.x, still.y)
+def _residuals(shown: SceneRuns, rows: Tensor, role: Role) -> Series:
+    x, y = shown.prepared.x[rows], shown.prepared.y[rows]
+    on_line = predicted(shown.prepared, x, shown.main.theta)
+    return Series("line", broken(x[:, 0], x[:, 0]), broken(y, on_line), role)
 
 
-def data_panel(stage: Stage) -> Figure:
-    prepared, main = stage.prepared, stage.main
-    if prepared.x.shape[1] > 1:
-        return _against_target(stage)
-    x, y = data_axes(stage)
-    dots, series = cloud(prepared), []
-    if stage.shows("baseline"):
-        level = prepared.y.mean().item()
-        series.append(Series("line", [x.low, x.high], [level] * 2, "guide", "○", "baseline"))
-    if stage.shows("exact"):
-        across, up = _fit(stage, main, x, prepared.best)
-        series.append(Series("line", across.tolist(), up.tolist(), "best", "★", "exact"))
-    if stage.shows("squares") or stage.shows("residuals"):
-        series.append(_misses(stage, dots.moving))
-    for trace in reversed(stage.traces if stage.shows("line") else []):
-        across, up = _fit(stage, trace, x)
-        look = trace.role, trace.glyph, stage.legend(trace)
-        series.append(Series("line", across.tolist(), up.tolist(), *look, moves=True))
-    series.append(dots.points)
-    if stage.scene.point is not None:
-        row = stage.scene.point % len(prepared.y)
-        series.append(
-            Series("points", [prepared.x[row, 0].item()], [prepared.y[row].item()], "best", "◎")
-        )
-    return Figure(x, y, series, _data_summary(stage))
-
-
-def _misses(stage: Stage, rows: Tensor) -> Series:
-    squares, count = stage.shows("squares"), len(stage.prepared.y)
-    if squares and len(rows) > MOST_SQUARES:  # more would merge into one blot
+def _misses(shown: SceneRuns) -> Series:
+    prepared, rows = shown.prepared, cloud(shown).moving
+    if not shown.shows("squares"):
+        return _residuals(shown, rows, "miss")
+    if len(rows) > MOST_SQUARES:  # more would merge into one blot
         spaced = torch.linspace(0, len(rows) - 1, MOST_SQUARES).round().long()
-        rows = rows[stage.prepared.x[rows, 0].argsort()][spaced]
-    x, y = stage.prepared.x[rows], stage.prepared.y[rows]
-    predicted = _predicted(stage.main, x)
-    if squares:
-        across, up = x[:, 0].repeat_interleave(2), torch.stack([y, predicted], dim=1).flatten()
-        name = f"r², for {len(rows)} of {count:,}" if len(rows) < count else "r²"
-        return Series("squares", across.tolist(), up.tolist(), "miss", "□", name, moves=True)
-    return Series("line", broken(x[:, 0], x[:, 0]), broken(y, predicted), "miss", moves=True)
+        rows = rows[prepared.x[rows, 0].argsort()][spaced]
+        if shown.scene.point is not None:
+            rows = with_rows(rows, torch.tensor([shown.scene.point % len(prepared.y)]))
+    x, y, count = prepared.x[rows], prepared.y[rows], len(prepared.y)
+    up = torch.stack([y, predicted(prepared, x, shown.main.theta)], dim=1).flatten()
+    name = f"r², {len(rows)} of {count:,}" if len(rows) < count else "r²"
+    return Series("squares", x[:, 0].repeat_interleave(2).tolist(), up.tolist(), "miss", "■", name)
 
 
-def _data_summary(stage: Stage) -> str:
-    prepared = stage.prepared
-    points = cloud(prepared).points
-    ends = [points.x.index(min(points.x)), points.x.index(max(points.x))]
-    listed = range(len(points.x)) if len(points.x) <= 6 else ends
-    pairs = [f"({show(points.x[i], 3)}, {show(points.y[i], 3)})" for i in listed]
-    where = ", ".join(pairs) if len(points.x) <= 6 else f"from {pairs[0]} to {pairs[1]}"
-    names = prepared.examples
+def _summary(shown: SceneRuns, ghost: ShownRun | None) -> str:
+    prepared, rows, names = shown.prepared, cloud(shown).drawn, shown.prepared.examples
+
+    def example(row: int) -> str:
+        return place([prepared.x[row, 0].item(), prepared.y[row].item()])
+
+    across = prepared.x[rows, 0]
+    ends = [int(rows[across.argmin()]), int(rows[across.argmax()])]
+
+    def course(name: str, theta: Tensor, data: PreparedData = prepared) -> str:
+        left, right = (show(v, 3) for v in predicted(data, prepared.x[ends], theta).tolist())
+        return f"{name} goes from {left} at the left to {right} at the right."
+
+    where = f"from {example(ends[0])} to {example(ends[1])}"
+    if len(rows) <= 6:
+        where = ", ".join(map(example, rows.tolist()))
     told = [
         f"{names.target} against {names.inputs[0]}, {plural(len(prepared.y), 'point')}: {where}."
     ]
-    across = prepared.x.new_tensor([[points.x[i]] for i in ends])
-    for trace in stage.traces if stage.shows("line") else []:
-        left, right = (show(value, 3) for value in _predicted(trace, across).tolist())
-        name = f" ({stage.legend(trace)})" if stage.legend(trace) else ""
-        told.append(f"The fit{name} goes from {left} at the left to {right} at the right.")
+    for run in shown.runs if shown.shows("line") else []:
+        name = f"The fit ({shown.legend(run)})" if shown.legend(run) else "The fit"
+        told.append(course(name, run.theta, run.prepared))
+    if ghost:
+        told.append(course("The fit before", ghost.theta, ghost.prepared))
+    if shown.shows("step"):
+        told.append(course("After the step it", shown.next_theta))
+    if (own := typed.path(shown)) is not None:
+        told.append(course("Your line", own[-1]))
+    if shown.scene.guesses:
+        told.append(f"It shows {plural(len(shown.scene.guesses), 'guessed line')}.")
+    if len(lit := lit_rows(shown)) == 1:
+        told.append(f"Example {lit[0] + 1}, {example(lit[0])}, is lit.")
     return " ".join(told)
 
 
-def _sample(stage: Stage) -> tuple[Tensor, Tensor, str]:
-    """Targets and predictions of the rows that are drawn afresh, and a word on how many."""
-    prepared, dots = stage.prepared, cloud(stage.prepared)
-    rows = dots.drawn if len(prepared.y) <= ALL_DRAWN or stage.scene.at is None else dots.moving
-    note = "" if len(rows) == len(prepared.y) else f" ({len(rows)} of the rows)"
-    return rows, _predicted(stage.main, prepared.x[rows]), note
-
-
-def _against_target(stage: Stage) -> Figure:
-    """With several features there is no one x, so each prediction is set against its target."""
-    rows, predicted, note = _sample(stage)
-    y, target = cloud(stage.prepared).y, stage.prepared.y[rows]
-    series = [
-        Series("line", [y.low, y.high], [y.low, y.high], "guide", label="perfect"),
-        Series("points", target.tolist(), predicted.tolist(), "main", "•", moves=True),
-    ]
-    worst = show((target - predicted).abs().max().item(), 3)
-    summary = f"Predictions against {y.label}{note}. The largest miss is {worst}."
-    return Figure(y, Axis(f"prediction{note}", y.low, y.high), series, summary)
-
-
-def residuals_panel(stage: Stage) -> Figure:
-    prepared = stage.prepared
-    rows, predicted, note = _sample(stage)
-    misses = prepared.y[rows] - predicted
-    across, x = prepared.x[rows, 0], cloud(prepared).x
-    if prepared.x.shape[1] > 1:
-        across, x = predicted, replace(cloud(prepared).y, label="prediction")
-    reach = 1.2 * misses.nan_to_num(0, 0, 0).abs().max().item()
-    x, y = stage.axes("residuals", x, Axis(f"residual{note}", -reach, reach))
-    series = [
-        Series("line", [x.low, x.high], [0, 0], "guide"),
-        Series("points", across.tolist(), misses.tolist(), "miss", "•", moves=True),
-    ]
-    thirds = [part for part in misses[across.argsort()].tensor_split(3) if len(part)]
-    means = ", ".join(show(part.mean().item(), 2) for part in thirds)
-    return Figure(x, y, series, f"Residuals against {x.label}. Left to right they average {means}.")
+def two_features_panel(shown: SceneRuns) -> Figure:
+    """Against one feature, with the examples split into thirds by the next, and a line for each."""
+    prepared, rows, first = shown.prepared, cloud(shown).drawn, feature(shown)
+    second, names = (first + 1) % prepared.x.shape[1], prepared.examples
+    x, y = data_axes(shown)
+    across = _across(prepared, x)
+    thirds = rows[prepared.x[rows, second].argsort()].tensor_split(min(3, len(rows)))
+    dots: list[Series] = []
+    lines, told = [], []
+    for third, (role, glyph) in zip(thirds, _THIRDS, strict=False):
+        typical = prepared.x[third].mean(dim=0)
+        value = show(typical[second].item(), 2)
+        label = value if dots else f"{names.inputs[second]} ≈ {value}"
+        points = prepared.x[third, first].tolist(), prepared.y[third].tolist()
+        dots.append(Series("crowd", *points, role, glyph, label))
+        if shown.shows("line"):
+            inputs = typical.repeat(len(across) + 1, 1)
+            inputs[:, first] = torch.cat([across, across.mean()[None]])
+            *up, middle = predicted(prepared, inputs, shown.main.theta).tolist()
+            lines.append(Series("line", across.tolist(), up, role))
+            told.append(f"{show(middle, 3)} where it is near {value}")
+    summary = f"{y.label} against {x.label}, in three groups by {names.inputs[second]}."
+    if told:
+        summary += f" Halfway across, the fit gives {', '.join(told)}."
+    return Figure(x, y, lines + dots, summary)

@@ -1,24 +1,28 @@
 """A scene with its runs carried out: what every panel draws from."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from tutor.engine import preparation
 from tutor.engine.core.data import Rows
 from tutor.engine.core.objective import OBJECTIVES, Objective, gradient, loss
-from tutor.engine.core.optimizers import Run
+from tutor.engine.core.optimizers import Run, coordinate_sweep, gradient_step
 from tutor.engine.preparation import PreparedData
 from tutor.protocol.figure import Axis, Role
 from tutor.protocol.names import METHODS
-from tutor.protocol.numerals import show
+from tutor.protocol.numerals import round_step, show
 from tutor.protocol.problem import Problem
-from tutor.protocol.scene import Panel, Scene
+from tutor.protocol.scene import Detail, Panel, Scene
 
-_LOOKS: tuple[tuple[Role, str], ...] = (
+RUN_MARKS: tuple[tuple[Role, str], ...] = (
+    ("main", "◆"),
     ("second", "■"),
     ("third", "×"),
     ("fourth", "+"),
@@ -27,7 +31,7 @@ _LOOKS: tuple[tuple[Role, str], ...] = (
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class ShownRun:
     """One run, played as far as the scene has got."""
 
     problem: Problem
@@ -54,6 +58,10 @@ class Trace:
     def gone_wrong(self) -> bool:
         return self.at > 0 and self.run.status in ("unstable", "diverging")
 
+    @property
+    def is_sampled(self) -> bool:
+        return self.problem.method in ("sgd", "minibatch")
+
     def played(self, most: int = 240) -> Tensor:
         """The updates so far, thinned to what a plot can show. The first ones matter most."""
         if self.at < most:
@@ -61,29 +69,56 @@ class Trace:
         rest = torch.linspace(most // 4, self.at, most - most // 4, dtype=torch.float64)
         return torch.cat([torch.arange(most // 4), rest.round().long()])
 
+    def picked(self) -> list[int]:
+        """The rows that a sampled method's last update used, or that a step by hand will use."""
+        count = len(self.prepared.y)
+        if self.problem.method == "sgd" and not self.run.steps:
+            return [(self.problem.example - 1) % count]
+        if not self.is_sampled or not self.at:
+            return []
+        batch = _batches(self.problem, count, self.run.steps)[self.at - 1]
+        return list(range(count)[batch]) if isinstance(batch, slice) else batch.tolist()
+
+
+@lru_cache(maxsize=4)
+def _batches(problem: Problem, count: int, steps: int) -> list[Tensor | slice]:
+    return list(islice(preparation.batches(problem, count), steps))
+
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class SceneRuns:
     scene: Scene
-    traces: list[Trace]  # the main one first
+    runs: list[ShownRun]  # the main one first
 
     @classmethod
-    def of(cls, scene: Scene) -> "Stage":
-        def trace(problem: Problem, role: Role, glyph: str) -> Trace:
+    def of(cls, scene: Scene) -> "SceneRuns":
+        runs = []
+        for index, problem in enumerate((scene.problem, *scene.others)):
             run = preparation.run(problem)
             at = run.steps if scene.at is None else max(0, min(scene.at, run.steps))
-            return Trace(problem, preparation.data_for(problem), run, at, role, glyph)
-
-        rest = [trace(other, *_LOOKS[i % len(_LOOKS)]) for i, other in enumerate(scene.others)]
-        return cls(scene, [trace(scene.problem, "main", "◆"), *rest])
+            colour = scene.colours[index] if index < len(scene.colours) else index
+            marks = RUN_MARKS[colour % len(RUN_MARKS)]
+            runs.append(ShownRun(problem, preparation.data_for(problem), run, at, *marks))
+        return cls(scene, runs)
 
     @property
-    def main(self) -> Trace:
-        return self.traces[0]
+    def main(self) -> ShownRun:
+        return self.runs[0]
 
     @property
     def prepared(self) -> PreparedData:
         return self.main.prepared
+
+    @property
+    def unedited(self) -> PreparedData:
+        """The data before any example was moved. Axes are chosen from it, so they hold still."""
+        problem = self.scene.problem
+        return preparation.data_for(replace(problem, edits=())) if problem.edits else self.prepared
+
+    @property
+    def alike(self) -> list[ShownRun]:
+        """A run in other units, or of another model, has no place on the main run's map."""
+        return [run for run in self.runs if run.prepared is self.prepared]
 
     @property
     def rows(self) -> Rows:
@@ -101,25 +136,50 @@ class Stage:
     def gradient(self) -> Tensor:
         return gradient(self.rows, self.main.theta, self.objective)
 
+    @cached_property
+    def next_theta(self) -> Tensor:
+        """Where one more update leads."""
+        main, rows = self.main, self.rows
+        if main.at < main.run.steps:
+            return main.run.path[main.at + 1]
+        if main.problem.method == "coordinate":
+            return coordinate_sweep(rows, main.theta)
+        if main.problem.method == "sgd" and not main.run.steps:
+            rows = self.examples(main.picked())
+        return gradient_step(rows, main.theta, main.problem.rate, self.objective)
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The parameters on the map."""
+        count = len(self.anchor)
+        first, second = self.scene.pair or (0, count - 1)
+        return first % count, second % count
+
+    def examples(self, rows: list[int]) -> Rows:
+        return self.prepared.rows(self.prepared.x[rows], self.prepared.y[rows])
+
     def loss(self, theta: Tensor) -> Tensor:
         return loss(self.rows, theta, self.objective)
 
-    def shows(self, detail: str) -> bool:
+    def shows(self, detail: Detail) -> bool:
         return detail in self.scene.show
 
-    def legend(self, trace: Trace) -> str:
+    def legend(self, run: ShownRun) -> str:
         """A lone line needs no name, unless it has one or has gone wrong."""
         if self.shows("unlabelled"):
             return ""
-        named = trace.problem.label or trace.gone_wrong
-        if len(self.traces) > 1 and len({each.problem.method for each in self.traces}) == 1:
-            return trace.label.replace("batch η", "η").replace("minibatch of", "size")
-        return trace.label if named or len(self.traces) > 1 else ""
+        if len(self.runs) == 1:
+            return run.label if run.problem.label or run.gone_wrong else ""
+        if len({each.problem.method for each in self.runs}) == 1:
+            return run.label.replace("batch η", "η").replace("minibatch of", "size")
+        return run.label
 
     def axes(self, panel: Panel, x: Axis, y: Axis) -> tuple[Axis, Axis]:
-        if limits := self.scene.limits.get(panel):
-            return Axis(x.label, *limits[:2], x.log, x.whole), Axis(y.label, *limits[2:], y.log)
-        return x, y
+        """These, unless the lesson has set the panel's limits."""
+        if panel not in self.scene.limits:
+            return x, y
+        left, right, bottom, top = self.scene.limits[panel]
+        return replace(x, low=left, high=right), replace(y, low=bottom, high=top)
 
 
 def padded(label: str, low: float, high: float, share: float = 0.08) -> Axis:
@@ -127,7 +187,32 @@ def padded(label: str, low: float, high: float, share: float = 0.08) -> Axis:
     return Axis(label, low - room, high + room)
 
 
+def including(axis: Axis, values: Iterable[float], reach: float = 2) -> Axis:
+    """Stretched to take in those of the values that are within `reach` spans of it.
+
+    It grows in round steps, so that it mostly holds still while a value moves away.
+    """
+    low, high, span = axis.low, axis.high, axis.high - axis.low
+    if not 1e-290 < span < 1e290:
+        return axis
+    for value in values:
+        beyond = max(axis.low - value, value - axis.high)
+        if 0 < beyond < reach * span:
+            step = max(span / 4, round_step(beyond / 4))
+            extra = math.ceil(beyond / step + 0.2) * step
+            if value < axis.low:
+                low = min(low, axis.low - extra)
+            else:
+                high = max(high, axis.high + extra)
+    return replace(axis, low=low, high=high)
+
+
 def broken(*columns: Tensor) -> list[float]:
     """A stroke through each row's entries, with the pen lifted between rows."""
     gap = torch.full_like(columns[0], math.nan)
     return torch.stack([*columns, gap], dim=1).flatten().tolist()
+
+
+def place(values: Iterable[float]) -> str:
+    """A point, as it is told in words."""
+    return f"({', '.join(show(value, 3) for value in values)})"

@@ -6,8 +6,7 @@ from typing import Any
 from tutor.app.course.page import Block, Grid, Note
 from tutor.engine.core import evaluation
 from tutor.engine.core.objective import OBJECTIVES
-from tutor.engine.figures.frames import PANELS
-from tutor.engine.figures.scene_runs import Stage, Trace
+from tutor.engine.figures.frames import figures_of_run
 from tutor.engine.preparation import PreparedData, power_names
 from tutor.protocol.figure import Figure
 from tutor.protocol.names import METHODS, label
@@ -145,6 +144,5 @@ def figures(fit: Fit) -> list[Figure]:
         panels.append("curve")
     losses = fit.run.losses.nan_to_num(0, 0, 0)
     wide = bool(losses.max() > 30 * losses.min())
-    scene = Scene(fit.problem, show=("line", "log") if wide else ("line",))
-    stage = Stage(scene, [Trace(fit.problem, fit.prepared, fit.run, fit.run.steps)])
-    return [PANELS[panel](stage) for panel in panels]
+    scene = Scene(fit.problem, panels=tuple(panels), show=("line", "log") if wide else ("line",))
+    return figures_of_run(scene, fit.prepared, fit.run)

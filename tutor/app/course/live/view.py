@@ -97,14 +97,6 @@ class LiveView:
         self.alone, self.playing = None, False
         self.change(problem=new, others=others, colours=colours, at=None)
 
-    def fields(self) -> Any:  # until lint uses `right_answers`
-        from tutor.app.course.live import settings
-
-        return settings.fields(self)
-
-    def keys(self) -> list[tuple[str, str]]:  # likewise
-        return [(key, "") for key in ("right", "n", "e", "v")]
-
     def _colours(self) -> tuple[int, ...]:
         count = 1 + len(self.base.others)
         return self.base.colours if len(self.base.colours) == count else tuple(range(count))

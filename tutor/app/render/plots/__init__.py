@@ -1,1 +1,1 @@
-"""The one plot path: a figure's description, clipped, drawn by plotext, as rows of cells."""
+"""The one plot path: a figure's description becomes rows of styled cells. See `plot.plot`."""

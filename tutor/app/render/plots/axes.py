@@ -1,12 +1,17 @@
-"""Windows that are safe to draw in, and ticks that fall on round numbers."""
+"""Windows that are safe to draw in, with round ticks a whole number of cells apart."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tutor.protocol.figure import Axis
-from tutor.protocol.numerals import round_step, show
+from tutor.protocol.numerals import show
 
 _LIMIT = 1e300
+# The leading digits that a step between ticks may have, and how much less round each looks.
+_STEPS = {1: 0.0, 2: 0.0, 5: 0.0, 4: 0.08, 2.5: 0.1, 3: 0.12}
+
+Ticks = tuple[tuple[int, str], ...]  # each tick's cell, counted from the low end, and its text
 
 
 class Window(NamedTuple):
@@ -14,19 +19,24 @@ class Window(NamedTuple):
 
     low: float
     high: float
-    log: bool
-    whole: bool
+    log: bool = False
+    whole: bool = False
 
     @classmethod
     def of(cls, axis: Axis) -> "Window":
         low, high = axis.low, axis.high
         if axis.log:
             low, high = (math.log10(end) if end > 0 else -20 for end in (low, high))
-        low, high = (0 if math.isnan(e) else max(-_LIMIT, min(_LIMIT, e)) for e in (low, high))
+        limit = 250 if axis.log else _LIMIT
+        low, high = (0 if math.isnan(end) else max(-limit, min(limit, end)) for end in (low, high))
         if not high - low > max(1e-12 * abs(low), 1 / _LIMIT):
             room = abs(low) / 10 if abs(low) > 1e-200 else 1
             low, high = low - room, low + room
         return cls(low, high, axis.log, axis.whole)
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
 
     def share(self, value: float) -> float:
         """0 at the low end and 1 at the high end."""
@@ -34,28 +44,75 @@ class Window(NamedTuple):
             value = self.low if value <= 0 else math.log10(value)
         return (value - self.low) / (self.high - self.low)
 
-    def widened(self, span: float) -> "Window":
-        middle = (self.low + self.high) / 2
-        return self._replace(low=middle - span / 2, high=middle + span / 2)
+    def value(self, share: float) -> float:
+        value = self.low + share * self.span
+        return 10 ** min(300, value) if self.log else value
 
-    def ticks(self, most: int) -> tuple[tuple[float, str], ...]:
-        step = round_step((self.high - self.low) / max(2, most))
-        if self.whole or (self.log and self.high - self.low >= 2):
-            step = max(1, step)
-        counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        largest = max(abs(self.low), abs(self.high), step)
-        digits = max(3, math.ceil(math.log10(largest / step)) + 1)
-        ticks = tuple(
-            (
-                min(1.0, max(0.0, (count * step - self.low) / (self.high - self.low))),
-                _power(count * step) if self.log else show(count * step, digits),
-            )
-            for count in counts
-        )
-        return ticks or ((0.0, _power(self.low) if self.log else show(self.low, digits)),)
+    def widened(self, span: float) -> "Window":
+        extra = max(0, span - self.span) / 2
+        return self._replace(low=self.low - extra, high=self.high + extra)
+
+
+def ruled(window: Window, cells: int, gap: int, per_cell: float = 0) -> tuple[Window, Ticks]:
+    """Widens the window a little, so that every tick falls in the middle of a cell.
+
+    Ticks are at least `gap` cells apart. `per_cell` fixes the scale, to match another axis.
+    """
+    choices = []
+    for step, oddness in _steps(window):
+        apart = round(step / per_cell) if per_cell else _most_cells_apart(window, cells, step)
+        if apart < gap or (per_cell and not math.isclose(apart * per_cell, step)):
+            continue
+        unit = step / apart
+        first = _first_cell(window, cells, unit)
+        counts = range(-(-first // apart), (first + cells - 1) // apart + 1)
+        wasted = cells * unit / window.span - 1
+        too_few = {0: 9, 1: 2, 2: 0.25}.get(len(counts), 0)
+        crowded = 0.03 * abs(len(counts) - min(7, 2 + cells / gap / 2.5))
+        choices.append((wasted + oddness + too_few + crowded, step, apart, first, counts))
+    if not choices:
+        return window.widened(per_cell * cells), ()
+    _, step, apart, first, counts = min(choices, key=lambda choice: choice[0])
+    unit = step / apart
+    window = window._replace(low=(first - 0.5) * unit, high=(first + cells - 0.5) * unit)
+    largest = max(abs(window.low), abs(window.high), step)
+    digits = max(3, math.ceil(math.log10(largest / step)) + 2)
+    return window, tuple(
+        (count * apart - first, _power(count * step) if window.log else show(count * step, digits))
+        for count in counts
+    )
+
+
+def _steps(window: Window) -> Iterator[tuple[float, float]]:
+    power = math.floor(math.log10(window.span))
+    for exponent in (power - 2, power - 1, power):
+        for digit, oddness in _STEPS.items():
+            step = digit * 10.0**exponent
+            if window.log:  # whole powers of ten read best
+                yield step, 0 if step % 1 == 0 else 1
+            elif not window.whole or step % 1 == 0:
+                yield step, oddness
+    if window.log and window.span < 2.5:  # failing those, doublings
+        yield math.log10(2), 0.3
+        yield math.log10(4), 0.3
+
+
+def _most_cells_apart(window: Window, cells: int, step: float) -> int:
+    """With any more cells between ticks, an end of the window would be out of view."""
+    apart = math.floor(cells * step / window.span)
+    while apart and round(window.high / step * apart) - round(window.low / step * apart) >= cells:
+        apart -= 1
+    return apart
+
+
+def _first_cell(window: Window, cells: int, unit: float) -> int:
+    """Cells are numbered from the one that holds zero. An axis that starts at zero still does."""
+    low, high = round(window.low / unit), round(window.high / unit)
+    spare = cells - 1 - (high - low)
+    return low if low == 0 else max(0, low - spare // 2) if low > 0 else low - spare // 2
 
 
 def _power(exponent: float) -> str:
-    if exponent % 1 == 0 and abs(exponent) > 3:
-        return f"1e{exponent:.0f}"
-    return show(10**exponent, 4 if exponent % 1 == 0 else 2)
+    if (exponent % 1 == 0 and abs(exponent) > 3) or abs(exponent) > 300:
+        return f"1e{exponent:.0f}".replace("-", "−")
+    return show(10**exponent, 4 if exponent % 1 == 0 else 3)

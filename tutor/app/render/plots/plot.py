@@ -1,22 +1,168 @@
-"""A figure drawn at one size, in the learner's appearance."""
+"""A figure drawn at one size: its heading, frame, canvas and key, as rows of styled text."""
 
-from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import get_args
 
+from msgspec import Struct
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
+from rich.style import Style
 
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots.pictures import picture
-from tutor.protocol.figure import Figure
+from tutor.app.render.plots.axes import Ticks, Window, ruled
+from tutor.app.render.plots.canvas import Canvas, draw, shades
+from tutor.app.render.plots.palette import Palette
+from tutor.app.render.plots.shading import Patch
+from tutor.app.render.plots.strokes import frame
+from tutor.protocol.figure import Figure, Level, Role
+
+Run = tuple[str, str]  # some text, and its style as rich spells it
+
+SMALLEST = (16, 6)
+_ROLES: tuple[Role, ...] = get_args(Role)
+_SAMPLES = {"dashed": "┄", "arrow": "▶", "move": "▶"}  # in the legend, for want of a glyph
+_ASCII = str.maketrans("•●○◆◇■□★◎×·▲▼◀▶◥◤◣◢┄─│┤┬└−↑→\xa0", "ooO@?##XOx.^v<>/\\/\\--|+++-^> ")
+_style = lru_cache(maxsize=None)(Style.parse)
 
 
-@dataclass(frozen=True)
-class Plot:
-    rows: list[list[Segment]]
+class Plot(Struct, frozen=True):
+    runs: list[list[Run]]
+    box: tuple[int, int, int, int] = (0, 0, 1, 1)  # the canvas's left, top, columns and rows
+    x: Window = Window(0, 1)
+    y: Window = Window(0, 1)
+
+    @property
+    def rows(self) -> list[list[Segment]]:
+        return [self.row(index) for index in range(len(self.runs))]
+
+    def row(self, index: int) -> list[Segment]:
+        return [Segment(text, _style(style)) for text, style in self.runs[index]]
 
     def text(self) -> list[str]:
-        return ["".join(segment.text for segment in row).rstrip() for row in self.rows]
+        return ["".join(text for text, _ in row).rstrip() for row in self.runs]
+
+    def holds(self, column: int, row: int) -> bool:
+        left, top, columns, rows = self.box
+        return 0 <= column - left < columns and 0 <= row - top < rows
+
+    def at(self, column: int, row: int) -> tuple[float, float]:
+        """The middle of that cell, in the figure's units."""
+        left, top, columns, rows = self.box
+        return (
+            self.x.value((column - left + 0.5) / columns),
+            self.y.value(1 - (row - top + 0.5) / rows),
+        )
 
 
 def plot(figure: Figure, width: int, height: int, appearance: Appearance) -> Plot:
-    lines = picture(figure, width, height, appearance)
-    return Plot([[Segment(text, appearance.style(role)) for text, role in line] for line in lines])
+    """Exactly `height` rows, none wider than `width`."""
+    if width < SMALLEST[0] or height < SMALLEST[1]:
+        return Plot([[] for _ in range(height)])
+    palette = Palette.of(appearance)
+    heading = _heading(figure, width, 1 if height < 9 else 2 if height < 14 else 3, appearance)
+    rows = height - len(heading) - (2 if figure.framed else 0)
+    key = _key(figure.levels, rows, width, palette)
+    room = width - (sum(len(text) for text, _ in key[0]))
+    if figure.framed:
+        x, y, margin, lines = _framing(figure, room, rows)
+        caption = f" {_cropped(appearance.text(figure.x.label), room * 2 // 3)} →"
+        axis, numbers = lines[rows:]
+        foot = [[(axis[: room - cell_len(caption)], "dim"), (caption, "bold")], [(numbers, "dim")]]
+    else:
+        x, y = Window.of(figure.x), Window.of(figure.y)
+        per_cell = max(x.span / room, y.span / (2 * rows))
+        x, y = x.widened(per_cell * room), y.widened(per_cell * 2 * rows)
+        margin, lines, foot = 0, [""] * rows, []
+    cells = draw(figure, Canvas(x, y, room - margin, rows, appearance.pen), palette)
+    body = [
+        [(line[:margin], "dim"), *_runs(row), *entry]
+        for line, row, entry in zip(lines, cells, key, strict=False)
+    ]
+    runs = [*heading, *body, *foot]
+    if palette.ascii:
+        runs = [[(text.translate(_ASCII), style) for text, style in row] for row in runs]
+    return Plot(runs, (margin, len(heading), room - margin, rows), x, y)
+
+
+def _framing(figure: Figure, width: int, rows: int) -> tuple[Window, Window, int, list[str]]:
+    x, y, margin, x_ticks, y_ticks = _rulings(
+        Window.of(figure.x), Window.of(figure.y), figure.equal, width, rows
+    )
+    return x, y, margin, frame(margin, width - margin, rows, x_ticks, y_ticks)
+
+
+@lru_cache(maxsize=32)
+def _rulings(
+    x: Window, y: Window, equal: bool, width: int, rows: int
+) -> tuple[Window, Window, int, Ticks, Ticks]:
+    def widest(ticks: Ticks) -> int:
+        return max((len(text) for _, text in ticks), default=1)
+
+    def upright(window: Window) -> tuple[Window, Ticks, int]:
+        window, ticks = ruled(window, rows, gap=2 if rows > 5 else 1)
+        return window, ticks, min(width // 2, widest(ticks) + 1)
+
+    y_window, y_ticks, margin = upright(y)
+    per_cell = 0.0
+    if equal:  # a cell is twice as tall as it is wide
+        y_window, y_ticks, margin = upright(y.widened(x.span * 2 * rows / (width - margin)))
+        per_cell = y_window.span / rows / 2
+    gap = 4
+    while True:  # until the numbers under the axis have room
+        x_window, x_ticks = ruled(x, width - margin, gap, per_cell)
+        if len(x_ticks) < 2 or x_ticks[1][0] - x_ticks[0][0] >= widest(x_ticks) + 2:
+            return x_window, y_window, margin, x_ticks, y_ticks
+        gap += 1
+
+
+def _heading(figure: Figure, width: int, most_rows: int, appearance: Appearance) -> list[list[Run]]:
+    """The upright axis's label, then the legend."""
+    palette = Palette.of(appearance)
+    title = _cropped(appearance.text(figure.y.label), width - 2)
+    rows: list[list[Run]] = [[(f"↑ {title}" if figure.framed else title, "bold")]]
+    for series in sorted(figure.series, key=lambda series: _ROLES.index(series.role)):
+        if not series.label:
+            continue
+        sample = series.glyph or _SAMPLES.get(series.kind, "─")
+        entry = _cropped(f"  {sample} {appearance.text(series.label)}", width)
+        if sum(cell_len(text) for text, _ in rows[-1]) + cell_len(entry) > width:
+            rows.append([])
+        rows[-1].append((entry, palette.ink(series.role)))
+    return rows[:most_rows]
+
+
+def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[list[Run]]:
+    """A bar of the shades, to stand at the right. Each is labelled with the most loss in it."""
+    entries = list(zip(shades(levels), (level.label for level in levels), strict=True))
+    if palette.textured:  # bands share textures, and the first of each pair has the most loss
+        entries = [next(pair) for _, pair in groupby(entries, key=lambda e: e[0] // 2)]
+    if len(entries) >= rows:
+        entries = entries[::-2][::-1][: rows - 1]
+    size = max([len(label) for _, label in entries] + [3 if palette.textured else 4])
+    if not entries or size > width // 4:
+        return [[] for _ in range(rows)]
+    bar: list[list[Run]] = []
+    for shade, label in entries:
+        tall = min(2, (rows - 1) // len(entries))
+        for text in [label.center(size), " " * size][:tall]:
+            if palette.textured:
+                bar.append([palette.fill(Patch(" ", shade, shade, shade)), (text, "")])
+            else:
+                bar.append([(text, palette.ink("lit", shade).removeprefix("bold "))])
+    size += palette.textured
+    lines = [[("loss".center(size), "dim")], *bar]
+    lines += [[(" " * size, "")]] * (rows - len(lines))
+    return [[(" ", ""), *line] for line in lines]
+
+
+def _runs(cells: list[Run]) -> list[Run]:
+    return [
+        ("".join(map(itemgetter(0), alike)), style)
+        for style, alike in groupby(cells, itemgetter(1))
+    ]
+
+
+def _cropped(text: str, width: int) -> str:
+    return set_cell_size(text, width) if cell_len(text) > width else text

@@ -1,4 +1,4 @@
-"""Turns a series into strokes and marks inside the unit square."""
+"""Turns a series into strokes, marks and filled areas, measured in shares of the canvas."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from tutor.app.render.plots.axes import Window
 from tutor.app.render.plots.clipping import Point, clip_line, edge_mark, is_drawable, is_inside
 from tutor.protocol.figure import Series
 
-_HEADS = "→↗↑↖←↙↓↘"
+_HEADS = "▶◥▲◤◀◣▼◢"
 
 
 class Shapes(NamedTuple):
@@ -15,38 +15,62 @@ class Shapes(NamedTuple):
     marks: list[tuple[Point, str]]
 
 
+def shares(xs: list[float], ys: list[float], x: Window, y: Window) -> list[Point]:
+    return list(zip(map(x.share, xs), map(y.share, ys), strict=True))
+
+
 def shapes(series: Series, x: Window, y: Window, aspect: float) -> Shapes:
     """`aspect` is the canvas's height over its width, as the eye sees them."""
-    points = [(x.share(a), y.share(b)) for a, b in zip(series.x, series.y, strict=True)]
-    if series.kind == "points":
+    points = shares(series.x, series.y, x, y)
+    if series.kind in ("points", "crowd"):
         shown = filter(is_drawable, points)
         return Shapes([], [(p, series.glyph) if is_inside(p) else edge_mark(p) for p in shown])
-    if series.kind == "squares":
-        return Shapes(clip_line(_squares(points, aspect)), [])
+    if series.kind == "marks":
+        return Shapes([], [(point, series.glyph) for point in points if is_inside(point)])
     if series.kind == "arrow":
-        across, up = series.x[1] / (x.high - x.low), series.y[1] / (y.high - y.low)
-        return _arrow(points[0], math.atan2(up * aspect, across), aspect)
+        angle = math.atan2(series.y[1] / y.span * aspect, series.x[1] / x.span)
+        return _arrow(points[0], angle, aspect)
+    if series.kind == "squares":
+        sides = zip(points[::2], points[1::2], strict=True)
+        return Shapes([piece for side in sides for piece in clip_line(side)], [])
     strokes = clip_line(points)
+    if series.kind == "move":
+        return _headed(strokes, aspect)
+    if not series.glyph:
+        return Shapes(strokes, [])
+    if strokes:
+        return Shapes(strokes, [(strokes[-1][-1], series.glyph)])
     known = [point for point in points if is_drawable(point)]
-    if known and series.glyph and not strokes and not is_inside(known[-1]):
-        (_, level), head = edge_mark(known[-1])  # the whole line is out of view: say which way
+    if known and not is_inside(known[-1]):  # the whole line is out of view: say which way
+        (_, level), head = edge_mark(known[-1])
         return Shapes([], [((across, level), head) for across in (0.25, 0.5, 0.75)])
-    return Shapes(strokes, [(strokes[-1][-1], series.glyph)] if strokes and series.glyph else [])
+    return Shapes([], [])
 
 
-def _squares(ends: list[Point], aspect: float) -> list[Point]:
-    outline: list[Point] = []
+def squares(ends: list[Point], columns: int, aspect: float) -> list[list[Point]]:
+    """Each square's corners, the largest square first so that it hides no other."""
+    outlines = []
     for (x, top), (_, bottom) in zip(ends[::2], ends[1::2], strict=True):
-        far = x + math.copysign((top - bottom) * aspect, 0.5 - x)  # towards the middle
-        outline += [(x, top), (x, bottom), (far, bottom), (far, top), (x, top), (math.nan, 0)]
-    return outline
+        if not 0 <= x <= 1:
+            continue
+        # It starts at the outer edge of its example's cell, and reaches towards the middle.
+        near = (math.floor(x * columns) if x < 0.5 else math.floor(x * columns) + 1) / columns
+        far = near + math.copysign((top - bottom) * aspect, 0.5 - x if x != 0.5 else -1)
+        outlines.append([(near, top), (near, bottom), (far, bottom), (far, top)])
+    return sorted(outlines, key=lambda corners: -abs(corners[0][1] - corners[1][1]))
 
 
 def _arrow(start: Point, angle: float, aspect: float) -> Shapes:
     if math.isnan(angle) or not is_inside(start):
         return Shapes([], [])
-    length = 0.36 * min(1, aspect)
+    length = 0.33 * min(1, aspect)
     tip = start[0] + length * math.cos(angle), start[1] + length * math.sin(angle) / aspect
-    strokes = clip_line([start, tip])
-    head = _HEADS[round(angle / (math.pi / 4)) % 8]
-    return Shapes(strokes, [(stroke[-1], head) for stroke in strokes])
+    return _headed(clip_line([start, tip]), aspect)
+
+
+def _headed(strokes: list[list[Point]], aspect: float) -> Shapes:
+    if not strokes:
+        return Shapes([], [])
+    before, tip = strokes[-1][-2:]
+    angle = math.atan2((tip[1] - before[1]) * aspect, tip[0] - before[0])
+    return Shapes(strokes, [(tip, _HEADS[round(angle / (math.pi / 4)) % 8])])

@@ -1,0 +1,180 @@
+import math
+
+import pytest
+from msgspec.structs import replace
+
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots.plot import plot
+from tutor.engine.figures.frames import PANELS, frame
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.scene import Detail, Scene
+
+TWO = Source(x=(1, 2), y=(2, 3))
+FIVE = Source(x=(0, 1, 2, 3, 4), y=(1, 3, 4, 4, 6))
+
+
+def figure(problem, panel, *show, **scene):
+    return frame(Scene(problem, panels=(panel,), show=show, **scene)).figures[0]
+
+
+def named(figure, label):
+    return next(series for series in figure.series if series.label.startswith(label))
+
+
+def mse(data, w, b):
+    return sum((y - w * x - b) ** 2 for x, y in zip(data.x, data.y, strict=True)) / len(data.y)
+
+
+def slope(series):
+    return (series.y[-1] - series.y[0]) / (series.x[-1] - series.x[0])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"w": 1e6},
+        {"w": -1e100, "b": 1e100, "steps": 9},
+        {"rate": 1e100, "steps": 9},
+        {"method": "exact"},
+        {"method": "coordinate", "steps": 3, "bias": False},
+        {"method": "sgd", "rate": 5.0, "steps": 400, "degree": 3},
+    ],
+)
+@pytest.mark.parametrize(
+    "data",
+    [
+        ((1, 2), (2, 3)),
+        ((0, 0), (0, 0)),
+        ((3,), (1,)),
+        ((1e-90, 1e30), (1e90, -1)),
+        (((1, 2), (2, 4), (3, 6)), (1, 2, 2)),
+    ],
+)
+def test_every_panel_of_an_awkward_scene_is_drawn(settings, data):
+    problem = Problem(Source(x=data[0], y=data[1]), **settings)
+    typed = {"dw": 1e300, "db": -1.0, "new_w": -1e300, "yhat1": 1e300, "r9": 1.0}
+    more = {"typed": typed, "guesses": ((1e300, 0),), "lit": (7,)}
+    scene = Scene(problem, panels=tuple(PANELS), show=Detail.__args__, **more)
+    for each in frame(scene).figures:
+        assert each.summary
+        assert any(plot(each, 38, 12, Appearance(depth=256)).text())
+
+
+def test_the_axes_hold_still_while_the_line_moves(course):
+    start = Problem(course.data["sensor"])
+    scene = Scene(start, panels=("data", "map", "slice-w"), show=("line",), anchor=start)
+    here, there = frame(scene), frame(replace(scene, problem=replace(start, w=9.0)))
+    assert [(f.x, f.y) for f in here.figures] == [(f.x, f.y) for f in there.figures]
+
+
+def test_each_level_of_the_map_lies_where_the_loss_is_its_label():
+    levels = figure(Problem(FIVE, b=3.0), "map").levels
+    assert len(levels) >= 6
+    for level in levels:
+        losses = [mse(FIVE, w, b) for w, b in zip(level.x, level.y, strict=True)]
+        assert losses == pytest.approx([float(level.label)] * len(losses))
+
+
+def test_the_map_marks_the_start_each_update_the_present_and_the_best():
+    drawn = figure(Problem(TWO, steps=5), "map", "exact", at=2)
+    by_glyph = {s.glyph: list(zip(s.x, s.y, strict=True)) for s in drawn.series}
+    assert by_glyph["○"] == [(0, 0)]
+    assert by_glyph["•"][1] == pytest.approx((0.8, 0.5))
+    assert by_glyph["◆"] == by_glyph["•"][2:]
+    assert by_glyph["★"] == [pytest.approx((1, 1))]
+
+
+def test_the_arrows_stay_where_the_axes_differ_in_scale():
+    drawn = figure(Problem(TWO, scale=100.0), "map", "gradient")
+    arrow = named(drawn, "∇L")
+    assert not drawn.equal
+    assert (arrow.x[1], arrow.y[1]) == pytest.approx((-800, -5))
+
+
+def test_the_bowl_seen_from_above_is_the_map():
+    problem = Problem(FIVE, b=3.0, rate=0.05, steps=4)
+    flat, lifted = figure(problem, "map"), figure(problem, "map", raised=1e-6)
+
+    def shares(drawn):
+        (path,) = (s for s in drawn.series if s.glyph == "•")
+        return [
+            (value - axis.low) / (axis.high - axis.low)
+            for values, axis in ((path.x, drawn.x), (path.y, drawn.y))
+            for value in values
+        ]
+
+    assert not lifted.framed
+    assert shares(lifted) == pytest.approx(shares(flat), abs=1e-4)
+
+
+def test_the_bowl_seen_from_the_side_shows_height_as_loss():
+    drawn = figure(Problem(TWO, steps=2), "bowl", camera=(40, 0))
+    (path,) = (s for s in drawn.series if s.glyph == "•")
+    assert path.y[1] / path.y[0] == pytest.approx(0.65 / 6.5)
+
+
+@pytest.mark.parametrize(
+    ("rate", "told"),
+    [(0.01, "creeps"), (0.125, "one hop"), (0.2, "by less"), (0.25, "same height"), (0.3, "flies")],
+)
+def test_the_hops_on_the_parabola_are_told_truly(rate, told):
+    drawn = figure(Problem(Source(x=(2,), y=(2,)), bias=False, rate=rate, steps=6), "step")
+    (hops,) = (s for s in drawn.series if s.glyph == "•")
+    assert told in drawn.summary
+    assert hops.x[1] == pytest.approx(8 * rate)
+    assert hops.y == pytest.approx([(2 - 2 * w) ** 2 for w in hops.x], abs=1e-12)
+
+
+def test_a_typed_slope_is_drawn_and_the_true_one_is_not():
+    drawn = figure(Problem(TWO), "slice-w", typed={"dw": 8.0})
+    assert slope(named(drawn, "your slope")) == pytest.approx(8)
+    assert [s.label for s in drawn.series if s.label] == ["your slope, 8"]
+    assert "rises where the curve falls" in drawn.summary
+
+
+def test_a_typed_update_with_the_wrong_sign_is_seen_going_uphill():
+    typed = {"new_w": -0.8, "new_b": -0.5}
+    on_map = figure(Problem(TWO), "map", typed=typed)
+    assert "uphill" in on_map.summary
+    assert on_map.x.low < -0.8 and on_map.y.low < -0.5
+    assert slope(named(figure(Problem(TWO), "data", typed=typed), "yours")) == pytest.approx(-0.8)
+
+
+@pytest.mark.parametrize("run", [{"steps": 80}, {"method": "sgd", "rate": 0.03, "steps": 200}])
+def test_a_finished_curve_shows_its_floor_well_above_zero(course, run):
+    drawn = plot(figure(Problem(course.data["sensor"], **run), "curve"), 38, 11, Appearance())
+    assert "least 0.142" in "".join(drawn.text())
+    assert (drawn.y.share(0.1423) - drawn.y.share(0)) * drawn.box[3] > 2
+
+
+def test_the_jitter_of_sgd_is_taller_than_a_row(course):
+    drawn = figure(Problem(course.data["sensor"], method="sgd", rate=0.03, steps=200), "curve")
+    tail = next(s for s in drawn.series if s.kind == "line").y[100:]
+    small = plot(drawn, 38, 11, Appearance())
+    assert (max(tail) - min(tail)) / small.y.span * small.box[3] > 1
+
+
+def test_sgd_lights_the_example_that_it_picked(course):
+    problem = Problem(course.data["sensor"], method="sgd", steps=9)
+    assert named(figure(problem, "data", "line", at=2), "example").label == "example 7"
+
+
+def test_a_moved_point_stays_in_view_and_leaves_the_old_line_behind():
+    drawn = figure(Problem(FIVE, edits=((4, 4, 40),), method="exact"), "data", "line", point=4)
+    assert drawn.y.high > 40
+    assert slope(named(drawn, "before")) == pytest.approx(1.1)
+
+
+def test_validation_error_turns_up_as_training_error_falls(course):
+    drawn = figure(Problem(course.data["arch"], method="exact", degree=3), "degrees")
+    training, validation = (s.y for s in drawn.series if s.kind == "line")
+    assert training == sorted(training, reverse=True)
+    assert validation[-1] > 2 * min(validation)
+
+
+def test_a_second_feature_shifts_the_line_by_its_weight():
+    rows = [(a, c) for a in (0, 1, 2) for c in (0, 10, 20)]
+    data = Source(x=tuple(rows), y=tuple(2 * a + 0.5 * c for a, c in rows))
+    lines = figure(Problem(data, method="exact"), "data", "line").series[:3]
+    assert [slope(line) for line in lines] == pytest.approx([2, 2, 2])
+    assert math.isclose(lines[1].y[0] - lines[0].y[0], 5)

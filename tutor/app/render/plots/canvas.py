@@ -1,0 +1,134 @@
+"""The inside of a plot: shading at the back, then each series in turn."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import msgpack
+
+from tutor.app.render.plots.axes import Window
+from tutor.app.render.plots.clipping import Point, clip_line
+from tutor.app.render.plots.palette import BANDS, SQUARES, Palette
+from tutor.app.render.plots.shading import Area, patches
+from tutor.app.render.plots.shapes import shapes, shares, squares
+from tutor.app.render.plots.strokes import stroke_cells
+from tutor.protocol.figure import Figure, Level, Series
+
+Cell = tuple[str, str]  # a character and its style
+Inked = tuple[int, int, str]  # a row, a column and a character
+
+_ASCII_STROKES = {"guide": ".", "miss": "|", "second": "~", "third": "=", "fourth": ","}
+_ASCII_STROKES |= {"typed": "~", "best": "-", "lit": ":", "data": "."}
+
+
+class Canvas(NamedTuple):
+    x: Window
+    y: Window
+    columns: int
+    rows: int
+    pen: str
+
+    @property
+    def aspect(self) -> float:
+        return 2 * self.rows / self.columns  # a cell is twice as tall as it is wide
+
+
+def shades(levels: list[Level]) -> list[int]:
+    """The lowest level always has the last shade."""
+    return [max(1, BANDS - below) for below in reversed(range(len(levels)))]
+
+
+def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
+    shading = patches(_areas(figure, canvas), canvas.columns, canvas.rows)
+    fills = {patch: palette.fill(patch) for row in shading for patch in set(row)}
+    cells = [list(map(fills.__getitem__, row)) for row in shading]
+    lines: dict[tuple[int, int], Cell] = {}  # the cells of the lines that must stay in sight
+    for series in figure.series:
+        for row, column, character in _inked(msgpack.encode(series), canvas):
+            patch, (under, under_style) = shading[row][column], cells[row][column]
+            if series.kind == "behind" and (patch.front or patch.back):
+                continue
+            if series.kind == "mesh" and not ((patch.front and patch.back) or palette.textured):
+                continue
+            style = palette.ink(series.role, patch.most)
+            if (row, column) in lines and _is_braille(under) and _is_braille(character):
+                # Where lines run together, each cell has the dots of both, and their colours
+                # take turns, so that neither is hidden.
+                character = chr(ord(under) | ord(character))
+                style = under_style if (row + column) % 2 else style
+            cells[row][column] = character, style
+            if series.kind in ("line", "thick") and series.role not in ("miss", "guide", "lit"):
+                lines[row, column] = cells[row][column]
+        if series.kind == "crowd":
+            _mend(cells, lines)
+    return cells
+
+
+def _mend(cells: list[list[Cell]], lines: dict[tuple[int, int], Cell]) -> None:
+    """A dot may cover one cell of a line, but not the next two, so the line stays in sight."""
+    covered: set[tuple[int, int]] = set()
+    for (row, column), cell in sorted(lines.items(), key=lambda item: item[0][::-1]):
+        if cells[row][column] == cell:
+            continue
+        if any((row + down, column - back) in covered for down in (-1, 0, 1) for back in (1, 2)):
+            cells[row][column] = cell
+        else:
+            covered.add((row, column))
+
+
+def _is_braille(character: str) -> bool:
+    return "\u2800" <= character <= "\u28ff"
+
+
+def _areas(figure: Figure, canvas: Canvas) -> tuple[Area, ...]:
+    areas = [
+        (shade, tuple(shares(level.x, level.y, canvas.x, canvas.y)))
+        for shade, level in zip(shades(figure.levels), figure.levels, strict=True)
+    ]
+    for series in figure.series:
+        if series.kind == "squares":
+            outlines = squares(
+                shares(series.x, series.y, canvas.x, canvas.y), canvas.columns, canvas.aspect
+            )
+            areas += [(SQUARES[i % len(SQUARES)], tuple(each)) for i, each in enumerate(outlines)]
+    return tuple(areas)
+
+
+@lru_cache(maxsize=64)
+def _inked(encoded: bytes, canvas: Canvas) -> list[Inked]:
+    """The series comes encoded so that it can be a key: what stands still is drawn only once."""
+    series = msgpack.decode(encoded, type=Series)
+    strokes, marks = shapes(series, canvas.x, canvas.y, canvas.aspect)
+    dot_width, dot_height = 0.5 / canvas.columns, 0.25 / canvas.rows
+    if series.kind == "squares":  # only one that is too small to fill needs its side drawn
+        strokes = [side for side in strokes if abs(side[0][1] - side[1][1]) < 4 * dot_height]
+    if series.kind == "thick" and canvas.pen == "braille" and canvas.rows >= 16:
+        for stroke in strokes[:]:
+            (x0, y0), (x1, y1) = stroke[0], stroke[-1]
+            steep = abs(y1 - y0) * canvas.aspect > abs(x1 - x0)
+            strokes += _shifted(stroke, dot_width, 0) if steep else _shifted(stroke, 0, -dot_height)
+    return _stroked(strokes, series, canvas) + _marked(marks, canvas)
+
+
+def _shifted(stroke: list[Point], right: float, up: float) -> list[list[Point]]:
+    return clip_line((x + right, y + up) for x, y in stroke)
+
+
+def _stroked(strokes: list[list[Point]], series: Series, canvas: Canvas) -> list[Inked]:
+    if not strokes:
+        return []
+    pens = {"braille": "braille", "blocks": "hd", "ascii": _ASCII_STROKES.get(series.role, "*")}
+    cells = stroke_cells(strokes, canvas.columns, canvas.rows, pens[canvas.pen])
+    if series.kind != "dashed":
+        return cells
+    upright = len({row for row, _, _ in cells}) > len({column for _, column, _ in cells})
+    return [cell for cell in cells if cell[0 if upright else 1] % 2 == 0]
+
+
+def _marked(marks: list[tuple[Point, str]], canvas: Canvas) -> list[Inked]:
+    cells = []
+    for (x, y), glyph in marks:
+        row = min(canvas.rows - 1, int((1 - y) * canvas.rows))
+        first = min(canvas.columns - len(glyph), int(x * canvas.columns) - len(glyph) // 2)
+        word = enumerate(glyph[: canvas.columns], max(0, first))
+        cells += [(row, column, character) for column, character in word]
+    return cells

@@ -1,0 +1,99 @@
+"""The colours of plots: an ink for each role, and a shade for each band of loss."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots.shading import Patch
+
+BANDS = 7
+SQUARES = (BANDS + 1, BANDS + 2, BANDS + 3)  # several shades, so that neighbours can be told apart
+
+
+class Ink(NamedTuple):
+    on_dark: int  # numbers in the terminal's 256 colours
+    on_light: int
+    basic_on_dark: str  # names in its 16
+    basic_on_light: str
+
+
+_INKS = {
+    "data": Ink(117, 25, "default", "default"),
+    "main": Ink(220, 166, "bright_yellow", "blue"),
+    "second": Ink(213, 127, "bright_magenta", "magenta"),
+    "third": Ink(87, 30, "bright_cyan", "red"),
+    "fourth": Ink(255, 235, "bright_blue", "cyan"),
+    "typed": Ink(213, 127, "bright_magenta", "magenta"),
+    "lit": Ink(231, 16, "bright_cyan", "magenta"),
+    "miss": Ink(210, 160, "bright_red", "red"),
+    "best": Ink(120, 22, "bright_green", "green"),
+    "guide": Ink(246, 243, "dim", "dim"),
+    "rib": Ink(39, 32, "blue", "blue"),
+}
+# Shade 1 is the highest loss. Lightness changes one way only, and the hues run from blue to a pale
+# green, so the order reads in greyscale and for colour-blind people. Warm hues are left for inks.
+_SHADES = {
+    "dark": (17, 18, 19, 25, 31, 37, 122, 95, 131, 96),
+    "light": (195, 153, 117, 74, 32, 25, 18, 224, 217, 223),
+}
+_LIGHT_COLOURS = {74, 117, 122, 153, 195, 217, 223, 224}
+# With 16 colours or none, pairs of bands share a texture, which grows denser towards the bottom.
+_TEXTURES = {"unicode": "  ··░░▒▒░▒░", "ascii": "  ..::%%:%:"}
+
+
+class Palette(NamedTuple):
+    """Gives styles as rich spells them."""
+
+    theme: str
+    colours: int  # 256, 16 or 0
+    ascii: bool
+
+    @classmethod
+    def of(cls, appearance: Appearance) -> "Palette":
+        colours = appearance.depth if appearance.colour else 0
+        return cls(appearance.theme, colours, appearance.pen == "ascii")
+
+    @property
+    def textured(self) -> bool:
+        return self.colours < 256
+
+    def ink(self, role: str, shade: int = 0) -> str:
+        return _ink(self, role, shade)
+
+    def fill(self, patch: Patch) -> tuple[str, str]:
+        """The character and style of a cell that holds nothing but shading."""
+        return _fill(self, patch)
+
+    def colour(self, shade: int) -> int:
+        return _SHADES[self.theme][shade - 1]
+
+
+@lru_cache(maxsize=1024)
+def _ink(palette: Palette, role: str, shade: int) -> str:
+    ink, light = _INKS[role], palette.theme == "light"
+    if not palette.colours:
+        return "dim" if role in ("guide", "rib") else "" if role == "data" else "bold"
+    if palette.textured:
+        return ink.basic_on_light if light else ink.basic_on_dark
+    if not shade:
+        return f"color({ink.on_light if light else ink.on_dark})"
+    under = palette.colour(shade)
+    return (
+        f"bold color({ink.on_light if under in _LIGHT_COLOURS else ink.on_dark}) on color({under})"
+    )
+
+
+@lru_cache(maxsize=4096)
+def _fill(palette: Palette, patch: Patch) -> tuple[str, str]:
+    block, front, back, most = patch
+    if palette.textured:
+        texture = _TEXTURES["ascii" if palette.ascii else "unicode"][most]
+        if not most:
+            return " ", ""
+        return texture, ("red" if most in SQUARES else "blue") if palette.colours else "dim"
+    if palette.ascii or block == " ":
+        return " ", f"on color({palette.colour(most)})" if most else ""
+    if not front:  # the terminal's own background has no number, but reversing draws with it
+        return block, f"reverse color({palette.colour(back)})"
+    behind = f" on color({palette.colour(back)})" if back else ""
+    return block, f"color({palette.colour(front)}){behind}"

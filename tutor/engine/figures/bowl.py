@@ -1,0 +1,145 @@
+"""The bowl: the loss as a surface in three dimensions, seen through its near wall.
+
+Seen from straight above it is the map, so one can be tilted into the other.
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from msgspec.structs import replace
+from torch import Tensor
+
+from tutor.engine.core.data import tensor
+from tutor.engine.figures.loss_map import level_label, map_panel, on_surface, summary
+from tutor.engine.figures.scene_runs import SceneRuns
+from tutor.engine.figures.surface import Surface, circle, has_one_scale, map_axes, surface
+from tutor.protocol.figure import Axis, Figure, Kind, Level, Role, Series
+from tutor.protocol.scene import USUAL_CAMERA
+
+START_BEARING = 115  # degrees anticlockwise from the right of the screen
+HEIGHT = 1.1  # of the rim, where the floor runs from −1 to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Turns parameters into places on the floor, and places in space into places on the screen."""
+
+    middle: Tensor
+    units: Tensor
+    screen: Tensor  # 2×3: the directions in space of the screen's right and up
+
+    def on_floor(self, points: Tensor) -> Tensor:
+        return (points - self.middle) / self.units
+
+    def series(self, kind: Kind, places: Tensor, role: Role, glyph: str = "") -> Series:
+        across, up = (self.screen @ places.T).tolist()
+        return Series(kind, across, up, role, glyph)
+
+
+def bowl_panel(shown: SceneRuns, raised: float = 1.0) -> Figure:
+    """At `raised` = 0 it is the map, and at 1 the bowl as the camera sees it."""
+    x, y = map_axes(shown)
+    found = surface(shown, x, y)
+    if found is None:
+        return map_panel(shown)
+    eased = (1 - math.cos(math.pi * raised)) / 2
+
+    def between(flat: float, upright: float) -> float:
+        return flat + eased * (upright - flat)
+
+    # The bowl is cut off a little above where the run starts. The map goes on to its top level.
+    rises = [level - found.floor for level in found.levels]
+    start = found.rise(shown.anchor[None, list(shown.pair)]).item()
+    cut = min((rise for rise in rises[:4] if rise > 1.05 * start), default=rises[0])
+    rim = math.exp(between(math.log(rises[0]), math.log(cut)))
+
+    turn, tilt = shown.scene.camera or USUAL_CAMERA
+    map_middle = tensor([x.low + x.high, y.low + y.high]) / 2
+    map_height = (y.high - y.low) / (x.high - x.low) if has_one_scale(shown, x, y) else 0.7
+    map_units = tensor([x.high - x.low, (y.high - y.low) / map_height]) / 2
+    # A trough has no ends, so only a stretch of it is in view.
+    bowl_units = torch.minimum(math.sqrt(cut) * found.shape.norm(dim=1), 6 * map_units)
+    # The usual side is the one from which a run is seen to come down the far wall.
+    uphill = (found.uphill(shown.anchor[list(shown.pair)]) * bowl_units).nan_to_num(0, 0, 0)
+    turn += START_BEARING - math.degrees(math.atan2(uphill[1], uphill[0]))
+    turn, tilt = between(0, (turn + 180) % 360 - 180), math.radians(between(90, tilt))
+    view = Projection(
+        torch.lerp(map_middle, found.lowest, eased),
+        map_units * (bowl_units / map_units) ** eased,
+        _screen(math.radians(turn), tilt),
+    )
+
+    levels = [
+        Level(level_label(found, level), *_outline(found, view, min(rise, rim), rim).T.tolist())
+        for level, rise, below in zip(found.levels, rises, [*rises[1:], 0], strict=True)
+        if below < rim * (1 - 1e-9)
+    ]
+    series = _scaffold(found, view, rim, x.label, y.label) if eased > 0.3 else []
+    for flat in on_surface(shown, x, y, []):
+        points = tensor([flat.x, flat.y]).T
+        places = torch.column_stack([view.on_floor(points), HEIGHT * found.rise(points) / rim])
+        lifted = view.series(flat.kind, places, flat.role)
+        series.append(replace(flat, x=lifted.x, y=lifted.y))
+
+    half_width = between(1, 1.3)
+    bottom = between(-map_height, -1.1 * math.sin(tilt) - 0.05)
+    top = between(map_height, HEIGHT * math.cos(tilt) + 1.1 * math.sin(tilt))
+    told = "The loss over {} is a bowl, with one lowest point. Its height is the loss."
+    window = Axis("", -half_width, half_width), Axis("height is loss", bottom, top)
+    return Figure(*window, series, summary(shown, told), True, levels, framed=False)
+
+
+def _screen(turn: float, tilt: float) -> Tensor:
+    right = [math.cos(turn), -math.sin(turn), 0]
+    up = [math.sin(turn) * math.sin(tilt), math.cos(turn) * math.sin(tilt), math.cos(tilt)]
+    return tensor([right, up])
+
+
+def _outline(found: Surface, view: Projection, rise: float, rim: float) -> Tensor:
+    """The outline on screen of the part of the bowl that is below `rise`.
+
+    That part is convex, so its outline joins the points that reach furthest in each direction.
+    """
+    # The point q of the unit disc is seen at centre + spread @ q + lift·|q|².
+    flat = view.screen[:, :2]
+    centre = flat @ view.on_floor(found.lowest)
+    spread = flat @ (math.sqrt(rise) * found.shape / view.units[:, None])
+    lift = view.screen[:, 2] * HEIGHT * rise / rim
+    # Directions that suit the ring's own shape, and some even ones for the walls under it.
+    suited = circle(40) @ torch.linalg.inv_ex(spread).inverse
+    directions = torch.cat([suited.nan_to_num(1, 1, -1), circle(28)])
+    directions = directions[torch.atan2(directions[:, 1], directions[:, 0]).argsort()]
+    outward, curving = directions @ spread, directions @ lift
+    length = outward.norm(dim=1).clamp(min=1e-300)
+    radius = torch.where(curving < 0, length / (-2 * curving), 1.0).clamp(max=1)
+    q = outward * (radius / length)[:, None]
+    outline: Tensor = centre + q @ spread.T + lift * radius[:, None] ** 2
+    return outline
+
+
+def _scaffold(
+    found: Surface, view: Projection, rim: float, first: str, second: str
+) -> list[Series]:
+    """The floor with its axes' names, and the rim."""
+    floor = tensor([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]])
+    # Each name goes beside the nearer of the two edges that run along its axis.
+    near_x, near_y = (-math.copysign(1.2, away) for away in view.screen[1, :2].tolist())
+    bottom = view.on_floor(found.lowest)
+    outward = view.on_floor(found.ring(rim, 42)) - bottom
+    # The far wall has ribs. The near wall is seen through, so it has only its rim.
+    far = outward[::3][outward[::3] @ view.screen[1, :2] > 0]
+    radii = tensor([1, 0.85, 0.7, 0.55, 0.4, 0.25, math.nan])
+    ribs = (bottom + radii[:, None] * far[:, None]).flatten(0, 1)
+    ribs = torch.column_stack([ribs, (HEIGHT * radii**2).repeat(len(far))])
+    edge = torch.column_stack([bottom + outward, torch.full((len(outward),), HEIGHT)])
+    right, up = view.screen[:, :2] @ outward.T
+    widest = right.argmax()  # the near rim runs between the rim's left and right ends
+    edge[up > right * up[widest] / right[widest] + 1e-9] = math.nan
+    return [
+        view.series("behind", floor, "guide"),
+        view.series("mesh", ribs, "rib"),
+        view.series("mesh", torch.cat([edge, edge[:1]]), "lit"),
+        view.series("marks", tensor([[-0.3 * near_x, near_y, 0]]), "fourth", first),
+        view.series("marks", tensor([[near_x, -0.3 * near_y, 0]]), "fourth", second),
+    ]
