@@ -15,10 +15,12 @@ from tutor.app.course.live.mouse import Mouse
 from tutor.app.course.live.view import LiveView
 from tutor.app.course.page import Drag, Grid, Note, Page
 from tutor.app.course.schema import Experiment
+from tutor.app.picture_cache import CachingEngine
 from tutor.protocol.errors import UserError
 from tutor.protocol.names import label
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem, Source
+from tutor.protocol.requests.figures import Draw
 from tutor.protocol.scene import Scene
 
 TRIALS_SHOWN = 3
@@ -71,12 +73,11 @@ class ExperimentActivity(Activity[Experiment]):
         if self.stale:
             self.live.base = self._last_good
 
-    def press(self, key: str) -> bool:
-        """Run the live view's command for a key. Returns whether it has one."""
+    def _press(self, key: str) -> None:
+        """Run the live view's command for a key."""
         command = next((each for each in self._commands() if each.key == key), None)
         if command:
             command.run("")
-        return command is not None
 
     def beat(self) -> float | None:
         if not self.live.playing:
@@ -109,9 +110,7 @@ class ExperimentActivity(Activity[Experiment]):
     def fill(self, page: Page) -> None:
         page.live, page.closed, page.drag = True, False, self._drag
         page.fields = settings.fields(self.live)
-        commands = self._commands()
-        page.commands[:0] = commands
-        page.controls = [(c.key_label or c.key, c.label) for c in commands if c.footer]
+        page.commands[:0] = self._commands()
         if self.frame:
             # The fields already say where the point is, unless a run has moved it.
             in_fields = any(field.name == "w" for field in page.fields)
@@ -147,7 +146,7 @@ class ExperimentActivity(Activity[Experiment]):
             return True
         if not live.touched and "play" in step.controls and not step.goal:
             await self.update()
-            self.press("space")
+            self._press("space")
             return False
         if not live.touched:
             return self.say("Try it first: use the keys shown, or type a value.")
@@ -164,6 +163,8 @@ class ExperimentActivity(Activity[Experiment]):
         self.record(
             "trial", scene=on_data(scene, Source()), values=storable(found), note=note, done=done
         )
+        if isinstance(self.engine, CachingEngine):  # for the report, which has no PyTorch
+            await self.engine.ask_and_keep(Draw(on_data(scene, step.problem.data)))
         return done and not (typed or step.after or step.goal)
 
     async def right_answers(self, page: Page) -> dict[str, str]:
@@ -172,13 +173,13 @@ class ExperimentActivity(Activity[Experiment]):
         for key, name in (("s", "standardize"), ("m", "method")):
             for _ in METHODS:
                 if name in solution and getattr(live.problem, name) != solution[name]:
-                    self.press(key)
+                    self._press(key)
         fields = {field.name: field.value for field in settings.fields(live)}
         if unreachable := solution.keys() - fields.keys() - {"standardize", "method"}:
             raise UserError(f"no control can set its solution's {unreachable.pop()}.")
         if not solution:
             for key in ("right", "n", "e", "v"):
-                self.press(key)
+                self._press(key)
             live.touched = True
         # The spaces make it count as typed afresh, though the field holds that value already.
         spaces = " " * (1 + len(self.events("trial")))

@@ -1,14 +1,25 @@
 """The widget that shows one figure, and reports where the mouse drags on it."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots import strokes
+from tutor.app.render.plots.plot import Plot, plot
 from tutor.protocol.figure import Figure
+
+Phase = Literal["press", "move", "release"]
 
 
 class PlotView(Widget):
@@ -20,7 +31,7 @@ class PlotView(Widget):
         """The mouse is at (x, y), in the units of the figure's axes."""
 
         view: "PlotView"
-        phase: Literal["press", "move", "release"]
+        phase: Phase
         x: float
         y: float
 
@@ -28,22 +39,60 @@ class PlotView(Widget):
         super().__init__(id=id, classes=classes)
         self.figure: Figure | None = None
         self._appearance = Appearance()
-        self._strips: list[Strip] | None = None
+        self._plot: Plot | None = None
+        self._plot_size = Size()
+        self._settling: asyncio.TimerHandle | None = None
+        self._held: Plot | None = None  # the plot as it was when the button went down
 
     def show(self, figure: Figure | None, appearance: Appearance) -> None:
         if (figure, appearance) != (self.figure, self._appearance):
-            self.figure, self._appearance, self._strips = figure, appearance, None
+            self.figure, self._appearance, self._plot = figure, appearance, None
             self.refresh()
 
-    def on_resize(self) -> None:
-        self._strips = None
+    def _drawn(self) -> Plot | None:
+        if self.figure and (self._plot is None or self._plot_size != self.size):
+            self._plot_size, self._plot = self.size, None
+            wanted = self.figure, self.size.width, self.size.height, self._appearance
+            if not strokes.is_loaded():  # a kept drawing spares the wait for plotext
+                self._plot = picture_cache.kept_drawing(*wanted)
+            if self._plot is None:
+                self._plot = plot(*wanted)
+                self._keep_if_it_stays(partial(picture_cache.keep_drawing, *wanted, self._plot))
+        return self._plot
+
+    def _keep_if_it_stays(self, keep: Callable[[], None]) -> None:
+        if self._settling:
+            self._settling.cancel()
+        loop = asyncio.get_running_loop()
+        self._settling = loop.call_later(
+            picture_cache.SETTLE_SECONDS, loop.run_in_executor, None, keep
+        )
 
     def render_line(self, y: int) -> Strip:
-        width, height = self.size
-        if self._strips is None and self.figure:
-            from tutor.app.render.plots.plot import plot
+        drawn, width, base = self._drawn(), self.size.width, self.rich_style
+        if drawn is None or y >= len(drawn.runs):
+            return Strip.blank(width, base)
+        return Strip(Segment.apply_style(drawn.row(y), base)).adjust_cell_length(width, base)
 
-            rows = plot(self.figure, width, height, self._appearance).rows
-            self._strips = [Strip(row).adjust_cell_length(width) for row in rows]
-        strip = self._strips[y] if self._strips and y < len(self._strips) else Strip.blank(width)
-        return strip.apply_style(self.rich_style)
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        drawn, offset = self._drawn(), event.get_content_offset(self)
+        if event.button == 1 and drawn and offset is not None and drawn.holds(*offset):
+            self._held = drawn
+            self.capture_mouse()
+            self._report("press", event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        self._report("move", event)
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        if self._held:
+            self._report("release", event)
+            self._held = None
+            self.release_mouse()
+
+    def _report(self, phase: Phase, event: events.MouseEvent) -> None:
+        # A drag keeps the scale that it began with. Otherwise axes that grow to keep a point in
+        # view would carry that point further, and grow again.
+        if self._held:
+            x, y = self._held.at(*event.get_content_offset_capture(self))
+            self.post_message(self.Dragged(self, phase, x, y))

@@ -1,0 +1,51 @@
+"""Fills the picture cache with every step's opening picture, slowly, while the learner reads."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from tutor.app import picture_cache
+from tutor.app.course.activities import activity_for
+from tutor.app.course.activities.base import Context
+from tutor.app.picture_cache import CachingEngine
+from tutor.app.record.journal import Journal
+from tutor.protocol.errors import UserError
+from tutor.protocol.requests.base import Request
+
+T = TypeVar("T")
+
+FIRST_PAUSE_SECONDS = 5.0
+PAUSE_SECONDS = 0.25  # between steps, so that neither a key nor a shared machine feels it
+
+
+@dataclass
+class _Keeping:
+    cache: CachingEngine
+    ready: bool = True
+
+    async def ask(self, request: Request[T]) -> T:
+        return await self.cache.ask_and_keep(request)
+
+
+async def fill_ahead(context: Context, lesson: str = "") -> None:
+    """It starts at `lesson`. A lesson that has been filled as it now stands is passed over."""
+    if not isinstance(context.engine, CachingEngine):
+        return
+    course = context.course
+    # A journal of its own, so that nothing goes on the learner's record.
+    scratch = replace(context, journal=Journal(), engine=_Keeping(context.engine))
+    first = course.ids.index(lesson) if lesson in course.ids else 0
+    await asyncio.sleep(FIRST_PAUSE_SECONDS)
+    for id in course.ids[first:] + course.ids[:first]:
+        try:
+            content = await asyncio.to_thread(course.file(id).read_bytes)
+            filled = picture_cache.entry_name("filled", content, str(course.folder), context.seed)
+            if await asyncio.to_thread(picture_cache.read, filled, bool):
+                continue
+            for step in await asyncio.to_thread(course.steps, id):
+                if step.view:
+                    await activity_for(step, scratch).update()
+                    await asyncio.sleep(PAUSE_SECONDS)
+            await asyncio.to_thread(picture_cache.write, filled, True)
+        except (OSError, UserError):  # the learner is told when they open that lesson
+            continue

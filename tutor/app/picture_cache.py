@@ -1,0 +1,193 @@
+"""A private store of pictures that the core has made, so that a launch need not wait for PyTorch.
+
+An entry is named by a hash of all that it depends on: the request, the data files that it names,
+and the code that answers it. So it is never out of date, only unused. A damaged entry is ignored.
+"""
+
+import asyncio
+import hashlib
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import astuple
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from msgspec import DecodeError, Struct, msgpack, structs
+
+from tutor.app.engine_client import Engine
+from tutor.app.record.home import home, make_private, open_private
+from tutor.app.render.appearance import Appearance
+from tutor.protocol.figure import Figure
+from tutor.protocol.problem import Source
+from tutor.protocol.requests.base import Request
+from tutor.protocol.requests.figures import Draw, Frame, RunAutograd
+from tutor.protocol.requests.marking import Describe, Generate, Measure
+from tutor.protocol.scene import Scene
+
+if TYPE_CHECKING:
+    from tutor.app.render.plots.plot import Plot
+
+T = TypeVar("T")
+
+MOST_ENTRIES = 1500
+MOST_ENTRY_BYTES = 64 * 2**10
+MOST_DATA_BYTES = 2**20  # a larger table would take too long to hash at every launch
+SETTLE_SECONDS = 0.5  # a picture that is replaced sooner is a moment of a movement, and not kept
+# What a step asks for before it can show its picture. The same request gets the same reply.
+_REPEATABLE = (Draw, Describe, Generate, Measure, RunAutograd)
+_PACKAGE = Path(__file__).parents[1]
+
+# The figures that may be kept as drawn. Those of a learner's own tables never are.
+_of_the_course: deque[Figure] = deque(maxlen=12)
+
+
+@cache
+def _code_hash() -> bytes:
+    digest = hashlib.sha256()
+    for folder in ("engine", "protocol", "app/render"):
+        for file in sorted((_PACKAGE / folder).rglob("*.py")):
+            digest.update(file.read_bytes())
+    return digest.digest()
+
+
+def entry_name(*parts: Any) -> str:
+    return hashlib.sha256(_code_hash() + msgpack.encode(parts)).hexdigest()[:32]
+
+
+def read(name: str, kind: type[T]) -> T | None:
+    with suppress(OSError, zlib.error, DecodeError):  # zlib's checksum finds any damage
+        return msgpack.decode(zlib.decompress((home() / "pictures" / name).read_bytes()), type=kind)
+    return None
+
+
+def write(name: str, value: object) -> None:
+    folder, content = home() / "pictures", zlib.compress(msgpack.encode(value))
+    if len(content) > MOST_ENTRY_BYTES:
+        return
+    with suppress(OSError):
+        make_private(folder)
+        entries = list(folder.iterdir())
+        if len(entries) >= MOST_ENTRIES:
+            oldest_first = sorted(entries, key=lambda entry: entry.stat().st_mtime)
+            for entry in oldest_first[: -MOST_ENTRIES * 2 // 3]:
+                entry.unlink()
+        with open(folder / name, "wb", opener=open_private) as file:
+            file.write(content)
+
+
+def _files(value: object) -> Iterator[str]:
+    """The data files that a request names."""
+    if isinstance(value, Source):
+        yield from filter(None, (value.file, value.order))
+    elif isinstance(value, Struct | tuple):
+        for part in structs.astuple(value) if isinstance(value, Struct) else value:
+            yield from _files(part)
+
+
+def _file_hash(file: str) -> bytes | None:
+    with suppress(OSError, ValueError):
+        if Path(file).is_file() and Path(file).stat().st_size <= MOST_DATA_BYTES:
+            return hashlib.sha256(Path(file).read_bytes()).digest()
+    return None
+
+
+def _request_name(request: Request[Any], hashes: list[bytes | None]) -> str | None:
+    return entry_name(request, hashes) if all(hashes) else None
+
+
+def _scene_name(scene: Scene) -> str | None:
+    return _request_name(Draw(scene), [_file_hash(file) for file in _files(scene)])
+
+
+def cached(scene: Scene) -> Frame | None:
+    name = _scene_name(scene)
+    return read(name, Frame) if name else None
+
+
+def keep(scene: Scene, frame: Frame) -> None:
+    if name := _scene_name(scene):
+        write(name, frame)
+
+
+def drawn(figure: Figure, width: int, height: int, appearance: Appearance) -> "Plot":
+    """As `plot`, but kept, which spares a later run the import of plotext."""
+    from tutor.app.render.plots.plot import plot
+
+    found = kept_drawing(figure, width, height, appearance)
+    if found is None:
+        found = plot(figure, width, height, appearance)
+        write(entry_name(figure, width, height, astuple(appearance)), found)
+    return found
+
+
+def kept_drawing(figure: Figure, width: int, height: int, appearance: Appearance) -> "Plot | None":
+    from tutor.app.render.plots.plot import Plot
+
+    return read(entry_name(figure, width, height, astuple(appearance)), Plot)
+
+
+def keep_drawing(
+    figure: Figure, width: int, height: int, appearance: Appearance, drawing: "Plot"
+) -> None:
+    if figure in tuple(_of_the_course):
+        write(entry_name(figure, width, height, astuple(appearance)), drawing)
+
+
+class CachingEngine:
+    """Answers from the store until PyTorch has loaded, and then keeps what the engine says.
+
+    Only data inside `folders`, the course's own, is ever kept.
+    """
+
+    def __init__(self, engine: Engine, folders: tuple[Path, ...]) -> None:
+        self._engine, self._folders = engine, [folder.resolve() for folder in folders]
+        # Each file is hashed once, before the engine reads it, since the engine too reads it once.
+        self._hashes: dict[str, bytes | None] = {}
+        self._settling: asyncio.TimerHandle | None = None
+        self.ready = engine.ready
+
+    async def ask(self, request: Request[T]) -> T:
+        name = self._name(request)
+        reply = read(name, request.reply_type()) if name and not self._engine.ready else None
+        if reply is None:
+            reply = await self._engine.ask(request)
+            self.ready = self._engine.ready
+            if name:
+                self._keep_soon(name, reply)
+        if name and isinstance(reply, Frame):
+            _of_the_course.extend(reply.figures)
+        return cast(T, reply)
+
+    async def ask_and_keep(self, request: Request[T]) -> T:
+        """For a picture that is wanted later, and not now."""
+        name = self._name(request)
+        reply = await asyncio.to_thread(read, name, request.reply_type()) if name else None
+        if reply is None:
+            reply = await self._engine.ask(request)
+            self.ready = self._engine.ready
+            if name:
+                await asyncio.to_thread(write, name, reply)
+        return cast(T, reply)
+
+    def _name(self, request: Request[Any]) -> str | None:
+        if not isinstance(request, _REPEATABLE):
+            return None
+        files = list(_files(request))
+        for file in set(files) - self._hashes.keys():
+            inside = any(Path(file).is_relative_to(folder) for folder in self._folders)
+            self._hashes[file] = _file_hash(file) if inside else None
+        return _request_name(request, [self._hashes[file] for file in files])
+
+    def _keep_soon(self, name: str, reply: object) -> None:
+        loop = asyncio.get_running_loop()
+        if not isinstance(reply, Frame):
+            loop.run_in_executor(None, write, name, reply)
+            return
+        if self._settling:
+            self._settling.cancel()
+        self._settling = loop.call_later(
+            SETTLE_SECONDS, loop.run_in_executor, None, write, name, reply
+        )
