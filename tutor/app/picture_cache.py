@@ -10,25 +10,20 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from msgspec import DecodeError, Struct, msgpack, structs
 
 from tutor.app.engine_client import Engine
 from tutor.app.record.home import home, make_private, open_private
-from tutor.app.render.appearance import Appearance
 from tutor.protocol.figure import Figure
 from tutor.protocol.problem import Source
 from tutor.protocol.requests.base import Request
 from tutor.protocol.requests.figures import Draw, Frame, RunAutograd
 from tutor.protocol.requests.marking import Describe, Generate, Measure
 from tutor.protocol.scene import Scene
-
-if TYPE_CHECKING:
-    from tutor.app.render.plots.plot import Plot
 
 T = TypeVar("T")
 
@@ -40,8 +35,7 @@ SETTLE_SECONDS = 0.5  # a picture that is replaced sooner is a moment of a movem
 _REPEATABLE = (Draw, Describe, Generate, Measure, RunAutograd)
 _PACKAGE = Path(__file__).parents[1]
 
-# The figures that may be kept as drawn. Those of a learner's own tables never are.
-_of_the_course: deque[Figure] = deque(maxlen=12)
+_of_the_course: deque[Figure] = deque(maxlen=12)  # the latest figures of the course's data
 
 
 @cache
@@ -112,28 +106,9 @@ def keep(scene: Scene, frame: Frame) -> None:
         write(name, frame)
 
 
-def drawn(figure: Figure, width: int, height: int, appearance: Appearance) -> "Plot":
-    """As `plot`, but kept, which spares a later run the import of plotext."""
-    from tutor.app.render.plots.plot import plot
-
-    found = kept_drawing(figure, width, height, appearance)
-    if found is None:
-        found = plot(figure, width, height, appearance)
-        write(entry_name(figure, width, height, astuple(appearance)), found)
-    return found
-
-
-def kept_drawing(figure: Figure, width: int, height: int, appearance: Appearance) -> "Plot | None":
-    from tutor.app.render.plots.plot import Plot
-
-    return read(entry_name(figure, width, height, astuple(appearance)), Plot)
-
-
-def keep_drawing(
-    figure: Figure, width: int, height: int, appearance: Appearance, drawing: "Plot"
-) -> None:
-    if figure in tuple(_of_the_course):
-        write(entry_name(figure, width, height, astuple(appearance)), drawing)
+def is_of_the_course(figure: Figure) -> bool:
+    """Whether a figure on show may be kept. Those of a learner's own tables never are."""
+    return any(figure is each for each in _of_the_course)
 
 
 class CachingEngine:

@@ -57,7 +57,6 @@ class Scene(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     # The learner's own values by quantity name, drawn whether they are right or wrong.
     typed: dict[str, float] = {}
     guesses: tuple[tuple[float, float], ...] = ()  # many (w, b), as lines and as points
-    ghost: Problem | None = None  # an earlier fit, drawn faintly
     feature: int | None = None  # the one along the bottom of the data and residual plots
     # Where the bowl is seen from, in degrees: round from the usual side, and above the floor.
     camera: tuple[float, float] | None = None

@@ -62,7 +62,7 @@ def data_panel(shown: SceneRuns) -> Figure:
 
     behind, lines, front = [], [], []
     if (ghost := _ghost(shown)) is not None:
-        behind.append(line("dashed", ghost.theta, "guide", ghost.problem.label or "before", ghost))
+        behind.append(line("dashed", ghost.theta, "guide", "before", ghost))
     if shown.shows("baseline"):
         ends, level = _across(prepared, x)[[0, -1]].tolist(), prepared.y.mean().item()
         lines.append(Series("dashed", ends, [level] * 2, "third", label="baseline"))
@@ -107,18 +107,16 @@ def data_panel(shown: SceneRuns) -> Figure:
 
 
 def _ghost(shown: SceneRuns) -> ShownRun | None:
-    """The fit before an example was moved or a single step was taken, unless the scene has one."""
-    main, problem = shown.main, shown.scene.ghost
+    """The fit from before an example was moved, or from before a single step was taken."""
+    main = shown.main
     if not shown.shows("line"):
         return None
-    if problem is None and main.problem.edits and (main.at or main.problem.method == "exact"):
-        problem = replace(main.problem, edits=(), label="")
-    if problem is not None:
+    if main.problem.edits and (main.at or main.problem.method == "exact"):
+        problem = replace(main.problem, edits=())
         run = preparation.run(problem)
-        at = run.steps if shown.scene.ghost else min(main.at, run.steps)
-        return ShownRun(problem, preparation.data_for(problem), run, at)
+        return ShownRun(problem, shown.unedited, run, min(main.at, run.steps))
     if main.at == main.run.steps == 1 and len(shown.runs) == 1:
-        return ShownRun(replace(main.problem, label=""), main.prepared, main.run, 0)
+        return ShownRun(main.problem, main.prepared, main.run, 0)
     return None
 
 

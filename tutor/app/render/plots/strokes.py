@@ -5,6 +5,7 @@ It is imported at the first stroke, since that takes longer than drawing a hundr
 
 import re
 from functools import lru_cache
+from importlib import import_module
 from typing import Any
 
 from tutor.app.render.plots.axes import Ticks
@@ -28,6 +29,11 @@ def _figure(framed: bool) -> Any:
         figure.axes(False)
         figure.ruler("both").frequency(0)
     return figure
+
+
+def load() -> None:
+    """For a thread to call ahead of need."""
+    import_module("plotext")
 
 
 def is_loaded() -> bool:

@@ -15,7 +15,7 @@ from textual.widget import Widget
 
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots import strokes
+from tutor.app.render.plots import kept, strokes
 from tutor.app.render.plots.plot import Plot, plot
 from tutor.protocol.figure import Figure
 
@@ -54,10 +54,11 @@ class PlotView(Widget):
             self._plot_size, self._plot = self.size, None
             wanted = self.figure, self.size.width, self.size.height, self._appearance
             if not strokes.is_loaded():  # a kept drawing spares the wait for plotext
-                self._plot = picture_cache.kept_drawing(*wanted)
+                self._plot = kept.find(*wanted)
             if self._plot is None:
                 self._plot = plot(*wanted)
-                self._keep_if_it_stays(partial(picture_cache.keep_drawing, *wanted, self._plot))
+                if picture_cache.is_of_the_course(self.figure):
+                    self._keep_if_it_stays(partial(kept.keep, *wanted, self._plot))
         return self._plot
 
     def _keep_if_it_stays(self, keep: Callable[[], None]) -> None:

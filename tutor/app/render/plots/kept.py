@@ -1,0 +1,29 @@
+"""Plots kept as drawn, in the picture cache. They spare a later run the import of plotext."""
+
+from dataclasses import astuple
+
+from tutor.app import picture_cache
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots.plot import Plot, plot
+from tutor.protocol.figure import Figure
+
+
+def _name(figure: Figure, width: int, height: int, appearance: Appearance) -> str:
+    return picture_cache.entry_name(figure, width, height, astuple(appearance))
+
+
+def find(figure: Figure, width: int, height: int, appearance: Appearance) -> Plot | None:
+    return picture_cache.read(_name(figure, width, height, appearance), Plot)
+
+
+def keep(figure: Figure, width: int, height: int, appearance: Appearance, drawing: Plot) -> None:
+    picture_cache.write(_name(figure, width, height, appearance), drawing)
+
+
+def drawn(figure: Figure, width: int, height: int, appearance: Appearance) -> Plot:
+    """As `plot`, but found if it was kept, and kept if it was not."""
+    drawing = find(figure, width, height, appearance)
+    if drawing is None:
+        drawing = plot(figure, width, height, appearance)
+        keep(figure, width, height, appearance, drawing)
+    return drawing
