@@ -41,7 +41,7 @@ room_option = click.option(
     "--room",
     metavar="DIR",
     envvar="TUTOR_ROOM",
-    type=click.Path(path_type=Path, readable=False),
+    type=Path,  # click's own type would look at the folder, which may be on a disk that hangs
     help="Also send this run's answers to a room. With no lesson, open the room's exercise.",
 )
 

@@ -199,6 +199,7 @@ async def test_what_a_full_room_missed_is_sent_by_the_next_run(room, monkeypatch
 
 def test_a_room_is_never_made_of_a_folder_in_use_or_for_no_such_lesson(room):
     mode = room.course.stat().st_mode
+    (room.course / "room.json").write_text("another program's")
     assert "new or empty folder" in tutor("room", room.course, "batch", "--json").err
     assert room.course.stat().st_mode == mode
     assert "no lesson" in tutor("room", room.folder, "nonesuch", "--json").err

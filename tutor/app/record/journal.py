@@ -10,10 +10,8 @@ from typing import Any, Self
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.events import BUILT_IN_COURSE, Event, Kind
 from tutor.app.record.home import learner_folder, learner_name, record_folders
-from tutor.app.record.reading import SavedWork, in_order
+from tutor.app.record.reading import SavedWork
 from tutor.app.record.store import Store
-
-_EVERY_LESSON = "*"
 
 
 class Questions:
@@ -45,10 +43,9 @@ class Journal:
     ) -> None:
         self.name, self.store = name, store
         self.questions = questions or Questions()
-        self._saved_work = SavedWork(record_folders(name)) if store else None
+        self.saved_work = SavedWork(record_folders(name) if store else ())
         self._added: list[Event] = []  # since the saved work was read
-        self._by_step: dict[str, list[Event]] = {}
-        self._indexed: set[str] = set()  # the lessons whose saved work is in `_by_step`
+        self._by_step: dict[str, list[Event]] = {}  # of the steps that have been asked about
         self._has_answered = False
         for event in events:
             self._add(event)
@@ -63,7 +60,7 @@ class Journal:
         if self.store and self.store.failure:
             return f"Your work is not being saved: {self.store.failure}."
         # Old damage cannot be mended, so it is told at each launch and not all through a lesson.
-        return self._saved_work.trouble if self._saved_work and not self._has_answered else ""
+        return "" if self._has_answered else self.saved_work.trouble
 
     def record(self, kind: Kind, step: str, **details: Any) -> Event:
         # Order is by time, so a clock that is behind must not put new work before old.
@@ -91,12 +88,7 @@ class Journal:
 
     def history(self, step: str, *kinds: Kind) -> list[Event]:
         """All of the step's events in this course, whatever it asked at the time."""
-        if "/" in step:
-            lesson = step.partition("/")[0]
-            self._index(lesson, f'"{lesson}/')
-        else:
-            self._index("", '"restart"')
-        return [e for e in self._by_step.get(step, ()) if not kinds or e.kind in kinds]
+        return [event for event in self._of_step(step) if not kinds or event.kind in kinds]
 
     def current(self, step: str, *kinds: Kind) -> list[Event]:
         """Its events on the question as it now stands, since its lesson was last restarted."""
@@ -111,7 +103,7 @@ class Journal:
     def newest(self, kind: Kind | None = None) -> Iterator[Event]:
         """This course's events, or those of one kind: newest first, and decoded as needed."""
         seen = set()
-        for event in chain(reversed(self._added), self._saved_containing(f'"{kind or "at"}"')):
+        for event in chain(reversed(self._added), self.saved_work.containing(f'"{kind or "at"}"')):
             if kind in (None, event.kind) and self.questions.owns(event) and event.id not in seen:
                 seen.add(event.id)
                 yield event
@@ -125,49 +117,23 @@ class Journal:
     @property
     def every_event(self) -> list[Event]:
         """In this course and in any other."""
-        return [*(self._saved_work.all() if self._saved_work else ()), *self._added]
+        return self.saved_work.all() + self._added
 
     @property
     def events(self) -> list[Event]:
-        return self._saved_in_course + [e for e in self._added if self.questions.owns(e)]
-
-    def steps(self) -> Iterable[str]:
-        """Every step that has an event, in the order in which they were begun."""
-        return dict.fromkeys(event.step for event in self.events)
-
-    @cached_property
-    def _saved_in_course(self) -> list[Event]:
-        events = self._saved_work.all() if self._saved_work else []
-        events = [event for event in events if self.questions.owns(event)]
-        # With everything decoded, no lesson need be searched for.
-        self._by_step = {}
-        for event in chain(events, filter(self.questions.owns, self._added)):
-            self._by_step.setdefault(event.step, []).append(event)
-        self._indexed = {_EVERY_LESSON}
-        return events
+        return list(filter(self.questions.owns, self.every_event))
 
     @cached_property
     def _latest(self) -> float:
-        last = next(chain(reversed(self._added), self._saved_containing('"at"')), None)
+        last = next(chain(reversed(self._added), self.saved_work.containing('"at"')), None)
         return last.at if last else 0
 
     def _add(self, event: Event) -> None:
         self._added.append(event)
         if self.questions.owns(event):
-            self._by_step.setdefault(event.step, []).append(event)
+            self._of_step(event.step).append(event)
 
-    def _saved_containing(self, text: str) -> Iterator[Event]:
-        return self._saved_work.containing(text) if self._saved_work else iter(())
-
-    def _index(self, lesson: str, text: str) -> None:
-        """Puts a lesson's saved events, or the restarts if `lesson` is empty, before newer ones."""
-        if lesson in self._indexed or _EVERY_LESSON in self._indexed:
-            return
-        self._indexed.add(lesson)
-        found: dict[str, list[Event]] = {}
-        for event in in_order(self._saved_containing(text)):
-            its_lesson = event.lesson if "/" in event.step else ""
-            if its_lesson == lesson and self.questions.owns(event):
-                found.setdefault(event.step, []).append(event)
-        for step, events in found.items():
-            self._by_step[step] = events + self._by_step.get(step, [])
+    def _of_step(self, step: str) -> list[Event]:
+        if step not in self._by_step:
+            self._by_step[step] = list(filter(self.questions.owns, self.saved_work.of_step(step)))
+        return self._by_step[step]

@@ -42,15 +42,18 @@ def outcome(events: list[Event]) -> bool | None:
 
 def skills(journal: Journal, ids: Sequence[str], now: float) -> dict[str, Skill]:
     found = {id: Skill(id) for id in ids}
-    for key in journal.steps():
-        is_problem = key.startswith("practice/") and "+" not in key  # and not a worked example
-        if is_problem and (skill := found.get(key.split("/")[1])):
-            events = journal.history(key)
-            if (solved := outcome(events)) is not None:
-                skill.tried += 1
-                skill.streak = skill.streak + 1 if solved else 0
-                skill.practised = max(skill.practised, events[-1].at)
-    for event in reversed(journal.events):
+    events, problems = journal.events, dict[str, list[Event]]()
+    for event in events:
+        # A key with "+" is that of a worked example, and not of a problem.
+        if event.step.startswith("practice/") and "+" not in event.step:
+            problems.setdefault(event.step, []).append(event)
+    for key, attempts in problems.items():
+        skill, solved = found.get(key.split("/")[1]), outcome(attempts)
+        if skill and solved is not None:
+            skill.tried += 1
+            skill.streak = skill.streak + 1 if solved else 0
+            skill.practised = max(skill.practised, attempts[-1].at)
+    for event in reversed(events):
         if event.at < now - RECENT:
             break
         if event.skill in found and event.misses:

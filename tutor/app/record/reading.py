@@ -1,8 +1,10 @@
 """Reads journal files. A long record is searched, so that only the lines needed are decoded."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import DecodeError, Raw, json
@@ -19,7 +21,7 @@ _EVENT = json.Decoder(Event)
 
 def in_order(events: Iterable[Event]) -> list[Event]:
     """Each event once, oldest first, even if a file has been copied in twice."""
-    return sorted({event.id: event for event in events}.values(), key=lambda event: event.at)
+    return sorted({event.id: event for event in events}.values(), key=attrgetter("at"))
 
 
 def without_paths(events: Iterable[Event]) -> list[Event]:
@@ -66,19 +68,20 @@ class JournalFile:
         body = self._content[self._start :]
         with suppress(*UNREADABLE):
             return _EVENT.decode_lines(body)
-        decoded = (self._decode(line) for line in body.splitlines() if line.strip())
+        decoded = (self.decode(line) for line in body.splitlines() if line.strip())
         return [event for event in decoded if event]
 
-    def containing(self, text: bytes) -> Iterator[Event]:
-        """The events whose lines hold this text, newest first."""
+    def lines_with(self, text: bytes) -> Iterator[bytes]:
+        """Newest first."""
         content, end = self._content, len(self._content)
         while (found := content.rfind(text, self._start, end)) >= 0:
-            start, stop = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
-            if event := self._decode(content[start : stop if stop >= 0 else None]):
-                yield event
-            end = start
+            end, stop = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
+            yield content[end : stop if stop >= 0 else None]
 
-    def _decode(self, line: bytes) -> Event | None:
+    def containing(self, text: bytes) -> Iterator[Event]:
+        return filter(None, map(self.decode, self.lines_with(text)))
+
+    def decode(self, line: bytes) -> Event | None:
         event, whole = decode_event(line.lstrip(b"\0"))
         if not whole or line.startswith(b"\0"):
             self.damaged = True
@@ -88,11 +91,13 @@ class JournalFile:
 class SavedWork:
     """The journal files in a learner's folders, as they were when this was made."""
 
-    def __init__(self, folders: Iterable[Path] = ()) -> None:
-        RECORD_WRITER.finish()
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        if folders:
+            RECORD_WRITER.finish()
         self._files: list[JournalFile] = []
         self._unread = ""
         self._all: list[Event] | None = None
+        self._lines: dict[str, list[tuple[JournalFile, bytes]]] = {}  # by what was searched for
         size = sum(self._read(path) for folder in folders for path in self._list(folder))
         if size <= _CHECKED_AT_ONCE:
             self.all()
@@ -133,6 +138,27 @@ class SavedWork:
         if self._all is None:
             self._all = in_order(event for file in self._files for event in file.events())
         return self._all
+
+    def of_step(self, step: str) -> list[Event]:
+        """Oldest first. One search serves all of a lesson's steps, and one all the restarts."""
+        if self._all is not None:
+            return self._by_step.get(step, [])
+        text = f'"{step.rpartition("/")[0]}/' if "/" in step else '"restart"'
+        if text not in self._lines:
+            found = (
+                (file, line) for file in self._files for line in file.lines_with(text.encode())
+            )
+            self._lines[text] = list(found)
+        key = f'"{step}"'.encode()
+        events = (file.decode(line) for file, line in self._lines[text] if key in line)
+        return in_order(event for event in events if event and event.step == step)
+
+    @cached_property
+    def _by_step(self) -> dict[str, list[Event]]:
+        by_step: dict[str, list[Event]] = {}
+        for event in self.all():
+            by_step.setdefault(event.step, []).append(event)
+        return by_step
 
     def containing(self, text: str) -> Iterator[Event]:
         """Newest first. A caller must check each event, as the text may be anywhere in it."""

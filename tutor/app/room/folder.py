@@ -78,30 +78,38 @@ def set_up(folder: Path, wanted: Exercise, must_be_private: bool = True) -> Exer
         folder.mkdir(mode=0o700, exist_ok=True)
         if sys.platform != "win32" and folder.stat().st_uid != os.geteuid():
             raise UserError(f"{folder} belongs to another account. Choose a new folder.")
-        if is_room(folder):
-            before = read_exercise(folder)
-            same = replace(wanted, room=before.room, id=before.id, code=wanted.code or before.code)
-            if same == before:
-                return before
-            wanted = replace(wanted, room=before.room)
-        elif any(folder.iterdir()) and not (folder / EXERCISE_FILE).exists():
+        before = read_exercise(folder) if is_room(folder) else None
+        if not before and any(folder.iterdir()):
             raise UserError(f"{folder} holds other things. A room needs a new or empty folder.")
-        else:
-            with suppress(FileNotFoundError):
-                (folder / EXERCISE_FILE).unlink()  # damaged, or someone else's
-        # Written before the folder opens, so that nobody else can take the name.
-        exercise = replace(wanted, code=wanted.code or os.urandom(3).hex())
-        write_whole(folder / EXERCISE_FILE, json.encode(exercise))
-        (folder / EXERCISE_FILE).chmod(0o644)
+        exercise = _next_exercise(before, wanted)
+        if not before:  # before the folder opens, so that nobody else can take the name
+            _write_exercise(folder, exercise)
         if not _open_to_learners(folder) and must_be_private:
-            (folder / EXERCISE_FILE).unlink()
+            if not before:
+                (folder / EXERCISE_FILE).unlink()
             raise UserError(
                 f"The disk that holds {folder} has no Unix permissions, so learners could read and"
                 " change one another's answers. Choose another disk, or add --trust to accept that."
             )
+        if before and exercise != before:
+            _write_exercise(folder, exercise)
     except OSError as error:
         raise UserError(f"A room cannot be made in {folder}: {error.strerror}.") from None
     return exercise
+
+
+def _next_exercise(before: Exercise | None, wanted: Exercise) -> Exercise:
+    if before:
+        wanted = replace(wanted, room=before.room)
+        if replace(wanted, id=before.id, code=wanted.code or before.code) == before:
+            return before
+    return replace(wanted, code=wanted.code or os.urandom(3).hex())
+
+
+def _write_exercise(folder: Path, exercise: Exercise) -> None:
+    write_whole(folder / EXERCISE_FILE, json.encode(exercise))
+    with suppress(OSError):  # a disk with no permissions lets everyone read it anyway
+        (folder / EXERCISE_FILE).chmod(0o644)
 
 
 def _make_parents(folder: Path) -> None:

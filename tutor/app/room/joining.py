@@ -8,6 +8,7 @@ from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.exercise import ExerciseSession, exercise_steps, is_practice
 from tutor.app.course.loader import Course
+from tutor.app.course.page import Note
 from tutor.app.course.practice import tidy_code
 from tutor.app.course.schema import Step
 from tutor.app.record.background import ROOM_WRITER
@@ -25,13 +26,16 @@ def enter_room(
 ) -> tuple[Context, Room, list[Step]]:
     """The steps are those of the room's exercise, unless the learner has asked for others."""
     room = Room.find(folder.absolute())
-    exercise = room.exercise
-    if exercise and exercise.course and context.course.folder == BUILT_IN:
-        course = course_of(exercise)
-        context = replace(
-            context, course=course, journal=open_journal(course, context.journal.name)
-        )
-    steps = steps_of(exercise, context.course) if exercise else []
+    exercise, steps = room.exercise, list[Step]()
+    try:
+        if exercise and exercise.course and context.course.folder == BUILT_IN:
+            course = course_of(exercise)
+            journal = open_journal(course, context.journal.name)
+            context = replace(context, course=course, journal=journal)
+        if exercise:
+            steps = steps_of(exercise, context.course)
+    except UserError as error:  # its lessons are out of reach, or from another version
+        room, exercise = Room(room.folder, trouble=str(error).partition(". ")[0].rstrip(".")), None
     room.steps = {step.key for step in steps}
     if exercise and steps:
         is_same_code = not code or tidy_code(code) == exercise.code
@@ -63,7 +67,9 @@ def join(
     context = replace(context, journal=in_room(context.journal, room, as_pair=False))
     if not (room.exercise and steps):
         return context, None
-    return context, ExerciseSession(context, steps, room.exercise.code, room.exercise.minutes)
+    session = ExerciseSession(context, steps, room.exercise.code, room.exercise.minutes)
+    session.closing = [Note("That is the whole exercise. It is on your own record too.", "hint")]
+    return context, session
 
 
 def in_room(own: Journal, room: Room, as_pair: bool) -> RoomJournal:

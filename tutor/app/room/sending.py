@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -86,11 +87,8 @@ class RoomFile(Store):
     def open_file(self) -> BinaryIO:
         read_exercise(self.folder)  # nothing is written to a folder that is not a room
         opened = open_carefully(self.file, "ab")
-        try:
+        with suppress(OSError):  # a disk with no permissions lets the instructor read it anyway
             self.file.chmod(self.mode(os.fstat(opened.fileno())))
-        except OSError:
-            opened.close()
-            raise
         return opened
 
     def mode(self, status: os.stat_result) -> int:
@@ -121,7 +119,7 @@ class RoomJournal(Journal):
     def arrive(self, as_pair: bool) -> None:
         """Shows that the learner has started, and sends again what an earlier run may not have."""
         if self.room.exercise or self.room.also:
-            earlier = filter(self.room.was_sent, self._saved_containing('"room"'))
+            earlier = filter(self.room.was_sent, self.saved_work.containing('"room"'))
             self._send(in_order(event for event in earlier if bool(event.partner) == as_pair))
 
     @property

@@ -133,8 +133,8 @@ def _marked(step: Step | None, name: str, given: str, mark: Mark) -> str:
     labels = {ask.value: ask.label for ask in getattr(step, "asks", ())}
     if name == CHOICE:  # an explanation's pieces are on separate lines
         said = given.replace("\n", " + ")
-    elif step and step.kind == "derivation":
-        said = given.replace("\n", "; ")
+    elif name.startswith("line "):  # of a derivation
+        said = f"{name}, {given}"
     else:
         sign = " → " if step and step.kind == "sort" else " = "
         said = sign.join(filter(None, (labels.get(name) or label(name), given)))
