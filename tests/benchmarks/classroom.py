@@ -17,6 +17,7 @@ from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.route import CourseSession
+from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.background import finish_writes
 from tutor.app.record.journal import Journal
 from tutor.app.room.joining import join
@@ -29,7 +30,7 @@ IDLE = 5  # seconds
 
 async def take_the_course(course, journal):
     """Every step but the lab's, with a miss and a hint on each calculation."""
-    context = Context(course, journal, LocalEngine())
+    context = Context(course, journal, CachingEngine(LocalEngine(), (course.folder,)))
     for step in (step for id in course.ids for step in course.steps(id) if step.kind != "code"):
         session = CourseSession(context, step.key)
         page = await shown(session)

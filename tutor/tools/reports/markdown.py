@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from tutor.app import picture_cache
 from tutor.app.course import progress
 from tutor.app.course.activities.experiment import on_data
 from tutor.app.course.chosen_table import on_chosen_table
@@ -16,6 +18,8 @@ from tutor.app.course.schema import Experiment, Step
 from tutor.app.record.events import BUILT_IN_COURSE, Event
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots.kept import drawn
+from tutor.app.render.plots.plot import plot
 from tutor.protocol.errors import UserError
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.numerals import plural
@@ -25,6 +29,7 @@ from tutor.tools.reports.markup import fenced, table, text
 from tutor.tools.reports.step_report import paragraphs
 
 PRACTICE_SHOWN = 50
+PLOT_SIZE = (64, 16)
 # Events by lesson, then by step. A step's events include those of its examples and twins.
 Lessons = dict[str, dict[str, list[Event]]]
 
@@ -113,20 +118,26 @@ class Report:
         scenes = [event.scene for event in standing if event.kind == "trial" and event.scene]
         if isinstance(step, Experiment) and scenes:
             data = on_chosen_table(self.course, self.journal, step).problem.data
-            yield from self._plots(on_data(scenes[-1], data))
+            # Nothing of a learner's own table goes into the store of pictures.
+            is_of_the_course = data == step.problem.data or data in self.course.data.values()
+            yield from self._plots(on_data(scenes[-1], data), is_of_the_course)
 
-    def _plots(self, scene: Scene) -> Iterator[str]:
-        from tutor.app.render.lines import text_of
-        from tutor.app.render.plots.pictures import picture
-        from tutor.engine.server import answer
+    def _plots(self, scene: Scene, may_keep: bool) -> Iterator[str]:
+        """A trial's picture is kept when it is made. Only one from elsewhere needs PyTorch."""
+        frame = picture_cache.cached(scene)
+        if frame is None:
+            from tutor.engine.server import answer
 
-        try:
-            figures = answer(Draw(scene)).figures
-        except UserError as error:
-            yield f"No plot: {text(str(error))}"
-            return
-        for figure in figures:
-            yield fenced(map(text_of, picture(figure, 64, 16, self.appearance)), "text")
+            try:
+                frame = answer(Draw(scene))
+            except UserError as error:
+                yield f"No plot: {text(str(error))}"
+                return
+            if may_keep:
+                picture_cache.keep(scene, frame)
+        draw, appearance = drawn if may_keep else plot, replace(self.appearance, colour=False)
+        for figure in frame.figures:
+            yield fenced(draw(figure, *PLOT_SIZE, appearance).text(), "text")
 
     def _short_lessons(self, worked: dict[str, list[Event]]) -> Iterator[str]:
         if worked:
