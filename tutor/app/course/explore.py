@@ -1,5 +1,6 @@
 """The live view with every control open. It keeps nothing and changes nothing."""
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
@@ -40,10 +41,15 @@ IDEAS: dict[str, Callable[[Scene], bool]] = {
     "Press **s** to standardize, and see the valley become a round bowl.": (
         lambda scene: scene.problem.standardize
     ),
+    "Press **a** for the gradient's arrows, **u** for squares, **e** for the best fit.": (
+        lambda scene: len(scene.show) > 2
+    ),
     "Raise the degree, and watch the curve begin to chase the noise.": (
         lambda scene: scene.problem.degree > 1
     ),
 }
+# With every control open the footer would take rows from the plots. The palette lists these.
+_LESS_USED = ("fine", "step", "rewind", "reset", "runs", "exact", "gradient", "squares", "log")
 
 
 def _first_scene(data: Source) -> Scene:
@@ -118,7 +124,11 @@ class ExploreActivity(ExperimentActivity):
         if self.frame and self.frame.notes and not self.live.touched:
             page.feedback.append(Note(" ".join(self.frame.notes), "near"))
         ideas = Popup("Worth trying", [Prose("\n".join(f"- {idea}" for idea in IDEAS))])
-        page.commands = [command for command in page.commands if command.name != "hint"]
+        page.commands = [
+            dataclasses.replace(command, footer=False) if command.name in _LESS_USED else command
+            for command in page.commands
+            if command.name != "hint"
+        ]
         page.commands.append(
             Command("ideas", "ideas", lambda _: ideas, "question_mark", "What to try", True, "?")
         )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from tutor.engine.core.optimizers import Run
 from tutor.engine.figures import curves, residuals, scatter, slices
 from tutor.engine.figures.bowl import bowl_panel
@@ -51,7 +53,17 @@ PANELS: dict[Panel, Callable[[SceneRuns], Figure]] = {
 def figures_of_run(scene: Scene, prepared: PreparedData, run: Run) -> list[Figure]:
     """The scene's panels, for a run that has been carried out already."""
     shown = SceneRuns(scene, [ShownRun(scene.problem, prepared, run, run.steps)])
-    return [PANELS[panel](shown) for panel in scene.panels]
+    return _figures(shown)
+
+
+def _figures(shown: SceneRuns) -> list[Figure]:
+    """Three panels are too narrow for each to name the runs, so only the last one does."""
+    scene = shown.scene
+    if len(scene.panels) < 3 or len(shown.runs) == 1:
+        return [PANELS[panel](shown) for panel in scene.panels]
+    unnamed = SceneRuns(replace(scene, show=(*scene.show, "unlabelled")), shown.runs)
+    *first, last = scene.panels
+    return [*(PANELS[panel](unnamed) for panel in first), PANELS[last](shown)]
 
 
 def frame(scene: Scene) -> Frame:
@@ -61,7 +73,7 @@ def frame(scene: Scene) -> Frame:
     x, y = map_axes(shown) if scene.point is None else scatter.data_axes(shown)
     presses = 40 if scene.point is None else 30
     return Frame(
-        figures=[PANELS[panel](shown) for panel in scene.panels],
+        figures=_figures(shown),
         position=position(shown),
         readout=readout(shown),
         updates=max(run.run.steps for run in shown.runs),

@@ -172,6 +172,8 @@ class SceneRuns:
             return run.label if run.problem.label or run.gone_wrong else ""
         if len({each.problem.method for each in self.runs}) == 1:
             return run.label.replace("batch η", "η").replace("minibatch of", "size")
+        if len({each.problem.rate for each in self.runs}) == 1 and not run.problem.label:
+            return run.label.replace(f" η={show(run.problem.rate, 3)}", "")
         return run.label
 
     def axes(self, panel: Panel, x: Axis, y: Axis) -> tuple[Axis, Axis]:

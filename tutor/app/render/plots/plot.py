@@ -61,7 +61,7 @@ def plot(figure: Figure, width: int, height: int, appearance: Appearance) -> Plo
     if width < SMALLEST[0] or height < SMALLEST[1]:
         return Plot([[] for _ in range(height)])
     palette = Palette.of(appearance)
-    heading = _heading(figure, width, 1 if height < 9 else 2 if height < 14 else 3, appearance)
+    heading = _heading(figure, width, max(1, height // 4), appearance)
     rows = height - len(heading) - (2 if figure.framed else 0)
     key = _key(figure.levels, rows, width, palette)
     room = width - (sum(len(text) for text, _ in key[0]))
@@ -126,9 +126,11 @@ def _heading(figure: Figure, width: int, most_rows: int, appearance: Appearance)
         if not series.label:
             continue
         sample = series.glyph or _SAMPLES.get(series.kind, "─")
-        entry = _cropped(f"  {sample} {appearance.text(series.label)}", width)
-        if sum(cell_len(text) for text, _ in rows[-1]) + cell_len(entry) > width:
+        entry = _cropped(f"{sample} {appearance.text(series.label)}", width)
+        if sum(cell_len(text) for text, _ in rows[-1]) + 2 + cell_len(entry) > width:
             rows.append([])
+        else:
+            entry = f"  {entry}"
         rows[-1].append((entry, palette.ink(series.role)))
     return rows[:most_rows]
 
