@@ -39,7 +39,8 @@ def shapes(series: Series, x: Window, y: Window, aspect: float) -> Shapes:
     if not series.glyph:
         return Shapes(strokes, [])
     if strokes:
-        return Shapes(strokes, [(strokes[-1][-1], series.glyph)] if series.label or series.role != "main" else [])
+        is_lone = series.role == "main" and not series.label  # its mark would look like a dot
+        return Shapes(strokes, [] if is_lone else [(strokes[-1][-1], series.glyph)])
     known = [point for point in points if is_drawable(point)]
     if known and not is_inside(known[-1]):  # the whole line is out of view: say which way
         (_, level), head = edge_mark(known[-1])
