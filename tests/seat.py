@@ -89,6 +89,7 @@ class Seat:
             await self.until(lambda: not app.message_queue_size or app._exit)
             await self.until(lambda: app.key_queue.empty.is_set() or app._exit)
             await app.step.finish_work()
+            await self.until(lambda: not app._batch_count)
             await self.until(lambda: app.screen is not app.step or not app.navigator.stale)
             for _ in range(2):
                 if not app._exit:

@@ -11,11 +11,13 @@ import sys
 import termios
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pyte
 
 TUTOR = [sys.executable, "-m", "tutor"]
+SAMPLE = ("--course", Path(__file__).with_name("sample_course"))
 ENTER, TAB, ESCAPE, QUIT = "\r", "\t", "\x1b", "\x03"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
 BACK, SKIP = "\x1b[5~", "\x1b[6~"
@@ -36,7 +38,7 @@ class Terminal:
             stdin=self.slave,
             stdout=self.slave,
             stderr=self.slave,
-            env=os.environ | {"TERM": "xterm-256color"} | (env or {}),
+            env=os.environ | {"TERM": "xterm-256color", "COLORTERM": ""} | (env or {}),
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
             **options,
@@ -107,6 +109,9 @@ class Terminal:
 
     def expect(self, text, seconds=90):
         return self.until(lambda: text in self.text, seconds)
+
+    def expect_picture(self, seconds=90):
+        return self.until(lambda: re.search("[⠁-⣿▀▄▖-▟]", self.text), seconds)
 
     def exit_status(self):
         self.until(lambda: self.process.poll() is not None)

@@ -1,121 +1,84 @@
 """The real program, on a pseudo-terminal."""
 
-import shutil
-from dataclasses import replace
-from pathlib import Path
-
-from tests.learner import shown
-from tests.terminal import ENTER, QUIT, RIGHT, TAB, Terminal, all_ended
-from tutor.app.course.page import CHOICE
-from tutor.app.course.session import CourseSession
+from tests.terminal import DOWN, ENTER, ESCAPE, QUIT, SAMPLE, SKIP, TAB, Terminal, all_ended
 from tutor.app.record.journal import Journal
-from tutor.tools.lint.playing import right_answers
+
+LAB = ("learn", "tour/code", *SAMPLE)
 
 
-def keys_for(activity, page):
-    if page.live:
-        typed = [
-            str(activity.step.solution[f.name])
-            for f in page.fields
-            if f.name in activity.step.solution
-        ]
-        tried = len(activity.events("trial"))
-        return (
-            TAB.join(typed) + "0" * tried or ("n" if "play" in activity.step.controls else RIGHT)
-        ) + ENTER
-    answers = right_answers(activity, page)
-    if page.entries:
-        return (
-            "1" if page.ticks else str([e.value for e in page.entries].index(answers[CHOICE]) + 1)
-        ) + ENTER
-    if page.fields[0].options:
-        return "".join(str(f.options.index(answers[f.name]) + 1) for f in page.fields) + ENTER
-    return TAB.join(answers[field.name] for field in page.fields) + ENTER
+def answers(step):
+    return [event.answers for event in Journal.open("ada").history(f"tour/{step}", "answer")]
 
 
-async def play(terminal, context, step):
-    """The keys come from a second copy of the step, rebuilt each time from what is on disk."""
-
-    def saved():
-        return Journal.open("ada").history(step.key)
-
-    index = [each.id for each in context.course.steps(step.lesson)].index(step.id)
-    terminal.expect(f"step {index + 1} of")
-    terminal.until(lambda: "drawing..." not in terminal.text)
-    if getattr(step, "generate", False):
-        terminal.until(lambda: any(event.kind == "problem" for event in saved()))
-    while not any(event.done for event in saved()):
-        before = saved()
-        copy = CourseSession(replace(context, journal=Journal("ada", before)), step.key)
-        terminal.send(keys_for(copy.activity, await shown(copy)))
-        terminal.until(lambda before=before: len(saved()) > len(before))
-    terminal.settle(0.1)
-    if Journal.open("ada").events[-1].step == step.key:
-        terminal.send(ENTER)
-
-
-async def test_five_lessons_with_a_restart_in_the_middle(context, course):
-    first = [step for id in ("weight", "bias", "loss") for step in course.steps(id)]
-    with Terminal("learn", "weight", "--as", "ada") as terminal:
-        for step in first[:-3]:
-            await play(terminal, context, step)
-        terminal.expect("step 6 of 8")
+def test_a_burst_sent_while_pytorch_loads_lands_in_order_and_a_relaunch_resumes():
+    burst = [
+        f"-9\x7f8{TAB}-5{ENTER}{ENTER}",  # two fields, and on to the next step
+        f"-7.9{ENTER}{ESCAPE}h100{ENTER}{ENTER}",  # a miss, a hint from the menu, and the answer
+        SKIP * 4,
+        f"Signs cancel?{ENTER}{DOWN} {ENTER}",
+    ]
+    with Terminal("learn", "tour/numbers", *SAMPLE, "--as", "ada") as terminal:
+        terminal.expect("∂L/∂b")
         family = terminal.family()
+        terminal.send("".join(burst))
+        terminal.expect("Why the minus")
         terminal.send(QUIT)
         assert terminal.exit_status() == 0
         assert all_ended(family)
-    with Terminal("--as", "ada", size=(120, 40)) as terminal:
-        for step in [*first[-3:], *course.steps("derivatives")]:
-            await play(terminal, context, step)
-        terminal.expect("One parameter at a time")
-        terminal.send("\x1b")
-        terminal.expect("The core route")
-        terminal.send("\x1b[B" * 3 + ENTER)
-        for step in course.steps("batch"):
-            await play(terminal, context, step)
-    journal = Journal.open("ada")
-    assert all(
-        journal.is_done(s.key)
-        for s in [*first, *course.steps("derivatives"), *course.steps("batch")]
-    )
-    assert not any(event.misses for event in journal.events)
+    assert answers("numbers") == [{"dw": "-8", "db": "-5"}]
+    assert [list(given.values()) for given in answers("sum")] == [["-7.9"], ["100"]]
+    assert answers("words") == [{"words": "Signs cancel?"}, {"ticked": "Large misses count more"}]
+    with Terminal(*SAMPLE, "--as", "ada", size=(120, 40)) as terminal:
+        terminal.expect("Why the minus")
 
 
-def test_an_answer_given_before_pytorch_loads_is_marked_and_survives_a_kill():
-    with Terminal("learn", "derivatives/by-hand") as terminal:
-        terminal.expect("∂L/∂b")
-        terminal.send(f"8{ENTER}")
-        terminal.expect("minus sign")
+def test_an_answer_whose_verdict_was_shown_survives_a_kill():
+    with Terminal("learn", "tour/sum", *SAMPLE) as terminal:
+        terminal.expect("fits")
+        terminal.send(f"20{ENTER}")
+        terminal.expect("That adds them")
         family = terminal.family()
         terminal.process.kill()
         assert all_ended(family)
-    with Terminal() as terminal:
-        terminal.expect("minus sign")
+    with Terminal(*SAMPLE) as terminal:
+        terminal.expect("That adds them")
 
 
-def test_keys_that_reach_the_editor_in_a_burst_keep_their_order(home):
-    with Terminal("learn", "lab/predict") as terminal:
-        terminal.expect("Still to do")
-        terminal.send("e")
-        terminal.expect("save and check")
-        terminal.settle()
-        terminal.send("return X @ w - c\x7f\x7f\x7f+ b\x13")
+def test_code_sent_with_the_key_that_opens_the_editor_is_checked_and_kept(home):
+    with Terminal(*LAB) as terminal:
+        terminal.expect("e edit")
+        terminal.send("ereturn X @ w - c\x7f\x7f\x7f+ b\x13")
         terminal.expect("predict: Right")
-        terminal.send("  # mine")
-        terminal.expect("# mine")
-        terminal.send(QUIT)
+        terminal.send(f"  # mine{QUIT}")
         assert terminal.exit_status() == 0
-    assert "    return X @ w + b  # mine\n" in (home / "own" / "lab.py").read_text()
+    assert "    return X @ w + b  # mine\n" in next(home.rglob("lab.py")).read_text("utf-8")
+
+
+def test_the_editor_loses_nothing_to_a_hang_up(home):
+    with Terminal(*LAB) as terminal:
+        terminal.expect("e edit")
+        terminal.send("ereturn 12345")
+        terminal.expect("12345")
+        family = terminal.family()
+        terminal.hang_up()
+        assert all_ended(family)
+    assert "    return 12345\n" in next(home.rglob("lab.py")).read_text("utf-8")
 
 
 def test_saving_in_another_editor_checks_again_and_an_endless_loop_is_survived(home):
-    file = home / "own" / "lab.py"
-    with Terminal("learn", "lab/descend") as terminal:
+    with Terminal(*LAB) as terminal:
         terminal.expect("Still to do")
-        file.write_text("def descend(X, y, rate, steps):\n    while True: pass\n")
+        file = next(home.rglob("lab.py"))
+        file.write_text("def predict(X, w, b):\n    while True: pass\n")
         terminal.expect("still running")
-        shutil.copy(
-            Path(__file__).parents[1] / "engine" / "scripts" / "solutions" / "loops.py", file
-        )
-        terminal.expect("least squares")
-        assert "descend: Right" in terminal.text
+        file.write_text("def predict(X, w, b):\n    return X @ w + b\n")
+        terminal.expect("predict: Right")
+
+
+def test_the_mouse_drags_the_line():
+    with Terminal("learn", "tour/move", *SAMPLE) as terminal:
+        terminal.expect("loss = 3.759")
+        terminal.expect_picture()
+        assert b"\x1b[?1002h" in terminal.output
+        terminal.send("\x1b[<0;60;10M\x1b[<32;62;10M\x1b[<32;64;9M\x1b[<0;64;9m")
+        terminal.until(lambda: "loss = " in terminal.text and "3.759" not in terminal.text)

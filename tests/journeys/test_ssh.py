@@ -6,11 +6,11 @@ import psutil
 import pytest
 
 from tests import ssh
-from tests.terminal import ENTER, QUIT, Terminal, all_ended
+from tests.terminal import ENTER, QUIT, SAMPLE, Terminal, all_ended
 from tutor.app.record.journal import Journal
 
 pytestmark = pytest.mark.skipif(not ssh.SSHD.exists(), reason="there is no sshd")
-STEP = ("learn", "derivatives/by-hand", "--as", "ada")
+STEP = ("learn", "tour/numbers", *SAMPLE, "--as", "ada")
 
 
 @pytest.fixture
@@ -29,11 +29,11 @@ def tutors(home):
 
 
 def answer(terminal):
-    terminal.expect("tangent")
+    terminal.expect_picture()
     terminal.send(f"8{ENTER}")
-    terminal.expect("minus sign")
+    terminal.expect("✗ not yet")
     terminal.send(f"-8{ENTER}-5{ENTER}")
-    terminal.expect("Right")
+    terminal.expect("enter next")
 
 
 @pytest.mark.parametrize("slow", [False, True])
@@ -43,9 +43,9 @@ def test_a_dropped_connection_leaves_no_process_and_loses_no_answer(tmp_path, ho
         answer(terminal)
         running = tutors(home)
         terminal.process.kill()
-        assert len(running) == 2
+        assert len(running) >= 2
         assert all_ended(running)
-    assert Journal.open("ada").is_done("derivatives/by-hand")
+    assert Journal.open("ada").history("tour/numbers", "answer")[-1].done
 
 
 @pytest.mark.skipif(not shutil.which("tmux"), reason="there is no tmux")

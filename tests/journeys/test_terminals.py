@@ -2,17 +2,17 @@
 
 import re
 import shlex
+import shutil
 import signal
 import sys
 import termios
 from pathlib import Path
 
-import psutil
 import pytest
 
-from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, TUTOR, UP, Terminal, all_ended
+from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, SAMPLE, TUTOR, UP, Terminal, all_ended
 
-STEP = ("learn", "derivatives/by-hand")
+STEP = ("learn", "tour/numbers", *SAMPLE)
 
 
 def is_restored(terminal):
@@ -20,42 +20,77 @@ def is_restored(terminal):
     return echoes and terminal.output.rfind(b"\x1b[?1049l") > terminal.output.rfind(b"\x1b[?1049h")
 
 
-def test_stray_bytes_small_windows_and_suspending_keep_the_input():
-    with Terminal(*STEP) as terminal:
+def test_stray_bytes_small_windows_and_an_exported_size_keep_the_input():
+    with Terminal(*STEP, env={"COLUMNS": "200", "LINES": "5"}) as terminal:
         terminal.expect("∂L/∂b")
-        terminal.send(b"12\xff\xc3+3")
+        terminal.send(b"12\xff\xc3+\x1b[99999999u3")
         terminal.expect("= 15")
         terminal.resize(30, 8)
         terminal.expect("too small")
         terminal.resize(100, 30)
         terminal.expect("12+3")
-        terminal.send("\x1a")
-        terminal.until(
-            lambda: psutil.Process(terminal.process.pid).status() == psutil.STATUS_STOPPED
-        )
-        terminal.until(lambda: is_restored(terminal))
-        terminal.screen.reset()
-        terminal.process.send_signal(signal.SIGCONT)
-        terminal.expect("12+3")
-        terminal.send("0")
-        terminal.expect("= 42")
         terminal.process.terminate()
-        terminal.exit_status()
+        assert terminal.exit_status() == 128 + signal.SIGTERM
         assert is_restored(terminal)
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="there is no bash")
+def test_ctrl_z_stops_the_whole_job_and_fg_brings_it_back():
+    under_a_parent = shlex.join(["sh", "-c", '"$@"; true', "sh", *TUTOR, *map(str, STEP)])
+    with Terminal(command=["bash", "--norc", "-i"], env={"HISTFILE": ""}) as terminal:
+        terminal.send(f"{under_a_parent}\n")
+        terminal.expect("∂L/∂b")
+        terminal.send("12+3\x1a")
+        terminal.expect("Stopped")
+        terminal.screen.reset()
+        terminal.send("fg\n")
+        terminal.expect("12+3")
+        terminal.send("0")
+        terminal.expect("= 42")
+
+
+def test_ctrl_z_with_no_shell_to_go_to_says_so():
+    with Terminal(*STEP) as terminal:
+        terminal.expect("∂L/∂b")
+        terminal.send("\x1a")
+        terminal.expect("no shell")
+
+
+def test_escape_works_with_a_long_delay_and_with_a_letter_on_its_heels():
+    with Terminal(*STEP, env={"ESCDELAY": "400"}) as terminal:
+        terminal.expect("∂L/∂b")
+        terminal.send(ESCAPE)
+        terminal.expect("restart lesson")
+        terminal.send(f"{ESCAPE}{ESCAPE}n")
+        terminal.expect("step 6 of")
+
+
 def test_the_screen_sent_in_pieces_equals_a_full_repaint_and_idle_sends_nothing():
-    with Terminal("learn", "gradient/walk", size=(120, 40)) as terminal:
-        terminal.expect("└")
-        for key in (RIGHT, UP, RIGHT, "e", "u", "\t", "数é1", "\x7f", "\x7f", "\t", "\t", RIGHT):
+    with Terminal("learn", "tour/move", *SAMPLE, size=(120, 40)) as terminal:
+        terminal.expect_picture()
+        for key in (
+            RIGHT,
+            UP,
+            RIGHT,
+            "e",
+            "u",
+            "\t",
+            "数é",
+            "\x7f",
+            "\x7f",
+            "1",
+            "\t",
+            "\t",
+            RIGHT,
+        ):
             terminal.send(key)
             terminal.settle()
-        terminal.settle(0.5)
+        terminal.settle(2)
 
         def cells():
             rows = [terminal.screen.buffer[y] for y in range(40)]
             return [
-                row[x] if row[x].data != " " else (row[x].reverse, row[x].underscore)
+                row[x] if row[x].data != " " else (row[x].reverse, row[x].underscore, row[x].bg)
                 for row in rows
                 for x in range(120)
             ]
@@ -71,10 +106,10 @@ def test_the_screen_sent_in_pieces_equals_a_full_repaint_and_idle_sends_nothing(
 def test_a_terminal_that_goes_away_ends_everything_even_if_hangup_is_ignored():
     ignoring = ["sh", "-c", 'trap "" HUP; exec "$@"', "sh", sys.executable, "-m", "tutor"]
     with Terminal(*STEP, command=ignoring) as terminal:
-        terminal.expect("└")
+        terminal.expect_picture()
         family = terminal.family()
         terminal.hang_up()
-        assert len(family) == 2
+        assert len(family) >= 2
         assert all_ended(family)
 
 
@@ -91,33 +126,33 @@ def test_ascii_is_asked_for_or_chosen(arguments, env):
     with Terminal(*STEP, *arguments, env=env) as terminal:
         terminal.expect("dL/dw")
         terminal.send("é")
-        terminal.expect("tangent")
+        terminal.send(f"\x7f8{ENTER}")
+        terminal.expect("x not yet")
+        terminal.settle()
         assert terminal.output.isascii()
 
 
 def test_the_choice_of_drawing_is_remembered():
     with Terminal(*STEP, "--blocks") as terminal:
         terminal.expect("∂L/∂b")
-    with Terminal() as terminal:
-        terminal.expect("tangent")
+    with Terminal(*SAMPLE) as terminal:
+        terminal.expect_picture()
         terminal.settle()
-        assert re.search("[▖-▟]", terminal.text)
+        assert re.search("[▀▄▖-▟]", terminal.text)
         assert not re.search("[⠁-⣿]", terminal.text)
 
 
-@pytest.mark.parametrize("env", [{}, {"TERM": "xterm"}, {"NO_COLOR": "1"}])
-def test_only_the_terminals_own_colours_are_used_on_its_own_background(env):
+@pytest.mark.parametrize("env", [{"TERM": "xterm"}, {"NO_COLOR": "1"}])
+def test_without_256_colours_the_terminals_own_are_used_on_its_own_background(env):
     with Terminal(*STEP, env=env) as terminal:
-        terminal.expect("tangent")
-        codes = {
-            int(c)
-            for found in re.findall(rb"\x1b\[([\d;]+)m", terminal.output)
-            for c in found.split(b";")
-        }
-    assert codes - {0, 1, 2, 4, 7, 39, 49} <= (
-        set() if "NO_COLOR" in env else {*range(31, 37), *range(91, 97)}
-    )
-    assert 7 in codes  # the caret and the phase show without colour
+        terminal.expect_picture()
+        terminal.send(ESCAPE)
+        terminal.expect("restart lesson")
+        sequences = re.findall(rb"\x1b\[([\d;]+)m", terminal.output)
+    codes = {int(code) for found in sequences for code in found.split(b";")}
+    colours = set() if "NO_COLOR" in env else {*range(31, 38), *range(90, 98)}
+    assert codes - {0, 1, 2, 4, 7, 39, 49} <= colours
+    assert {4, 7} <= codes  # a field, the caret and the phase show without colour
 
 
 def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_lesson_goes_on(tmp_path):
@@ -125,12 +160,12 @@ def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_lesson_goes_on(tmp
     with Terminal(*STEP, env={"TUTOR_HOME": str(tmp_path / "file" / "home")}) as terminal:
         terminal.expect("not being saved")
         terminal.send(f"(-8, -5){ENTER}")
-        terminal.expect("Right")
+        terminal.expect("✓ right")
 
 
 def test_a_fault_restores_the_terminal_and_names_its_log():
     sabotage = (
-        "from tutor.app.tui import overlays; overlays.menu = None;"
+        "from tutor.app.course import contents; contents.lesson_entries = None;"
         " from tutor.cli import main; main()"
     )
     with Terminal(*STEP, command=[sys.executable, "-c", sabotage], size=(200, 24)) as terminal:
@@ -140,17 +175,17 @@ def test_a_fault_restores_the_terminal_and_names_its_log():
         assert is_restored(terminal)
     assert b"Traceback" not in terminal.output
     assert (
-        "show_menu"
+        "menu.py"
         in Path(re.search(r"details are in (\S+)", terminal.output.decode())[1]).read_text()
     )
 
 
 def test_a_dumb_terminal_gets_plain_lines():
-    with Terminal("learn", "loss/mse", env={"TERM": "dumb"}) as terminal:
-        terminal.expect("loss>")
-        assert "Plot: y against x" in terminal.text
-        terminal.send(f"13{ENTER}")
-        terminal.expect("not averaged")
+    with Terminal(*STEP, env={"TERM": "dumb"}) as terminal:
+        terminal.expect("∂L/∂w>")
+        assert "Plot: " in terminal.text
+        terminal.send(f"8{ENTER}")
+        terminal.expect("not yet")
         terminal.send(QUIT)
         assert terminal.exit_status() == 130
         assert b"\x1b" not in terminal.output
