@@ -17,6 +17,7 @@ import psutil
 import pyte
 
 TUTOR = [sys.executable, "-m", "tutor"]
+SECONDS = float(os.environ.get("TUTOR_TEST_PATIENCE", 90))  # before a wait gives up
 SAMPLE = ("--course", Path(__file__).with_name("sample_course"))
 ENTER, TAB, ESCAPE, QUIT = "\r", "\t", "\x1b", "\x03"
 UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
@@ -100,17 +101,17 @@ class Terminal:
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
         return "\n".join("".join(row[x].data for x in range(self.screen.columns)) for row in rows)
 
-    def until(self, condition, seconds=90):
+    def until(self, condition, seconds=SECONDS):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"Gave up waiting. The screen:\n{self.text}"
             self.read(0.05)
         return self.arrived
 
-    def expect(self, text, seconds=90):
+    def expect(self, text, seconds=SECONDS):
         return self.until(lambda: text in self.text, seconds)
 
-    def expect_picture(self, seconds=90):
+    def expect_picture(self, seconds=SECONDS):
         return self.until(lambda: re.search("[⠁-⣿▀▄▖-▟]", self.text), seconds)
 
     def exit_status(self):
