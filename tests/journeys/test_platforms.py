@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -30,6 +31,10 @@ warnings.filterwarnings("error", category=EncodingWarning, module="tutor")
 def tutor(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(LIKE_WINDOWS)
     env = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONWARNDEFAULTENCODING": "1"}
+    if shutil.which("localedef"):
+        make = ["localedef", "-i", "en_US", "-f", "CP1252", tmp_path / "en_US.CP1252"]
+        if subprocess.run(make, capture_output=True).returncode == 0:
+            env |= {"LOCPATH": str(tmp_path), "LC_ALL": "en_US.CP1252"}
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(tmp_path), env.get("PYTHONPATH")]))
 
     def run(*arguments, typed=""):

@@ -182,7 +182,7 @@ def test_a_fault_restores_the_terminal_and_names_its_log():
 
 def test_a_dumb_terminal_gets_plain_lines():
     with Terminal(*STEP, env={"TERM": "dumb"}) as terminal:
-        terminal.expect("∂L/∂w>")
+        terminal.expect("dL/dw>")
         assert "Plot: " in terminal.text
         terminal.send(f"8{ENTER}")
         terminal.expect("not yet")

@@ -39,7 +39,7 @@ class PythonArea(TextArea):
 class EditorScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "check", "save and check"),
-        Binding("ctrl+z", "focused.undo", "undo", priority=True),
+        Binding("ctrl+z", "undo", "undo", priority=True),
         Binding("escape", "close", "save and close", priority=True),
     ]
     app: BaseApp
@@ -110,6 +110,9 @@ class EditorScreen(Screen[None]):
             if remark := await asyncio.to_thread(self.file.save, self.area.text):
                 self._tell([remark])
         return self.file.unsaved is None
+
+    def action_undo(self) -> None:
+        self.area.undo()
 
     def action_check(self) -> None:
         self.run_worker(self._check(), exclusive=True)

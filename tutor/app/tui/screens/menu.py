@@ -89,7 +89,7 @@ class MenuScreen(ModalScreen[Command | None]):
                 " ".join(without_claims(step.text).replace("**", "").split()),
                 step.key,
                 "good" if progress.is_done(context.journal, step) else "plain",
-                f"{step.phase:7}",
+                f"{'optional' if step.optional else step.phase:8}",
             )
             for step in context.course.steps(lesson, self.navigator.short)
         ]

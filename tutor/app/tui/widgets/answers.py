@@ -147,10 +147,11 @@ class AnswerForm(VerticalGroup):
 
     def spread_pair(self) -> None:
         """A pair typed into one field fills the next one too."""
-        names = [each.name for each in self.page.fields if each.kind == "number"]
-        if len(names) > 1 and not self.page.live:
+        labels = {each.name: each.label for each in self.page.fields if each.kind == "number"}
+        if len(labels) > 1 and not self.page.live and not self.holds_words:
             with suppress(UserError):  # the activity says what is wrong with it
-                self.fill(spread(names, self._typed()))
+                # A field is emptied if its labelled value has gone to another.
+                self.fill(dict.fromkeys(labels, "") | spread(list(labels), self._typed(), labels))
 
     # The focus. A place for it is a field's name, or CHOICE. With "" it is on the plot, if any.
 
@@ -185,7 +186,7 @@ class AnswerForm(VerticalGroup):
     @property
     def holds_words(self) -> bool:
         box = self.screen.focused
-        return box.holds_words if isinstance(box, LineInput) else True
+        return box.holds_words if isinstance(box, LineInput) else self.typing
 
     def type(self, text: str) -> None:
         if isinstance(box := self.screen.focused, LineInput):

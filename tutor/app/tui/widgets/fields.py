@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -49,7 +48,7 @@ class LineInput(Input):
 
     @property
     def holds_words(self) -> bool:
-        return bool(re.search(r"[^\W\d]{3} +[^\W\d]{2}", self.value))
+        return _is_question(self.value)
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "question_mark" and (self.selected_text or not self.holds_words):
@@ -121,8 +120,18 @@ class FieldRow(HorizontalGroup):
         return below
 
 
+def _is_question(text: str) -> bool:
+    if not any(map(str.isalpha, text)):
+        return False
+    from tutor.app.course.questions import is_question  # not needed for numbers, or at launch
+
+    return is_question(text)
+
+
 def _reading(text: str, formula: bool, appearance: Appearance) -> tuple[Line, Line]:
     nothing: Line = [("", "")]
+    if _is_question(text):
+        return nothing, [("Enter asks this as a question.", "quiet")]
     try:
         read = appearance.text(preview(text, formula=formula))
     except Unreadable as error:
