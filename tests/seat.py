@@ -104,7 +104,6 @@ async def seated(session, size=(80, 24), **settings):
     app = TutorApp(Navigator(session), Settings(**settings), folder)
     async with app.run_test(size=size, notifications=True) as pilot:
         seat = Seat(app, pilot)
-        await seat.until(lambda: app.step.view.can_draw)
         await seat.settled()
         yield seat
     if app.fault:

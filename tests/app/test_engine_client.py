@@ -16,7 +16,6 @@ async def test_the_child_answers_refuses_and_is_replaced_when_it_dies(tmp_path, 
     (tmp_path / "torch.py").write_text("raise SystemExit")  # a learner's own file
     monkeypatch.chdir(tmp_path)
     engine = ChildEngine()
-    engine.start()
     try:
         assert await engine.ask(Measure(TWO, ("dw",))) == [{"dw": -8}]
         with pytest.raises(UserError, match="no quantity"):
@@ -29,7 +28,7 @@ async def test_the_child_answers_refuses_and_is_replaced_when_it_dies(tmp_path, 
 
 
 def test_the_interface_and_the_class_summary_never_load_pytorch():
-    modules = "tutor.app.tui.app, tutor.app.tui.editor, tutor.app.plain, tutor.cli.front"
-    modules += ", tutor.app.render.plots.pictures, tutor.tools.reports.classroom"
+    modules = "tutor.app.tui.app, tutor.app.tui.screens.editor, tutor.app.plain, tutor.cli.front"
+    modules += ", tutor.app.render.plots.plot, tutor.tools.reports.classroom"
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

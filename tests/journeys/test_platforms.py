@@ -31,14 +31,16 @@ warnings.filterwarnings("error", category=EncodingWarning, module="tutor")
 def tutor(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(LIKE_WINDOWS)
     env = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONWARNDEFAULTENCODING": "1"}
+    charset = "utf-8"
     if shutil.which("localedef"):
         make = ["localedef", "-i", "en_US", "-f", "CP1252", tmp_path / "en_US.CP1252"]
         if subprocess.run(make, capture_output=True).returncode == 0:
             env |= {"LOCPATH": str(tmp_path), "LC_ALL": "en_US.CP1252"}
+            charset = "cp1252"
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(tmp_path), env.get("PYTHONPATH")]))
 
     def run(*arguments, typed=""):
-        command = [*TUTOR, *map(str, arguments)]
+        command = [*TUTOR, *(str(each).encode(charset) for each in arguments)]
         done = subprocess.run(command, input=typed.encode("cp1252"), capture_output=True, env=env)
         assert done.returncode == 0, done.stderr.decode("cp1252")
         return done.stdout.decode("cp1252", errors="replace")
@@ -47,7 +49,7 @@ def tutor(tmp_path):
 
 
 def test_a_lesson_the_lab_and_the_hand_in(tutor, tmp_path):
-    learner = (*SAMPLE, "--as", "李雷")
+    learner = (*SAMPLE, "--as", "Zoë")
     tutor("lab", "start", tmp_path / "lab", *learner)
     code = "def predict(X, w, b):\n    return X @ w + b  # ŷ\n"
     (tmp_path / "lab" / "lab.py").write_text(code, encoding="utf-8")
@@ -57,13 +59,13 @@ def test_a_lesson_the_lab_and_the_hand_in(tutor, tmp_path):
     assert "predict: Right" in said
 
     (tmp_path / "in").mkdir()
-    tutor("report", "--json", "--out", tmp_path / "in" / "李雷.json", *learner)
+    tutor("report", "--json", "--out", tmp_path / "in" / "zoe.json", *learner)
     summary = json.loads(tutor("class", tmp_path / "in" / "*.json", "--json", *SAMPLE))
     assert "tour/numbers" in [question["step"] for question in summary["questions"]]
 
 
 def test_a_fit_and_a_check(tutor, tmp_path):
-    table = tmp_path / "größe.csv"
+    table = tmp_path / "table.csv"
     table.write_text("größe,重量\n0,1\n1,3\n2,4\n3,4\n4,6\n", encoding="utf-8")
     assert "1.1" in tutor("fit", table)
     assert "right" in tutor("check", "--data", table, "best_w=1.1").lower()

@@ -35,7 +35,7 @@ class _Asked:
 
 
 class ChildEngine:
-    """Requests wait until `start` is called, unless a running child is given."""
+    """Unless a running child is given, one is started by `start` or by the first request."""
 
     def __init__(self, child: "subprocess.Popen[bytes] | None" = None) -> None:
         self.ready = self._closed = False
@@ -78,7 +78,7 @@ class ChildEngine:
         self._end_child()
 
     def _start(self) -> None:
-        if not self._child:
+        if not self._child or self._child.returncode is not None:
             self._adopt(spawn())
 
     def _adopt(self, child: "subprocess.Popen[bytes]") -> None:
@@ -95,8 +95,7 @@ class ChildEngine:
     def _request(self, number: int, asked: _Asked) -> None:
         self._unanswered[number] = asked
         self._send(asked.payload, wire.DATA, number)
-        if self._child and self._child.returncode is not None:
-            self._replace(self._child)
+        self._start()
 
     def _cancel(self, number: int) -> None:
         if self._unanswered.pop(number, None):

@@ -14,10 +14,12 @@ from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.session import Session
 from tutor.app.engine_client import ChildEngine
+from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.home import learner_folder
 from tutor.app.render.appearance import Appearance
 from tutor.cli.options import chosen
 from tutor.cli.output import settings
+from tutor.protocol.files import BUILT_IN
 from tutor.protocol.platform import ending_signals
 
 
@@ -38,7 +40,8 @@ class Front:
             self.settings.save(self.folder)
         lab_file = Path(self.settings.lab_file or self.folder / "lab.py")
         plain = options.plain or not _has_screen()
-        self.context = Context(course, journal, engine, journal.name.casefold(), lab_file, plain)
+        cached = CachingEngine(engine, (course.folder, BUILT_IN))
+        self.context = Context(course, journal, cached, journal.name.casefold(), lab_file, plain)
         # Not asyncio.run, whose handler for ctrl+c cannot interrupt input().
         self.loop = asyncio.new_event_loop()
 

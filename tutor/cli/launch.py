@@ -1,6 +1,6 @@
 """Starts PyTorch's process before anything else is imported, if a core is free to load it.
 
-On a busy machine, as when a class launches together, it starts once the first page is drawn.
+On a busy machine, as when a class launches together, it starts when it is first needed.
 """
 
 from __future__ import annotations

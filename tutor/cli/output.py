@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rich.color import ColorSystem
+from rich.segment import Segment
 
 from tutor.app.course.page import Block, Grid, Note
 from tutor.app.record.home import home, learner_folder, learner_name
 from tutor.app.record.settings import Settings
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.lines import Line, text_of
 from tutor.app.render.typeset import typeset
 from tutor.cli.options import chosen
 from tutor.protocol.figure import Figure
@@ -29,35 +29,44 @@ def settings() -> Settings:
     return remembered
 
 
-def _styled(line: Line, appearance: Appearance) -> str:
-    return "".join(
-        appearance.style(role).render(text.replace("\xa0", " "), color_system=ColorSystem.STANDARD)
-        for text, role in line
-    )
-
-
 def show(parts: Iterable[Block | Figure], spaced: bool = True) -> None:
-    # The terminal's own colours suit its background, which printed lines do not paint over.
-    appearance, plain = replace(Appearance.of(settings()), depth=16), chosen().plain
-    on_screen = sys.stdout.isatty()
-    width = min(shutil.get_terminal_size().columns, 100) - 1
+    plain, on_screen = chosen().plain, sys.stdout.isatty()
+    styled = on_screen and not plain and os.environ.get("TERM") != "dumb"
+    appearance = Appearance.of(settings())
+    if not styled:
+        appearance = replace(appearance, colour=False, depth=16)
+    width = max(20, min(shutil.get_terminal_size().columns, 100) - 1)
     for index, part in enumerate(parts):
+        if index and spaced:
+            print()
         if isinstance(part, Figure) and not plain:
-            from tutor.app.render.plots.pictures import picture
+            from tutor.app.render.plots.plot import plot
 
-            lines = picture(part, min(width, 78), 16, appearance)
+            rows = plot(part, min(width, 78), 16, appearance).rows
         else:
             block = Note(part.summary, lead="Plot") if isinstance(part, Figure) else part
             # A table's numbers are never cut short, and a pipe gets one line for each thing said.
-            whole = (isinstance(block, Grid) and block.header) or (
-                not on_screen and isinstance(block, Note)
-            )
-            lines = typeset([block], 10_000 if whole else max(20, width), appearance)
-        coloured = on_screen and not plain and os.environ.get("TERM") != "dumb"
-        texts = (
-            _styled(line, appearance) if coloured else text_of(line).rstrip() for line in lines
-        )
-        print("\n" * bool(index and spaced) + "\n".join(texts))
+            is_table = isinstance(block, Grid) and block.header
+            whole = is_table or (not on_screen and isinstance(block, Note))
+            rows = _text_rows(block, 10_000 if whole else width, appearance)
+        for row in rows:
+            print(_with_codes(row) if styled else "".join(each.text for each in row).rstrip())
+
+
+def _text_rows(block: Block, width: int, appearance: Appearance) -> list[list[Segment]]:
+    # The terminal's own colours suit its background, which printed lines do not paint over.
+    appearance = replace(appearance, depth=16)
+    return [
+        [Segment(text.replace("\xa0", " "), appearance.style(role)) for text, role in line]
+        for line in typeset([block], width, appearance)
+    ]
+
+
+def _with_codes(row: list[Segment]) -> str:
+    system = ColorSystem.EIGHT_BIT
+    return "".join(
+        style.render(text, color_system=system) if style else text for text, style, _ in row
+    )
 
 
 def complain(message: str) -> None:

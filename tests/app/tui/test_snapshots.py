@@ -25,7 +25,7 @@ CASES = {
     "derivation": ("derivation", ""),
     "guess": ("guess", "1 <enter> 0 <enter> steep"),
     "words": ("words", "Signs <space> cancel <enter> 1"),
-    "pieces": ("pieces", "1234 <enter>"),
+    "pieces": ("pieces", "uphill <enter> 1234 <enter>"),
     "experiment": ("move", "<right>"),
     "large-plot": ("move", "l"),
     "lock": ("lock", "1"),

@@ -25,17 +25,8 @@ COLOURS = {
     "banner": ("bright_magenta", "magenta", "#d7afff", "#5f00af"),
     "quiet": ("dim", "dim", "#949494", "#626262"),
     "rule": ("dim", "dim", "#444444", "#bcbcbc"),
-    # The roles in plots
-    "main": ("bright_cyan", "blue") * 2,
-    "second": ("yellow", "magenta") * 2,
-    "third": ("bright_magenta", "red") * 2,
-    "fourth": ("bright_blue", "cyan") * 2,
-    "miss": ("bright_red", "red") * 2,
-    "best": ("bright_green", "green") * 2,
 }
-_COMPOUND = {"key": "bold accent", "chosen": "bold reverse accent", "plain": "", "data": ""}
-_COMPOUND |= {"cursor": "reverse", "input": "underline", "axis": "dim", "guide": "dim"}
-_COMPOUND |= {"label": "bold"}
+_COMPOUND = {"key": "bold accent", "chosen": "bold reverse accent", "plain": ""}
 
 _ONE_FOR_ONE = str.maketrans(
     "−–—·×÷‘’“”│▎▌┃┤┬└╭╮╰╯─━▔▁•●○◆■□★◎▲▼◀▶→←↑↓↗↖↙↘‹›✓✗≈∂ℓ√⟨⟩…\xa0",

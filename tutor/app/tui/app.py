@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,16 +17,20 @@ from textual.screen import Screen
 
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.navigator import Navigator
+from tutor.app.course.pictures_ahead import fill_ahead
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.settings import Glyphs, Settings
 from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots import strokes
 from tutor.app.tui.base import LAST_ANSWER_SECONDS, QUIT_KEYS, BaseApp
 from tutor.app.tui.screens.step import StepScreen
+from tutor.protocol.platform import has_idle_core
 
 if TYPE_CHECKING:
     from tutor.app.tui.screens.editor import EditorScreen
     from tutor.app.tui.screens.palette import PaletteScreen
 
+MOST_SECONDS_GIVING_WAY = 15
 _NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 
 
@@ -39,20 +44,22 @@ class TutorApp(BaseApp):
         navigator: Navigator,
         settings: Settings,
         folder: Path,
-        once_drawn: Callable[[], None] = lambda: None,
+        start_engine: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(Appearance.of(settings))
         self.navigator, self._settings, self._folder = navigator, settings, folder
-        self._once_drawn = once_drawn
+        self._start_engine = start_engine
         self.editor: EditorScreen | None = None
         self._palette: PaletteScreen | None = None
         commands = [
             Command("help", "help", lambda _: self._help(), "f1", "Every key, and what it does"),
             Command("menu", "menu", lambda _: self._menu(), help="The lessons and their steps"),
-            Command("search", "search", lambda _: self.action_search(), "slash", key_label="/"),
+            Command(
+                "search", "search", lambda _: self.action_search(), "slash", "Search", key_label="/"
+            ),
             Command("drawing", "drawing", self._next_pen, help="Plots in braille, blocks or ASCII"),
             Command("colours", "colours", self._other_theme, help="Change between dark and light"),
-            Command("quit", "quit", lambda _: self.end(), "q", "Your work is saved"),
+            Command("quit", "quit", lambda _: self.end(), "q", "Quit. Your work is saved"),
         ]
         self.step = StepScreen(navigator, commands, self._open)
 
@@ -60,17 +67,24 @@ class TutorApp(BaseApp):
         return self.step
 
     def on_ready(self) -> None:
-        self.start(self._load_plotting())
+        self.start(self._load_the_rest())
 
-    async def _load_plotting(self) -> None:
-        """It is slow to import, so it loads beside the typing and yields to it often."""
+    async def _load_the_rest(self) -> None:
+        """The text is painted. Next comes the picture, and then what is only needed later."""
+        await self.step.begin()
+        await self.step.wait_for_refresh()
+        # When a class launches together, the others' first pages come before our next one.
+        for _ in range(MOST_SECONDS_GIVING_WAY * 2):
+            if self.is_headless or self.navigator.stale or has_idle_core():
+                break
+            await asyncio.sleep(0.5)
+        self._start_engine()
         interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0005)
-        await asyncio.to_thread(import_module, "tutor.app.render.plots.plot")
+        sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
+        await asyncio.to_thread(_import_ahead)
         sys.setswitchinterval(interval)
-        self.step.view.can_draw = True
-        await self.step.show()
-        self.call_after_refresh(self._once_drawn)
+        gc.freeze()  # or each full collection would hold up a key
+        await fill_ahead(self.navigator.context, self.navigator.lesson)
 
     # Input
 
@@ -164,3 +178,9 @@ class TutorApp(BaseApp):
         self.set_appearance(dataclasses.replace(self.appearance, pen=pen, theme=settings.theme))
         self.call_next(self.refresh_css, animate=False)  # so that borders are drawn again too
         self.start(self.step.show())
+
+
+def _import_ahead() -> None:
+    strokes.load()
+    for name in ("screens.menu", "screens.popup", "widgets.sentences"):
+        import_module(f"tutor.app.tui.{name}")

@@ -34,5 +34,5 @@ def help_page(commands: list[Command]) -> Popup:
     for command in commands:
         if command.key and (command.footer or not command.steers):
             key, label = KeyHint(command.key, command.label, command.key_label).texts(Appearance())
-            lines.append(f"- **{key}** {label}" + (f". {command.help}" if command.help else ""))
+            lines.append(f"- **{key}** {command.help or label}")
     return Popup("Help", [Prose("\n".join(lines)), Prose(_EVERYWHERE)])

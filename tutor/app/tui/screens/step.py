@@ -46,7 +46,7 @@ class StepScreen(Screen[None]):
         self._app_commands = {command.name: command for command in app_commands}
         self._hints: list[KeyHint] = []
         self._work: asyncio.Task[None] | None = None  # an answer or a command, being carried out
-        self.is_slow = False
+        self.is_slow = self._has_begun = False
         self._fetch: asyncio.Task[None] | None = None
         self._fetch_began = 0.0
         self._beat: Timer | None = None
@@ -71,7 +71,7 @@ class StepScreen(Screen[None]):
 
     async def catch_up(self) -> None:
         """Show the page, and fetch whatever it lacks. Only the newest scene is ever asked for."""
-        if self.navigator.stale and not self._fetch:
+        if self._has_begun and self.navigator.stale and not self._fetch:
             self._fetch = self.app.start(self._fetch_until_current())
             if self.navigator.context.engine.ready and len(self.app.key_queue.waiting) <= 1:
                 await asyncio.wait([self._fetch], timeout=PICTURE_SECONDS)
@@ -103,7 +103,13 @@ class StepScreen(Screen[None]):
             self.app.start(self.catch_up())
 
     async def on_mount(self) -> None:
+        await self.show()
+
+    async def begin(self) -> None:
+        """Fetching begins only once the first page's text is on the screen."""
+        self._has_begun = True
         await self.catch_up()
+        await asyncio.sleep(0)  # a picture that was kept comes at once
 
     def on_screen_resume(self) -> None:
         self.app.start(self.catch_up())

@@ -10,7 +10,7 @@ from textual.containers import VerticalGroup
 from tutor.app.course.page import CHOICE, Field, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
-from tutor.app.tui.widgets.fields import FieldRow, LineInput
+from tutor.app.tui.widgets.fields import FieldRow, LineInput, has_label_above
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import spread
@@ -97,7 +97,7 @@ class AnswerForm(VerticalGroup):
         if added := [FieldRow() for _ in fields[len(self._rows) :]]:
             self._rows += added
             await self._fields.mount(*added)
-        labels = [cell_len(appearance.text(each.label)) for each in fields if each.kind != "text"]
+        labels = [cell_len(appearance.text(f.label)) for f in fields if not has_label_above(f)]
         label_width = 0 if page.live else max(labels, default=0)
         for row, each in zip(self._rows, fields, strict=False):
             await row.show(each, draft.typed[each.name], label_width, page.closed, appearance)

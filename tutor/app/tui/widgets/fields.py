@@ -32,6 +32,10 @@ _VERDICTS = {
 }
 
 
+def has_label_above(field: Field) -> bool:
+    return field.kind == "text" and cell_len(field.label) >= _LONGEST_LABEL_BESIDE_SENTENCES
+
+
 def fitting(text: str, kept: int, widget: Widget) -> str:
     """As much of `text` as may be added to `kept` characters. The learner is told of any loss."""
     room = max(0, LONGEST_ANSWER - kept)
@@ -89,7 +93,7 @@ class FieldRow(HorizontalGroup):
             await self.mount(self._sentences, after=self._line)
         self.field, label = field, appearance.text(field.label)
         classes = {f"-{field.kind}"}
-        if field.kind == "text" and cell_len(label) >= _LONGEST_LABEL_BESIDE_SENTENCES:
+        if has_label_above(field):
             classes.add("-label-above")
         if classes != self.classes:
             self.set_classes(classes)

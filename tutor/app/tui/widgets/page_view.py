@@ -16,7 +16,6 @@ from tutor.app.tui.widgets.footer import KeyHint, key_lines
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.plot import PlotView
 from tutor.app.tui.widgets.text import TextView
-from tutor.protocol.figure import Figure
 
 SMALLEST = (60, 18)
 ROOMY = (100, 34)  # from this size on, there are rows to spare for borders
@@ -39,7 +38,6 @@ class PageView(Vertical):
         super().__init__(self._header, self.body, self._wide_feedback, too_small)
         self.page, self._appearance = Page(""), Appearance()
         self.enlarged: int | None = None  # the plot that has the window to itself
-        self.can_draw = False  # until the plotting library has loaded, plots only hold their place
         self._showing = asyncio.Lock()
 
     async def show(self, page: Page, appearance: Appearance) -> None:
@@ -83,7 +81,7 @@ class PageView(Vertical):
             self.plots += added
             await self._panels.mount(*added)
         self._panels.display = page.panels > 0
-        figures: dict[int, Figure] = dict(enumerate(page.figures)) if self.can_draw else {}
+        figures = dict(enumerate(page.figures))
         for index, plot in enumerate(self.plots):
             plot.display = index < page.panels and self.enlarged in (None, index)
             plot.show(figures.get(index), self._appearance)
