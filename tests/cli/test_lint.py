@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -17,13 +18,19 @@ def folder(tmp_path):
     return tmp_path / "mine"
 
 
+def done(folder):
+    (lesson,) = json.loads(tutor("list", "--json", "--course", folder).out)
+    return [step["id"] for step in lesson["steps"] if step["done"]]
+
+
 def test_an_instructor_can_follow_the_guide(folder):
     assert tutor("lint", folder).status == 0
-    typed = ["1", "", "0.025", "0.1", "", "its first height", "1", "w=1 b=1", ""]
+    typed = ["1", "", ":skip", "0.025", "0.1", "", "its first height", "?", "?"]
+    typed += [":skip", "w=1 b=1", ""]
     status, out, _ = tutor("--course", folder, given="\n".join(typed) + "\n")
     assert status == 0
     assert "height against days" in out
-    assert tutor("list", "--course", folder).out.split()[-1] == "4/4", out
+    assert done(folder) == ["rate", "shown", "by-hand", "fit"], out
 
 
 @pytest.mark.parametrize(
@@ -37,16 +44,29 @@ def test_an_instructor_can_follow_the_guide(folder):
         ('recall = "rate"', 'bridge = "gone"', "step by-hand: its bridge"),
         ('phase = "fit"', 'phase = "try"', "no step has the phase fit"),
         ('"W01-01"', '"W9"', "no outcome W9"),
-        ('"loss", "dw"', '"los"', "step by-hand: There is no quantity named “los”"),
-        ('"loss", "dw"', '"2*loss"', "step by-hand: 2*loss has no built-in hints"),
-        ("asks =", "ask =", "step by-hand: Object contains unknown field `ask`"),
+        (
+            'for w."\nasks = ["loss"',
+            'for w."\nasks = ["los"',
+            "step by-hand: There is no quantity named “los”",
+        ),
+        (
+            'for w."\nasks = ["loss"',
+            'for w."\nasks = ["2*loss"',
+            "step by-hand: 2*loss has no built-in hints",
+        ),
+        ("asks =", "ask =", "step shown: Object contains unknown field `ask`"),
         ("right = true, ", "", "step rate: exactly one option"),
-        ("solution = { w = 1,", "solution = { w = 5,", "step fit: it cannot be solved"),
+        ("solution = { w = 1,", "solution = { w = 5,", "gives loss = "),
+        ('"move", "exact"', '"move", "play"', "no updates to play"),
+        ('is = "true"', 'is = "false"', "step bias: it needs a true piece"),
+        ("{1|best_w}", "{2|best_w}", "plants.toml: it quotes 2"),
+        ("That is w.", "Long. " * 300, "with the reply to a wrong answer, it is"),
+        ('kind = "worked"', 'kind = "worked"\nblank = ["db"]', "step shown: `blank` may"),
         ("Find the MSE", "Long. " * 400, "too long for 80×24"),
         ("loss < 1", "mse < 1", "no quantity named “mse”"),
         ('kind = "numbers"', 'kind = "number"', "must be one of read, choice"),
         ("plants.csv", "gone.csv", "gone.csv"),
-        ("[[step]]", "[[step]", "line 5"),
+        ("[[step]]", "[[step]", "line 7"),
     ],
     ids=lambda text: text[:14],
 )
@@ -57,3 +77,13 @@ def test_a_fault_is_named_with_its_file_and_step(folder, old, new, said):
     assert status == 1
     assert "plants.toml" in out
     assert said in out
+
+
+def test_an_explanation_with_a_model_answer_and_no_pieces_still_works(folder):
+    start, end = LESSON.index("pieces = ["), LESSON.index('[[step]]\nid = "fit"')
+    compared = 'model = "The height on day 0."\npoints = ["It is the height when x is 0"]\n\n'
+    (folder / "plants.toml").write_text(LESSON[:start] + compared + LESSON[end:])
+    assert tutor("lint", folder).status == 0
+    out = tutor("learn", "plants/bias", "--course", folder, given="its first height\n1\n").out
+    assert "One good answer" in out
+    assert done(folder) == ["bias"]

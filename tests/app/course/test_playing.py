@@ -2,15 +2,19 @@
 
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from tests.learner import shown, solve, words
-from tutor.app.course.page import CHOICE
-from tutor.app.course.route import CourseSession
+from tutor.app.course import progress
+from tutor.app.course.page import CHOICE, CLAIM
+from tutor.app.course.route import CourseSession, on_route
+from tutor.app.course.schema import Numbers
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
+from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.requests.marking import Measure
 from tutor.tools.reports.markdown import Report
 
@@ -21,6 +25,10 @@ def reopened(context, target=""):
     return CourseSession(replace(context, journal=Journal.open("ada")), target)
 
 
+def route(course):
+    return [step for id in course.ids for step in on_route(course, id, short=False)]
+
+
 async def test_the_whole_course_rightly(context, course):
     shutil.copy(SOLUTION, context.lab_file)
     session = CourseSession(context)
@@ -28,13 +36,11 @@ async def test_the_whole_course_rightly(context, course):
         await solve(session)
         page = await shown(session)
         assert len(page.figures) == page.panels
-        if session.step.kind == "code" and session.step.evidence:
+        if session.activity.step.kind == "code" and session.step.evidence:
             assert session.activity.evidence.table, words(page.feedback)
         await session.enter({})
     journal = Journal.open("ada")
-    assert [
-        s.key for id in course.ids for s in course.steps(id) if not journal.is_done(s.key)
-    ] == []
+    assert [step.key for step in route(course) if not progress.is_unaided(journal, step)] == []
     assert not any(event.misses for event in journal.events)
     report = Report(course, journal, Appearance()).written()
     for part in (
@@ -51,6 +57,9 @@ async def test_the_whole_course_with_wrong_answers_hints_and_skips(context, cour
     session, visited = CourseSession(context), []
     while not session.finished:
         page, step = await shown(session), session.step
+        if session.at_recap or session.activity is not session.main:
+            await session.skip()
+            continue
         visited.append(step.key)
         wrong = {
             field.name: field.options[-1] if field.options else "7.7713" for field in page.fields
@@ -65,14 +74,15 @@ async def test_the_whole_course_with_wrong_answers_hints_and_skips(context, cour
                 await session.activity.hint()
             assert "Solution" in words(session.page().feedback)
         await session.skip()
-    assert visited == [step.key for id in course.ids for step in course.steps(id)]
+    assert visited == [step.key for step in route(course)]
     assert "Wrong: " in Report(course, Journal.open("ada"), Appearance()).written()
 
 
 async def test_the_short_route_fits_a_class(context, course):
     session, visited = CourseSession(context, short=True), []
     while not session.finished:
-        visited.append(session.step)
+        if not session.at_recap:
+            visited.append(session.step)
         await solve(session)
         await session.enter({})
     assert 30 <= len(visited) <= 40
@@ -89,9 +99,10 @@ async def test_a_prediction_is_not_marked_and_comes_back(context):
     assert session.activity.done
     assert not context.journal.events[-1].marks
     await session.enter({})
+    await solve(session)
     recalled = words(reopened(context).page().feedback)
     assert "You predicted: Gets steeper" in recalled
-    assert "The answer: Slides up" in recalled
+    assert "What happened: Slides up" in recalled
 
 
 async def test_guesses_keep_their_limit_and_reasons_and_outlive_a_restart(context):
@@ -141,7 +152,7 @@ async def test_a_change_after_the_test_was_seen_is_marked_even_after_a_restart(c
 async def test_the_working_stops_at_the_first_wrong_cell(context):
     session = CourseSession(context, "derivatives/by-hand")
     await session.enter({"dw": "-7.31"})
-    assert "Open the working" in words(session.page().feedback)
+    assert "What did you get for" in words(session.page().feedback)
     await session.activity.toggle_working()
     for text in ("0", "2", "2", "0", "3", "5"):
         await session.enter({session.page().fields[0].name: text})
@@ -172,6 +183,7 @@ async def test_a_refresher_leads_back_to_its_step(context, course):
     session.cross_bridge()
     for _ in course.steps("bridge-calculus"):
         await session.skip()
+    await session.enter({})  # its recap
     assert session.step.key == "derivatives/formula-w"
 
 
@@ -181,3 +193,27 @@ async def test_a_bad_setting_is_refused_and_the_run_is_kept(context, typed):
     await session.enter({"rate": typed})
     assert words((await shown(session)).feedback)
     assert session.activity.scene().problem.rate == 0.5
+
+
+def test_no_step_quotes_what_its_neighbour_asks_for(course):
+    for id in course.ids:
+        steps = [step for step in course.steps(id) if not step.optional]
+        for step, neighbour in [*pairwise(steps), *pairwise(reversed(steps))]:
+            if neighbour.kind == "numbers" and neighbour.problem == step.problem:
+                quoted = {claim[2] for claim in CLAIM.finditer(step.text) if not claim[3]}
+                assert not quoted & {ask.value for ask in neighbour.asks}, step.key
+
+
+def test_every_question_on_the_route_has_a_second_chance(course):
+    for id in course.parts[0].lessons:
+        assert course.lesson(id).question
+        assert course.lesson(id).recap
+        for step in course.steps(id):
+            by_hand = isinstance(step, Numbers) and step.given
+            if progress.is_checked(step) and not (by_hand or step.optional):
+                assert step.twins, step.key
+
+
+def test_every_mistake_by_hand_has_a_short_lesson(course):
+    by_hand = list(MISTAKES)[: list(MISTAKES).index("broadcast")]
+    assert set(course.short_lessons) == set(by_hand)

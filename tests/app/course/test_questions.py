@@ -31,7 +31,8 @@ answer = "The Moon pulls the sea."
 def own_course(folder, written=None):
     (folder / "mine.toml").write_text(LESSON, encoding="utf-8")
     if written is not None:
-        (folder / "questions.toml").write_text(written, encoding="utf-8")
+        (folder / "help").mkdir(exist_ok=True)
+        (folder / "help" / "questions.toml").write_text(written, encoding="utf-8")
     return Course(folder)
 
 

@@ -1,5 +1,6 @@
 """How a step teaches, on a small course of its own."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -389,3 +390,45 @@ async def test_a_project_takes_the_learners_own_table(at, tmp_path):
     session = at("c/slope")
     await enter(session, best_w="3")
     assert session.activity.done
+
+
+async def test_the_marker_asks_for_a_cell_and_goes_on_from_the_reply(at):
+    session = at("a/again")
+    page = await enter(session, dw="-19.2")  # one product is 1 too large
+    asked = []
+    while page.focus:
+        asked.append(page.focus)
+        own = {"sum_rx": "48", "rx5": "25", "rx4": "12", "rx3": "8", "rx2": "3", "rx1": "0"}
+        right = await session.activity.right_answers(page)
+        page = await enter(session, **{page.focus: own.get(page.focus, right[page.focus])})
+    assert 0 < len(asked) <= 4
+    assert "r₅·x₅" in words(page.feedback)
+
+
+async def test_a_mended_answer_is_taken_even_in_the_field_of_the_cell(at):
+    session = at("a/again")
+    page = await enter(session, dw="-19.2")
+    page = await enter(session, **{page.focus: "-18.8"})
+    assert verdicts(page) == ["right", None]
+
+
+async def test_labels_decide_which_field_a_value_goes_to(at):
+    page = await enter(at("a/asked"), dw="db=-8, dw=-5")
+    assert [(field.value, field.verdict) for field in page.fields[:2]] == [
+        ("-5", "wrong"),
+        ("-8", "wrong"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_any_entries_that_leave_every_field_right_leave_the_step_done(at, seed):
+    chance, right = random.Random(seed), {"dw": "-8", "db": "-5", "new_w": "0.8", "new_b": "0.5"}
+    terminals = [at("a/asked"), at("a/asked")]
+    for _ in range(40):
+        activity = chance.choice(terminals).main
+        texts = {field.name: field.value for field in activity.page().fields}
+        name = chance.choice(list(right))
+        texts[name] = chance.choice([right[name]] * 3 + ["8", "-0.8", "", "q", right[name] + "q"])
+        await activity.submit(texts)
+        for each in (activity, at("a/asked").main):
+            assert each.done == (verdicts(each.page())[:4] == ["right"] * 4)

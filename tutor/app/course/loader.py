@@ -16,7 +16,8 @@ from tutor.protocol.problem import Problem, Source
 
 Raw = dict[str, Any]  # a TOML table, before it is checked
 
-_NOT_LESSONS = ("course", "practice", "mistakes", "questions")
+_NOT_LESSONS = ("course", "practice")
+SHORT_LESSONS = "help/mistakes"  # in a folder, so that no lesson's name is taken
 _KINDS = [kind.__name__.lower() for kind in get_args(AnyStep)]
 _INHERITED = ("outcomes", "code", "bridge")
 # A twin gives its own words, picture and hints, since the step's may hold the first answer.
@@ -99,7 +100,9 @@ class Course:
     @cached_property
     def short_lessons(self) -> dict[str, AnyStep]:
         """A step that teaches about a mistake, by the mistake's id."""
-        return {step.id: step for step in self._load(self.shared_file("mistakes.toml")).steps}
+        return {
+            step.id: step for step in self._load(self.shared_file(f"{SHORT_LESSONS}.toml")).steps
+        }
 
     def source(self, name: str, inputs: tuple[str, ...] = (), target: str = "") -> Source:
         """A data set of the course, or else a file; with these columns, if any are named."""

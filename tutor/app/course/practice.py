@@ -6,6 +6,7 @@ import time
 
 from msgspec.structs import replace
 
+from tutor.app.course import progress
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Context
 from tutor.app.course.drills import drill
@@ -102,10 +103,10 @@ class PracticeSession(Session):
         self._skills = known_skills(course, journal)
         self._index += 1
         if self.code:
-            while journal.is_done(
-                (step := coded_problem(course, self.topic, self.code, self._index)).key
-            ):
+            step = coded_problem(course, self.topic, self.code, self._index)
+            while progress.is_done(journal, step):
                 self._index += 1
+                step = coded_problem(course, self.topic, self.code, self._index)
         else:
             topic = self.topic or mastery.next_skill(list(self._skills.values()), time.time()).id
             step = problem_step(course, topic, os.urandom(5).hex())

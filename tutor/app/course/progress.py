@@ -38,17 +38,20 @@ def twin_key(step: Step, number: int) -> str:
 def entered(events: Iterable[Event]) -> Entered:
     """The text and mark that each field now has. An answer with no mark empties its field."""
     fields: Entered = {}
+    right: Entered = {}
     for event in events:
         if event.kind == "problem":  # a pair may have had other numbers than the learner had alone
-            fields = {}
+            fields, right = {}, {}
         elif event.kind == "answer":
             for name, text in (event.answers or {}).items():
                 if event.marks and name in event.marks:
                     fields[name] = text, event.marks[name]
+                    if event.marks[name].verdict == "right":
+                        right[name] = fields[name]
                 else:
                     fields.pop(name, None)
             if event.done:  # a second terminal cannot undo a finished step
-                break
+                return fields | right
     return fields
 
 

@@ -13,7 +13,7 @@ from tutor.app.course.schema import Id, Step, Strict
 from tutor.app.course.word_index import WordIndex
 from tutor.protocol.errors import UserError
 
-_FILE_NAME = "questions.toml"
+_FILE_NAME = "help/questions.toml"
 _MOST_OFFERED = 9  # so that one digit picks any of them
 _MOST_FOUND = 5
 _LEAST_SCORE = 0.3

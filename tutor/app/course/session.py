@@ -80,8 +80,8 @@ class Session:
     def page(self) -> Page:
         page, step = self._teaching.page(), self.activity.step
         page.notice = self.context.journal.notice
-        self.dress(page)
         page.commands += asking.commands(self)
+        self.dress(page)
         if step.code:
 
             def code(_: str) -> Popup:
@@ -96,7 +96,8 @@ class Session:
         activity = self.activity
         label = "I know this" if activity.step.kind == "worked" else "skip"
         about = "Go on without this"
-        skip = Command("skip", label, lambda _: self.skip(), "pagedown", about, not activity.done)
+        is_open = not activity.done and activity.step.kind != "read"
+        skip = Command("skip", label, lambda _: self.skip(), "pagedown", about, is_open)
         if not back:
             return [skip]
         return [skip, Command("back", "back", self._step_back, "pageup", "The step before", True)]

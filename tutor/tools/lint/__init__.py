@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 from tutor.app.course import follow_ups
-from tutor.app.course.loader import Course
+from tutor.app.course.loader import SHORT_LESSONS, Course
 from tutor.app.course.schema import Lesson, Step
 from tutor.app.tui.measuring import measuring
 from tutor.protocol.errors import UserError
 from tutor.tools.lint import structure
 from tutor.tools.lint.figures import figure_faults, prose_faults
 from tutor.tools.lint.playing import HiddenRows, Player
-
-SHORT_LESSONS = "mistakes"  # the name of their file
 
 
 async def faults(course: Course, only: Sequence[str] = ()) -> list[str]:
@@ -32,7 +30,10 @@ async def faults(course: Course, only: Sequence[str] = ()) -> list[str]:
 
 async def _lesson_faults(course: Course, lesson: Lesson, hidden_rows: HiddenRows) -> list[str]:
     whole = [*structure.lesson_faults(lesson)]
-    whole += prose_faults(course, [lesson.question, *lesson.recap], lesson.problem)
+    try:
+        whole += prose_faults(course, [lesson.question, *lesson.recap], lesson.problem)
+    except UserError as error:
+        whole.append(str(error))
     if lesson.recap:
         whole += await Player(course, lesson.id, hidden_rows).recap_faults(lesson)
     found = [f": {fault}" for fault in whole]

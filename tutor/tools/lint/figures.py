@@ -12,7 +12,6 @@ from tutor.app.course.loader import Course
 from tutor.app.course.page import CLAIM
 from tutor.app.course.schema import Experiment, Step
 from tutor.engine import preparation
-from tutor.engine.core.data import tensor
 from tutor.engine.marking import precision, quantities
 from tutor.protocol.answers import read_number
 from tutor.protocol.errors import UserError
@@ -92,7 +91,7 @@ def prose_faults(
                     f"the settings of the figure {quoted} cannot be read: {error}"
                 ) from None
             true = quantities.value(course.varied(problem, settings, quoted), expression)
-            if not precision.rounds(read_number(quoted), tensor(true), 1e-12 * abs(true)):
+            if not precision.rounds(read_number(quoted), true, 1e-12 * abs(true)):
                 yield f"it quotes {quoted} for {expression}, which is {show(true, 8)}."
         for number in _DECIMAL.findall(CLAIM.sub("", text)):
             if read_number(number).value not in given:

@@ -179,8 +179,9 @@ class Activity(Generic[S]):
         if self.done:
             page.enter, page.closed = "next", True
         if step.kind != "read":
+            may_help = not self.done and step.phase != "predict"
             about = "Each hint is stronger than the last, and the final one is the solution"
-            hint = Command("hint", "hint", self.hint, "question_mark", about, not self.done, "?")
+            hint = Command("hint", "hint", self.hint, "question_mark", about, may_help, "?")
             page.commands.append(hint)
         self.fill(page)
         self.camera.fill(page, scene)

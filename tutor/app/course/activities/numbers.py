@@ -194,7 +194,8 @@ class NumbersActivity(Activity[Numbers]):
             await self._answer_cell(self.working, answers)
             return False
         known = self.entered
-        texts = spread(self.names, answers)
+        labels = {ask.value: self.heading(ask) for ask in self.step.asks}
+        texts = spread(self.names, answers, labels)
         if reply := answers.get(self._asked_cell, "").strip():
             texts |= await self._take_reply(reply, texts)
         changed = {name for name, text in texts.items() if known.get(name, ("",))[0] != text}
@@ -203,7 +204,7 @@ class NumbersActivity(Activity[Numbers]):
         elif not reply and all(known[name][1].verdict == "right" for name in texts):
             return self.say("Type an answer first. The field is a calculator: 2*(3+4) is fine.")
         cells = {name: text for name, (text, _) in self._cells.items()}
-        marks = await self.mark(self._from_earlier_steps() | cells | texts)
+        marks = await self.mark(self.worked_from() | cells | texts)
         for ask in self.step.asks:
             if ask.value in texts and marks[ask.value].verdict == "wrong":
                 marks[ask.value] = await self._named_by_lesson(ask, texts[ask.value], marks)
@@ -217,7 +218,7 @@ class NumbersActivity(Activity[Numbers]):
     async def _take_reply(self, reply: str, texts: dict[str, str]) -> dict[str, str]:
         """Keep the cell that was asked for. Returns a field's new text, if it is that instead."""
         cell = self._asked_cell
-        reply = spread([cell], {cell: reply})[cell]
+        reply = spread([cell], {cell: reply}, {cell: label(cell)})[cell]
         mark = (await self.mark({cell: reply}))[cell]
         # Someone who has just seen their slip types the mended answer, wherever the cursor is.
         for name, (text, missed) in self.entered.items() if mark.verdict != "right" else ():
@@ -258,7 +259,7 @@ class NumbersActivity(Activity[Numbers]):
         if answers:
             self.record("answer", answers=answers, marks=fresh, done=done)
 
-    def _from_earlier_steps(self) -> dict[str, str]:
+    def worked_from(self) -> dict[str, str]:
         """Answers from earlier steps on the same problem, which this one may be worked from."""
         found: dict[str, str] = {}
         for step in steps_before(self.context.course, self.step):
@@ -314,7 +315,7 @@ class NumbersActivity(Activity[Numbers]):
 
     async def _answer_cell(self, working: WorkingTable, answers: Answers) -> None:
         name = working.cell
-        text = spread([name], answers).get(name, "")
+        text = spread([name], answers, {name: label(name)}).get(name, "")
         mark = (await self.mark(working.filled | {name: text}))[name]
         if mark.verdict == "unreadable":
             raise Unreadable(mark.message)

@@ -34,6 +34,7 @@ class WorkedActivity(NumbersActivity):
         asks = tuple(ask for ask in step.asks if ask.value in blank)
         super().__init__(replace(step, asks=asks, generate=True), context)
         self._example, self._example_problem = Description(), step.problem
+        self._values_given: dict[str, str] = {}
         self._lines_shown = 0
         self._sharing = bool(self.events("answer")) and not self.done
         self._read_through = False
@@ -46,6 +47,13 @@ class WorkedActivity(NumbersActivity):
         self._example = await self.engine.ask(Describe(self._example_problem, self._all_names))
         await self.draw_problem(self._all_names, EXAMPLE_ROWS)
         self.description = await self.engine.ask(Describe(self.problem, self._all_names))
+        cells = [cell for line in self._lines_given() for cell in line.cells[: len(line.parts)]]
+        (values,) = await self.measure([self.problem], cells)
+        self._values_given = {cell: repr(value) for cell, value in values.items()}
+
+    def worked_from(self) -> dict[str, str]:
+        """The lines on the page are right, which rules out every mistake that would change them."""
+        return self._values_given
 
     def scene(self) -> Scene | None:
         if self._sharing:

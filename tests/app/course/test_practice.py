@@ -1,4 +1,4 @@
-"""Practice, pairs and explore."""
+"""Practice and explore."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import pytest
 
 from tests.learner import shown, solve, words
 from tutor.app.course.explore import ExploreSession
+from tutor.app.course.navigator import Navigator
 from tutor.app.course.practice import PracticeSession, known_skills
 from tutor.app.record.journal import Journal
 
@@ -46,6 +47,7 @@ def table(tmp_path):
 async def test_explore_works_every_control_and_changes_nothing(context, table, home):
     content = table.read_bytes()
     session = ExploreSession(context, str(table))
+    navigator = Navigator(session)
     await shown(session)
     for typed in ({"degree": "3"}, {"x": "area; 2"}, {"w": "1, 2", "steps": "20"}):
         await session.enter(typed)
@@ -60,12 +62,14 @@ async def test_explore_works_every_control_and_changes_nothing(context, table, h
             "down",
             *"dmmmmmsvvxkkkkceauy",
         ]:
-            await shown(session)
-            session.activity.press(key)
+            for command in (await shown(session)).commands:
+                if command.key == key:
+                    await navigator.run(command)
+                    break
         page = await shown(session)
         assert page.figures
         assert not page.feedback
-    assert session.activity.frame.names == ["w1", "w2", "b"]
+    assert len(session.activity.frame.parameters) == 3
     assert session.activity.frame.rows == 14
     assert table.read_bytes() == content
     assert not home.exists()

@@ -1,0 +1,33 @@
+"""The whole course, taken by learners with fixed habits."""
+
+import pytest
+
+from tests.simulated_learners import LIKELIEST, Copier, Guesser, Learner, Misled, lessons_of
+from tutor.app.course import progress
+
+# What the same learner entered on the core route of version 0.1.0.
+ANSWERS_BEFORE = 249
+
+
+async def test_one_who_knows_it_all_is_solid_and_gives_no_more_answers_than_before(course):
+    learner = await Learner().take(course, lessons_of(course, 0))
+    assert learner.solid_lessons() == lessons_of(course, 0)
+    assert learner.answers <= ANSWERS_BEFORE
+
+
+async def test_one_who_copies_every_solution_finishes_and_masters_nothing(course):
+    learner = await Copier().take(course, lessons_of(course))
+    for id in lessons_of(course):
+        standing = progress.standing(learner.journal, course.steps(id))
+        assert (id, standing.done, standing.unaided) == (id, standing.asked, 0)
+
+
+async def test_one_who_guesses_masters_nothing(course):
+    assert (await Guesser().take(course, lessons_of(course))).solid_lessons() == []
+
+
+@pytest.mark.parametrize("mistake", LIKELIEST)
+async def test_a_steady_misconception_is_taught_by_the_third_problem(course, mistake):
+    learner = await Misled(mistake=mistake).take(course, lessons_of(course, 0)[3:])
+    assert learner.taught
+    assert learner.problems <= 3
