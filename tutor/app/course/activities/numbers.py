@@ -161,7 +161,8 @@ class NumbersActivity(Activity[Numbers]):
         return blocks + self._next_move(known)
 
     def _message(self, ask: Ask, mark: Mark) -> str:
-        if mark.verdict != "wrong" or mark.explanations or self._asked_cell:
+        by_lesson = mark.message in [without_claims(wrong.reply) for wrong in ask.wrong]
+        if mark.verdict != "wrong" or mark.explanations or by_lesson or self._asked_cell:
             return mark.message
         if ask.value not in self.description.grids:
             return f"{mark.message} Press ? for a hint."

@@ -78,10 +78,11 @@ class WorkedActivity(NumbersActivity):
     def fill(self, page: Page) -> None:
         if self._sharing:
             page.id += "/shared"
-            page.blocks = [Prose("**Your turn** to finish one, with other numbers.")]
+            page.blocks = [Prose("**Your turn** to finish one.")]
             super().fill(page)
             if not self.working:
                 page.blocks += _as_blocks(self._lines_given())
+                page.feedback = page.feedback or self._rules_left()
             return
         lines = self._example.lines[: self._lines_shown]
         page.panels = len(self.step.view.panels) if self.step.view else 0
@@ -96,6 +97,13 @@ class WorkedActivity(NumbersActivity):
             return []
         line = self._example.lines[self._lines_shown - 1]
         return [Note(line.idea, "hint", line.rule) if line.idea else Note(line.rule, "hint")]
+
+    def _rules_left(self) -> list[Block]:
+        """The formulas for the blank lines, since the example is no longer on screen."""
+        given = self._lines_given()
+        left = [line.rule for line in self.description.lines if line not in given]
+        rules = ";   ".join(rule.replace(" ", "\xa0") for rule in left)
+        return [Note(rules, "hint", "Still to do")] if rules and not self.done else []
 
     def _lines_given(self) -> list[WorkedLine]:
         """The working, down to the first value that is the learner's to find."""
