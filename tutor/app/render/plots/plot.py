@@ -24,7 +24,6 @@ SMALLEST = (16, 6)
 _ROLES: tuple[Role, ...] = get_args(Role)
 _SAMPLES = {"dashed": "┄", "arrow": "▶", "move": "▶"}  # in the legend, for want of a glyph
 _ASCII = str.maketrans("•●○◆◇■□★◎×·▲▼◀▶◥◤◣◢┄─│┤┬└−↑→\xa0", "ooO@?##XOx.^v<>/\\/\\--|+++-^> ")
-_style = lru_cache(maxsize=None)(Style.parse)
 
 
 class Plot(Struct, frozen=True):
@@ -35,10 +34,7 @@ class Plot(Struct, frozen=True):
 
     @property
     def rows(self) -> list[list[Segment]]:
-        return [self.row(index) for index in range(len(self.runs))]
-
-    def row(self, index: int) -> list[Segment]:
-        return [Segment(text, _style(style)) for text, style in self.runs[index]]
+        return [[Segment(text, Style.parse(style)) for text, style in row] for row in self.runs]
 
     def text(self) -> list[str]:
         return ["".join(text for text, _ in row).rstrip() for row in self.runs]

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -16,10 +17,22 @@ from textual.widget import Widget
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import kept, strokes
-from tutor.app.render.plots.plot import Plot, plot
+from tutor.app.render.plots.plot import Plot, Run, plot
 from tutor.protocol.figure import Figure
 
 Phase = Literal["press", "move", "release"]
+_WAITING = "drawing..."
+
+
+@lru_cache(maxsize=512)
+def _strip(runs: tuple[Run, ...], width: int, base: Style) -> Strip:
+    segments = [Segment(text, _over(base, style)) for text, style in runs]
+    return Strip(segments).adjust_cell_length(width, base)
+
+
+@lru_cache(maxsize=1024)
+def _over(base: Style, style: str) -> Style:
+    return base + Style.parse(style)
 
 
 class PlotView(Widget):
@@ -41,12 +54,21 @@ class PlotView(Widget):
         self._appearance = Appearance()
         self._plot: Plot | None = None
         self._plot_size = Size()
+        self._strips: list[Strip] = []
         self._settling: asyncio.TimerHandle | None = None
         self._held: Plot | None = None  # the plot as it was when the button went down
 
     def show(self, figure: Figure | None, appearance: Appearance) -> None:
-        if (figure, appearance) != (self.figure, self._appearance):
-            self.figure, self._appearance, self._plot = figure, appearance, None
+        if (figure, appearance) == (self.figure, self._appearance):
+            return
+        old, size = self._plot, self._plot_size
+        is_moving = figure and self.figure and figure.x == self.figure.x and size == self.size
+        self.figure, self._appearance, self._plot = figure, appearance, None
+        if old and is_moving and (new := self._drawn()):  # repaint only the rows that changed
+            changed = [y for y, row in enumerate(new.runs) if row != old.runs[y]]
+            if changed:
+                self.refresh(Region(0, changed[0], size.width, changed[-1] - changed[0] + 1))
+        else:
             self.refresh()
 
     def _drawn(self) -> Plot | None:
@@ -69,11 +91,17 @@ class PlotView(Widget):
             picture_cache.SETTLE_SECONDS, loop.run_in_executor, None, keep
         )
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The size and style are slow to look up, so that is done here, and not for each row."""
+        drawn, (width, height) = self._drawn(), self.size
+        rows = drawn.runs if drawn else [[]] * (height // 2) + [[(_WAITING.center(width), "dim")]]
+        base = self.rich_style
+        self._strips = [_strip(tuple(row), width, base) for row in rows]
+        self._strips += [Strip.blank(width, base)] * (height - len(rows))
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        drawn, width, base = self._drawn(), self.size.width, self.rich_style
-        if drawn is None or y >= len(drawn.runs):
-            return Strip.blank(width, base)
-        return Strip(Segment.apply_style(drawn.row(y), base)).adjust_cell_length(width, base)
+        return self._strips[y] if y < len(self._strips) else Strip.blank(0)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         drawn, offset = self._drawn(), event.get_content_offset(self)
