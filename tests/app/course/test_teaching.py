@@ -332,7 +332,7 @@ async def test_an_explanation_is_checked_and_own_words_are_only_kept(at):
     true = ["The gradient points uphill", "We want the loss to fall"]
     for ticked, reply in (
         ([*true, "The loss is negative"], "It never is"),
-        ([*true, "The rate is small"], "beside the point"),
+        ([*true, "The rate is small"], "Beside the point"),
         (true[:1], "needs 1 more piece"),
     ):
         assert reply in words((await enter(session, **{CHOICE: "\n".join(ticked)})).feedback)

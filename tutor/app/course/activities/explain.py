@@ -66,7 +66,7 @@ class PiecesActivity(_Explaining):
 
     def _reply(self, ticked: list[str]) -> Prose:
         """One thing at a time: a false piece first, then one that is no help, then a gap."""
-        for standing, lead in (("false", "Not true"), ("beside", "True, but beside the point")):
+        for standing, lead in (("false", "Not true"), ("beside", "Beside the point")):
             for number, (text, piece) in enumerate(self.pieces.items(), 1):
                 if text in ticked and piece.standing == standing:
                     return Prose(piece.reply, self._tone(piece), f"{lead} ({number})")

@@ -146,10 +146,11 @@ class NumbersActivity(Activity[Numbers]):
             )
             return [] if self.step.after else [Note(right, "good", "Right")]
         said: dict[tuple[Verdict, str], list[str]] = {}  # fields with one message share a line
-        for name, (_, mark) in self._cells.items():
-            if mark.verdict == "wrong":
-                said.setdefault((mark.verdict, mark.message), []).append(label(name))
-        for ask in self.step.asks:
+        for name, (text, mark) in self._cells.items():
+            if mark.verdict == "wrong" and not self._asked_cell:
+                said.setdefault((mark.verdict, mark.message), []).append(f"{label(name)} = {text}")
+        # While the cause is being tracked down, the replies so far say all that there is to say.
+        for ask in () if self._cells and self._asked_cell else self.step.asks:
             if ask.value in known and (message := self._message(ask, known[ask.value][1])):
                 said.setdefault((known[ask.value][1].verdict, message), []).append(
                     self.heading(ask)
@@ -171,7 +172,12 @@ class NumbersActivity(Activity[Numbers]):
 
     def _next_move(self, known: Entered) -> list[Block]:
         if self._asked_cell:
-            return [Note(f"What did you get for {label(self._asked_cell)}?", "hint", "Let's look")]
+            so_far = [
+                f"{label(name)} = {text} is {'right' if mark.verdict == 'right' else 'off'}."
+                for name, (text, mark) in self._cells.items()
+            ]
+            question = f"What did you get for {label(self._asked_cell)}?"
+            return [Note(" ".join([*so_far, question]), "hint", "Let's look")]
         answers = self.events("answer")
         emptied = [
             self.heading(ask)

@@ -28,26 +28,28 @@ class SummaryActivity(Activity[Summary]):
         course, standings, missed = self.context.course, self._standings(), self._missed_in_review()
         solid = [id for id, standing in standings.items() if standing.solid and id not in missed]
         shaky = [id for id in standings if id not in solid]
+        shaky.sort(key=lambda id: not standings[id].done and id not in missed)  # untried ones last
         if len(solid) == len(standings):
             page.blocks.append(Note("Every lesson.", "good", "Solid"))
         elif solid:
             titles = "; ".join(course.lesson(id).title for id in solid)
             page.blocks.append(Note(f"{titles}.", "good", "Solid"))
         for id in shaky[:MOST_LISTED]:
-            reason = self._reason(standings[id], id in missed)
-            page.entries.append(Entry(f"Revisit **{course.lesson(id).title}**: {reason}", id))
+            advice = self._advice(course.lesson(id).title, standings[id], id in missed)
+            page.entries.append(Entry(advice, id))
         if len(shaky) > MOST_LISTED:
-            later = f"Start with these. {len(shaky) - MOST_LISTED} later lessons need it too."
+            later = f"Start with these. {len(shaky) - MOST_LISTED} more lessons need it too."
             page.feedback = [Note(later, "quiet")]
         page.entries.append(Entry(GO_ON, GO_ON))
         page.closed, page.enter = False, "go"
+        page.commands = [each for each in page.commands if each.name != "hint"]
 
-    def _reason(self, standing: progress.Standing, missed_in_review: bool) -> str:
+    def _advice(self, title: str, standing: progress.Standing, missed_in_review: bool) -> str:
+        if missed_in_review and (standing.solid or not standing.done):
+            return f"Revisit **{title}** (missed in this review)"
         if not standing.done:
-            return "not taken yet"
-        if missed_in_review and standing.solid:
-            return "missed in this review"
-        return f"{standing.unaided} of {standing.asked} unaided"
+            return f"Take **{title}** (not begun)"
+        return f"Revisit **{title}** ({standing.unaided} of {standing.asked} unaided)"
 
     async def answer(self, answers: Answers) -> bool:
         if not self.done:
