@@ -1,44 +1,133 @@
 import json
+import shlex
 
 import pytest
 
 from tests.commands import tutor
 
 TWO = ("check", "--x", "1,2", "--y", "2,3")
-GOOGLE = (
-    "--x",
-    "3.5,3.69,3.44,3.43,4.34,4.42,2.37",
-    "--y",
-    "18,15,18,16,15,14,24",
-    "--rate",
-    "0.01",
-)
-NG = ("--x", "1,2", "--y", "300,500", "--rate", "0.01", "--objective", "half-mse")
-STATQUEST = (
-    "--x",
-    "0.5 2.3 2.9",
-    "--y",
-    "1,4; 1,9; 3,2",
-    "--w",
-    "0.5",
-    "--rate",
-    "0.01",
-    "--objective",
-    "sse",
-)
+STEP = "--x 1,2 --y 2,3 --rate 0.1"
+TWO_FEATURES = "--x 1,2,0 --x 3,1,1 --y 2,3,1"
+
+
+def check(command, given=""):
+    return tutor("check", *shlex.split(command), given=given)
+
+
+def marks(command):
+    return json.loads(check(f"{command} --json").out)
+
+
+def verdicts(command):
+    return " ".join(mark["verdict"] for mark in marks(command).values())
 
 
 @pytest.mark.parametrize(
-    ("problem", "answers"),
+    "command",
     [
-        (GOOGLE, "loss=303.71 dw=-119.7 db=-34.3 new_w=1.20 new_b=0.34 new_loss=170.84"),
-        (NG, "dw=-650 db=-400 new_w=6.5 new_b=4 new_loss=79,274.8125"),
-        (STATQUEST, "dw=-14.75 db=-7.3 new_m=0.6475 new_b=0.073"),
+        # Google's Machine Learning Crash Course
+        "--x 3.5,3.69,3.44,3.43,4.34,4.42,2.37 --y 18,15,18,16,15,14,24 --rate 0.01 --steps 5"
+        " loss@1=303.71 'gradient@1=(-119.7, -34.3)' w@1=1.20 b@1=0.34 new_loss@1=170.84"
+        " w@2=2.05 b@2=0.59 new_loss@2=103.17 w@3=2.66 b@3=0.78 new_loss@3=68.70"
+        " w@4=3.09 b@4=0.91 new_loss@4=51.13 w=3.40 b=1.01 new_loss=42.17",
+        # Andrew Ng's Machine Learning Specialization
+        "--x 1,2 --y 300,500 --objective half-mse --alpha 0.01 --steps 10000 dJ/dw@1=-650"
+        " dJ/db@1=-400 w@1=6.5 b@1=4 new_J@1=79,274.8125 w=199.9929 b=100.0116",
+        # StatQuest's illustrated guide
+        "--x '0.5 2.3 2.9' --y '1,4; 1,9; 3,2' --objective sse --w 0,5 --lr 0.01"
+        " dslope=-14.75 dintercept=-7.3 new_m=0.6475 intercept=0.073",
+        "--x 5,6,8,10,12 --y 16,19,23,28,36 slope=2.73 intercept=2 correlation=0.991",
     ],
 )
-def test_published_examples_are_right(problem, answers):
-    status, out, _ = tutor("check", *problem, *answers.split())
-    assert (status, out.count("right.")) == (0, len(answers.split())), out
+def test_a_published_example_is_right_in_one_call(command):
+    status, out, _ = check(command)
+    assert status == 0, out
+
+
+def test_a_book_that_rounds_its_residuals_is_close():
+    command = "--x 0.5,2.3,2.9 --y 1.4,1.9,3.2 --objective sse --w 0.64 SSE=3.1"
+    assert verdicts(command) == "close"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{TWO_FEATURES} --w 1,1 --rate 0.3 'dw=(4/3, 4)' db=4/3 'w=[0.6 -0.2]' new_b=-0.4",
+        f"{TWO_FEATURES} beta0=1 beta1=1 beta2=0 'best_yhat(3,1)=4'",
+        f"{STEP} --method sgd --steps 3 w@1=0.4 w@2=1.12 b@2=0.76 r1@3=0.12 w=1.144",
+        f"{STEP} '(b,w)=(0.5,0.8)' dw=-8,db=-5 'r=(2,3)' 'new_yhat(5)=4.5'",
+        "--x 1,2 --y 2,3 --method coordinate w=1.6 b=0.1",
+        "--x 1,2 --y 2,3 --objective half-mse MSE=6.5 J=3.25 SSE=13",
+        "--data five-points xbar=2 ȳ=3.6 Sxx=10 Sxy=11 R2=0.917 best_loss=0.22 stable_rate=0.149",
+    ],
+)
+def test_a_whole_exercise_is_right(command):
+    status, out, _ = check(command)
+    assert status == 0, out
+
+
+def test_json_is_keyed_by_the_names_as_typed_and_speaks_their_letters():
+    found = marks("--x 1,2 --y 2,3 --alpha 0.1 dJ/dθ₁=8 theta1=-0.8")
+    assert list(found) == ["dJ/dθ₁", "theta1"]
+    assert "∂J/∂θ₁" in found["theta1"]["message"]
+
+
+def test_a_vector_has_the_verdict_of_its_worst_entry():
+    mark = marks(f"{TWO_FEATURES} --w 1,1 'dw=(4/3, -4)'")["dw"]
+    assert (mark["verdict"], mark["expected"]) == ("wrong", pytest.approx([4 / 3, 4]))
+    assert [entry["verdict"] for entry in mark["entries"].values()] == ["right", "wrong"]
+
+
+def test_an_error_is_carried_from_one_update_to_the_next():
+    assert (
+        verdicts(f"{STEP} --steps 2 w@1=0.9 b@1=0.5 dw=-2 w=1.1") == "wrong right follows follows"
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict", "link"),
+    [
+        ("'dw=-2/n sum((y-wx-b)x)'", "right", None),
+        ("'dw=d/dw (y - wx - b)^2 = 2(y - wx - b) * d/dw (y - wx - b) = -2x r'", "right", None),
+        ("'d/dw (y - wx - b)^2 = 2r * x = 2xr'", "wrong", 2),
+        ("'dw=5 = 7 = -2 r x'", "wrong", 1),
+        ("'dw=dL/dw'", "close", None),
+        ("'dw2=-2 mean((y - w1 x1 - w2 x2 - b) x2)'", "right", None),
+        ("'theta1=Sxy/Sxx'", "right", None),
+        ("'dL/dw=0; sum(r x) = 0; w = sum(x(y-b))/sum(x^2)'", "right", None),
+        ("'normal_b=sum(r) = 0; w sum(x) + b = sum(y)'", "wrong", 4),
+        ("--no-bias 'w=sum(xy)/sum(x^2)'", "right", None),
+        ("'new_w=w - eta dL/dw'", "right", None),
+        (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 6) = -8'", "right", None),
+        (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 6) = -7'", "wrong", 3),
+        (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 3) = -5'", "wrong", 2),
+        (f"{STEP} 'dw=-sum(r x) = -8'", "wrong", 1),
+        (f"{STEP} 'dw=5 = 7 = -8'", "wrong", 1),
+        (f"{STEP} 'dw=-8 = 3 = -8'", "wrong", 2),
+        (f"{STEP} 'dw=-2 r x'", "wrong", None),
+        (f"{STEP} --example 2 'dw=-2 r x = -12'", "right", None),
+        (f"{STEP} 'new_w=w - 0.1*(-8)'", "unreadable", None),
+    ],
+)
+def test_every_link_of_a_chain_is_checked(command, verdict, link):
+    (mark,) = marks(command).values()
+    assert (mark["verdict"], mark.get("link")) == (verdict, link)
+
+
+def test_another_books_formula_is_told_its_option():
+    assert "--objective half-mse" in check("'dtheta0=1/m sum(h(x) - y)'").out
+
+
+def test_what_was_read_is_shown_with_the_readers_notes(tmp_path):
+    file = tmp_path / "table.csv"
+    file.write_text("a,c,y\n1,3,2\n2,1,3\n5,,4\n0,1,1\n", encoding="utf-8")
+    command = f"--data '{file}' --x a --x c --y y --w 1,1 dw2=4"
+    status, out, _ = check(command)
+    assert status == 0
+    assert "a = 1, 2, 0; c = 3, 1, 1; y = 2, 3, 1; w₁ = 1, w₂ = 1" in out
+    notes = json.loads(tutor("fit", file, "--y", "y", "--method", "exact", "--json").out)["notes"]
+    assert notes[0] in out
+    assert notes[0] in check(f"{command} --json").err
 
 
 def test_json_gives_verdicts_and_explanations():
@@ -72,11 +161,43 @@ def test_a_batch_takes_any_line_end_and_letter_case(line_end):
     assert [json.loads(each)["dw"]["verdict"] for each in out.splitlines()] == ["right"] * 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_batch_takes_rows_steps_and_formulas_as_powershell_saves_them(tmp_path, encoding):
+    answers = {"w@1": [0.6, -0.2], "θ₀@1": "-0.4", "db": "-2 mean(r)"}
+    line = {"x": [[1, 3], [2, 1], [0, 1]], "y": [2, 3, 1], "w": [1, 1], "rate": 0.3, "steps": 2}
+    file = tmp_path / "problems.jsonl"
+    text = json.dumps(line | {"answers": answers}, ensure_ascii=False) + "\r\n"
+    file.write_bytes((text * 2).encode(encoding))
+    for found in (lines := tutor("check", "--batch", file).out.splitlines()):
+        assert {n: m["verdict"] for n, m in json.loads(found).items()} == dict.fromkeys(
+            answers, "right"
+        )
+    assert len(lines) == 2
+
+
 def test_it_asks_one_by_one():
     status, out, _ = tutor(*TWO, given="6.5\n\n?\n1,234\n8\n")
     assert status == 1
     for part in ("loss: right", "in proportion to its x", "1234 or 1.234", "minus sign"):
         assert part in out
+
+
+def test_answers_that_are_skipped_do_not_count_against_the_rest():
+    assert check(STEP, given="\n\n-8\n").status == 0
+    assert check(STEP, given="\n\n").status == 1
+
+
+def test_when_nobody_can_be_asked_it_says_which_cell_to_add():
+    mark = marks(f"{TWO_FEATURES} --w 1,1 dw2=4.67")["dw2"]
+    assert f"{mark['ask']}=…" in check(f"{TWO_FEATURES} --w 1,1 dw2=4.67").out
+
+
+def test_show_works_the_named_quantities_in_their_letters():
+    out = check("--x 1,2 --y 2,3 --alpha 0.1 --steps 2 --show theta1").out
+    assert "new θ₁ = θ₁ − α·∂L/∂θ₁" in out
+    assert "0.8 − 0.1·(−2.5) = 1.05" in out
+    assert marks(f"{STEP} --show")["correlation"]["expected"] == pytest.approx(1)
+    assert "= −2·r·x" in check("dw=2rx --show").out
 
 
 def test_an_example_means_sgd():
@@ -91,10 +212,24 @@ def test_show_prints_the_working():
     ("arguments", "said"),
     [
         (("check", "dw=1"), "--x"),
-        ((*TWO, "slope=1"), "The names are"),
+        ((*TWO, "steepness=1"), "The names are"),
+        ((*TWO, "--method", "batch", "--example", "2", "dw=1"), "--example is for sgd"),
+        ((*TWO, "--method", "coordinate", "--rate", "1", "w=1"), "no learning rate"),
+        ((*TWO, "--steps", "2", "dw=1"), "--rate"),
+        ((*TWO, "--rate", "1", "--alpha", "2", "dw=1"), "given twice"),
+        ((*TWO, "--y", "3,4", "dw=1"), "given twice"),
+        ((*TWO, "--rate", "1", "--steps", "2", "dw@3=1"), "--steps gives 2"),
+        ((*TWO, "--rate", "1", "dw@0=1"), "count from 1"),
+        ((*TWO, "--rate", "1", "--steps", "1000000", "w=1"), "100,000"),
+        ((*TWO, "best_w@2=1"), "takes no @"),
+        ((*TWO, "slope=1", "best_w=1"), "answered twice"),
+        ((*TWO, "theta=(1,1)"), "Books differ"),
+        ((*TWO, "--x", "3,1", "dw=1"), "2 entries"),
+        ((*TWO, "--x", "3,1", "--w", "1,2,3", "db=1"), "3 starting weights"),
+        (("check", "--x", "1,2;3,4", "--y", "2,3", "dw=1"), "rows of features"),
+        (("check", "--w", "1", "dw=-2rx"), "needs examples"),
         ((*TWO, "new_w=1"), "--rate"),
         ((*TWO, "dw", "=", "1"), "NAME=VALUE"),
-        ((*TWO, "--method", "sgd", "dw=1"), "--example"),
         ((*TWO, "--method", "sgd", "--example", "3", "dw=1"), "no example 3"),
         ((*TWO, "--no-bias", "db=1"), "no bias"),
         ((*TWO, "--rate", "nan", "dw=1"), "--rate"),

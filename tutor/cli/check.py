@@ -1,34 +1,53 @@
-import sys
-from typing import Any, BinaryIO
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.cli.values import OBJECTIVE, Number, Numbers
+from tutor.cli.values import OBJECTIVE, Number, source
+from tutor.protocol.answers import read_list
 from tutor.protocol.errors import UserError
+
+if TYPE_CHECKING:
+    from tutor.app.course.homework_problem import Homework
+
+# Other books' names for the options.
+_SPELLINGS = {
+    "w": ("m", "slope", "theta1", "beta1"),
+    "b": ("c", "intercept", "theta0", "beta0"),
+    "rate": ("lr", "alpha"),
+}
+# Each is collected as a list, so that a second use is refused and not dropped.
+_option = partial(click.option, multiple=True)
+
+
+def _other_spellings(command: Callable[..., int]) -> Callable[..., int]:
+    kinds = {"w": None, "b": Number(), "rate": Number(0)}
+    for name, spellings in _SPELLINGS.items():
+        for spelling in spellings:
+            command = _option(f"--{spelling}", type=kinds[name], hidden=True)(command)
+    return command
 
 
 @click.command("check", context_settings={"ignore_unknown_options": True})
-@click.argument("answers", metavar="[NAME=VALUE]...", nargs=-1)
-@click.option("--x", help="The inputs, such as 1,2,3; or with --data, their column.")
-@click.option("--y", help="The targets; or with --data, their column.")
-@click.option(
-    "--data", metavar="DATA", help="A built-in data set or a file, in place of --x and --y."
-)
-@click.option("--w", "--m", "w", type=Number(), help="The starting weight.  [default: 0]")
-@click.option("--b", type=Number(), help="The starting bias.  [default: 0]")
-@click.option("--rate", type=Number(0), help="The learning rate.")
-@click.option("--objective", type=OBJECTIVE, help="[default: mse]")
-@click.option(
+@click.argument("arguments", metavar="[NAME=VALUE]...", nargs=-1)
+@_option("--x", help="One feature, such as 1,2,3; or with --data, its column. Repeat it for more.")
+@_option("--y", help="The targets; or with --data, their column.")
+@_option("--data", metavar="DATA", help="A built-in data set or a file.")
+@_option("--w", metavar="NUMBERS", help="The starting weights. Also --m, --theta1.  [default: 0]")
+@_option("--b", type=Number(), help="The starting bias. Also --theta0.  [default: 0]")
+@_option("--rate", type=Number(0), help="The learning rate. Also --alpha, --lr.")
+@_option("--steps", type=click.IntRange(1), metavar="N", help="How many updates.  [default: 1]")
+@_option("--objective", type=OBJECTIVE, help="[default: mse]")
+@_option(
     "--method",
     type=click.Choice(("batch", "sgd", "coordinate"), case_sensitive=False),
     help="[default: batch]",
 )
-@click.option(
-    "--example", type=click.IntRange(1), metavar="I", help="The example of an SGD step, from 1."
-)
+@_option("--example", type=click.IntRange(1), metavar="I", help="The first example of SGD, from 1.")
 @click.option("--no-bias", is_flag=True, help="The line goes through the origin.")
-@click.option("--show", "solution", is_flag=True, help="Print the worked solution.")
+@click.option("--show", is_flag=True, help="Print the worked solution, of the names given or all.")
 @click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, keyed by answer name."
 )
@@ -38,55 +57,112 @@ from tutor.protocol.errors import UserError
     metavar="FILE",
     help="Mark one JSON problem on each line; - is standard input.",
 )
+@_other_spellings
 @common
 def command(
-    answers: tuple[str, ...], solution: bool, as_json: bool, batch: BinaryIO | None, **given: Any
+    arguments: tuple[str, ...], show: bool, as_json: bool, batch: BinaryIO | None, **options: Any
 ) -> int:
     """Mark work done by hand on any problem, and explain what went wrong.
 
-    The names are loss, rmse, dw, db, new_w, new_b, new_loss, best_w and best_b.
-    With no answers, they are asked for one by one.
-    """
-    given = {
-        name: value for name, value in given.items() if value is not None and value is not False
-    }
-    for option in (answer for answer in answers if answer.startswith("--")):
-        raise UserError(f"There is no option {option}. `tutor check --help` lists them.")
-    if batch and (given or answers):
-        raise UserError("With --batch, each line holds its own problem and answers.")
-    if as_json and not (answers or batch or solution):
-        raise UserError("--json needs answers to mark, such as dw=-8.")
-    if not batch and "data" not in given and not given.keys() >= {"x", "y"}:
-        raise UserError("Give the examples, as in --x 1,2 --y 2,3, or with --data.")
-    from tutor.app.course.loader import Course
-    from tutor.cli.output import show
-    from tutor.tools.check import dialogue
-    from tutor.tools.check.exercise import Homework, as_json_line, mark_line, named_answers
+    Alone, it asks for the problem. With no answers, it asks for those.
 
+    \b
+      tutor check --x 1,2 --y 2,3 --rate 0.1 dw=-8 db=-5 new_w=0.8
+      tutor check --x 1,2 --y 2,3 --alpha 0.1 --steps 2 theta1@1=0.8 theta1=1.05
+      tutor check --x 5,6,8 --y 16,19,23 slope=2.29 intercept=4.86 r=0.994
+      tutor check 'dw=d/dw (y-wx-b)^2 = 2r * d/dw r = -2rx'
+
+    The usual names are loss, dw, db, new_w, new_b, new_loss, best_w and best_b.
+    """
+    options = {name: value for name, value in options.items() if value}
+    unknown = [argument for argument in arguments if argument.startswith("--")]
+    if unknown:
+        raise UserError(f"There is no option {unknown[0]}. `tutor check --help` lists them.")
     if batch:
-        for line in filter(bytes.strip, (line for read in batch for line in read.splitlines())):
-            print(mark_line(line), flush=True)
+        if options or arguments or show:
+            raise UserError("With --batch, each line holds its own problem and answers.")
+        from tutor.tools.check.batch import mark_lines
+
+        for line in mark_lines(batch):
+            print(line, flush=True)
         return 0
-    x, y, data = given.pop("x", ""), given.pop("y", ""), None
-    if "data" in given:
-        data = Course(chosen().course).source(given.pop("data"), (x,) * bool(x), y)
-    else:
-        listed = {param.name: param for param in command.params}
-        given |= {name: Numbers()(text, listed[name]) for name, text in (("x", x), ("y", y))}
-    homework = Homework(**given)
-    problem = homework.problem(data)
-    if answers:
-        marks = homework.mark(problem, named_answers(answers))
-    else:
-        marks = {} if solution else dialogue.ask(homework, problem, show)
-    if as_json:
-        print(as_json_line(marks) if answers else dialogue.solution_json(homework, problem))
-    elif answers or solution:
-        show(
-            dialogue.told(marks)
-            + (dialogue.solution(homework, problem, list(marks)) if solution else []),
-            spaced=False,
-        )
-    if not (marks or solution):
-        print("No answer was given.", file=sys.stderr)
-    return int(not (marks or solution) or any(mark.verdict != "right" for mark in marks.values()))
+    if as_json and not (arguments or show):
+        raise UserError("--json needs answers to mark, such as dw=-8.")
+    if not (options or arguments or show):
+        return _ask_for_everything()
+    return _check(options, arguments, show, as_json)
+
+
+def _ask_for_everything() -> int:
+    from tutor.cli.launch import launching
+
+    with launching() as front:
+        from tutor.app.course.homework import HomeworkSession
+
+        session = HomeworkSession(front.context, has_menu=False)
+        front.run(session)
+    return 0 if session.all_right else 1
+
+
+def _check(options: dict[str, Any], arguments: tuple[str, ...], show: bool, as_json: bool) -> int:
+    from tutor.app.course.loader import Course
+    from tutor.app.render.appearance import Appearance
+    from tutor.cli import output
+    from tutor.tools.check.answers import named_texts
+    from tutor.tools.check.call import Call
+
+    only_names = show and not any("=" in argument for argument in arguments)
+    given = [] if only_names else [pair for each in arguments for pair in named_texts(each)]
+    homework = _homework(options, [*arguments] if only_names else [name for name, _ in given])
+    appearance = Appearance.of(output.settings())
+    print_blocks = partial(output.show, spaced=False)
+    call = Call(homework, Course(chosen().course), appearance, print_blocks, as_json)
+    if only_names:
+        call.solve(arguments)
+        return 0
+    all_right = call.mark(given, show) if given else call.ask()
+    return 0 if all_right else 1
+
+
+def _homework(options: dict[str, Any], typed_names: list[str]) -> "Homework":
+    from tutor.app.course.homework_problem import Homework
+    from tutor.engine import preparation
+    from tutor.protocol.problem import Problem
+    from tutor.tools.check.names import notation_of
+
+    def one(name: str) -> Any:
+        spellings = (name, *_SPELLINGS.get(name, ()))
+        values = {value for spelling in spellings for value in options.get(spelling, ())}
+        if len(values) > 1:
+            raise UserError(f"--{name} is given twice, with different values.")
+        return values.pop() if values else None
+
+    data, rows, features = None, 0, 1
+    if options.keys() & {"data", "x", "y"}:
+        data = source(one("data"), options.get("x", ()), one("y"))
+        prepared = preparation.data_for(Problem(data))
+        rows, features = prepared.train.count, prepared.width
+    return Homework(
+        data=data,
+        rows=rows,
+        features=features,
+        w=_weights(one("w"), features),
+        b=one("b"),
+        rate=one("rate"),
+        steps=one("steps"),
+        objective=one("objective") or "mse",
+        method=one("method"),
+        example=one("example"),
+        no_bias="no_bias" in options,
+        notation=notation_of([*typed_names, *options]),
+    )
+
+
+def _weights(text: str | None, features: int) -> tuple[float, ...]:
+    """With one feature there is one weight, so a comma in it is a decimal comma."""
+    if text is None:
+        return ()
+    try:
+        return (Number().convert(text, None, None),) if features == 1 else read_list(text)
+    except (UserError, click.BadParameter) as error:
+        raise UserError(f"Invalid value for '--w': {error}") from None

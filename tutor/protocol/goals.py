@@ -1,6 +1,6 @@
-"""What can be derived, and how: the one place where the formulas are written out as text.
+"""What can be derived, and the lines that lead there.
 
-The same texts are shown as hints and solutions, and are read by the marker as the right lines.
+The same lines are shown as hints and solutions, and are read by the marker as the right ones.
 """
 
 import re
@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from tutor.protocol.problem import ObjectiveName
+from tutor.protocol.expansion import rule
+from tutor.protocol.formulas import Shape
+from tutor.protocol.problem import Method, ObjectiveName
 
 # What a derivation needs next. It follows from how the last line looks, and picks the hint.
 Task = Literal[
@@ -26,33 +28,14 @@ _EQUATIONS = {
     "best-w": ("w", "the best w"),
     "best-b": ("b", "the best b"),
 }
-# The statistics that have a name in formulas, and the quantities that are just a formula.
-STATISTICS = {
-    "x\u0304": "mean(x)",
-    "y\u0304": "mean(y)",
-    "Sxx": "Σ(x − x\u0304)²",
-    "Sxy": "Σ((x − x\u0304)·(y − y\u0304))",
-    "Syy": "Σ(y − y\u0304)²",
-}
-_PLAIN = {
-    "mean_x": STATISTICS["x\u0304"],
-    "mean_y": STATISTICS["y\u0304"],
-    "sxx": STATISTICS["Sxx"],
-    "sxy": STATISTICS["Sxy"],
-    "syy": STATISTICS["Syy"],
-    "correlation": "Sxy/√(Sxx·Syy)",
-    "r_squared": "Sxy²/(Sxx·Syy)",
-    "rmse": "√((1/n)·Σr²)",
-    "mae": "(1/n)·Σabs(r)",
-    "mean_r": "(1/n)·Σr",
-    "sum_r": "Σr",
-    "sum_rx": "Σ(r·x)",
-    "sum_sq": "Σr²",
-    "sum_x": "Σx",
-    "sum_y": "Σy",
-    "sum_xx": "Σx²",
-    "sum_xy": "Σxy",
-}
+# The quantities that have a name of their own in formulas.
+STATISTICS = {"x\u0304": "mean_x", "y\u0304": "mean_y", "Sxx": "sxx", "Sxy": "sxy", "Syy": "syy"}
+# Those that can be typed as a formula, but have no derivation: for any features, and for one.
+_OF_RESIDUALS = ("rmse", "mae", "mean_r", "sum_r", "sum_sq")
+_OF_ONE_FEATURE = (
+    *STATISTICS.values(),
+    *("correlation", "r_squared", "sum_rx", "sum_x", "sum_y", "sum_xx", "sum_xy"),
+)
 _OF_PARAMETER = re.compile(r"(d|new_)(w\d*|b)")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -77,9 +60,9 @@ class Goal(Struct, frozen=True, omit_defaults=True):
 
     @property
     def exists(self) -> bool:
-        if self.is_equation or self.name in _PLAIN:
-            return self.features == 1 or self.name in ("rmse", "mae", "sum_sq")
-        return self.name == "loss" or bool(_OF_PARAMETER.fullmatch(self.name))
+        if self.is_equation or self.name in _OF_ONE_FEATURE:
+            return self.features == 1
+        return self.name in ("loss", *_OF_RESIDUALS) or bool(_OF_PARAMETER.fullmatch(self.name))
 
     @property
     def is_equation(self) -> bool:
@@ -134,9 +117,7 @@ class Goal(Struct, frozen=True, omit_defaults=True):
         """The question itself, as a line: what the first line typed is checked against."""
         if self.is_equation:
             return f"{self.partial} = 0"
-        if self.is_update:
-            return f"{self.parameter} − η·{self.partial}"
-        return _PLAIN.get(self.name) or self.title
+        return self.title if self.is_derivative or self.name == "loss" else self.formula(self.name)
 
     @property
     def answer(self) -> str:
@@ -146,43 +127,27 @@ class Goal(Struct, frozen=True, omit_defaults=True):
         if self.is_derivative:
             return self.slope()
         if self.is_update:
-            return f"{self.parameter} − η·({self.slope()})"
-        return _PLAIN.get(self.name) or self.loss()
+            return self.start.replace(self.partial, f"({self.slope()})")
+        return self.loss() if self.name == "loss" else self.start
 
-    def weighted_inputs(self) -> list[str]:
-        """The terms of a prediction, but for the bias."""
-        if self.features == 1:
-            return ["w·x"]
-        return [f"w{j}·x{j}".translate(_LOWERED) for j in range(1, self.features + 1)]
+    def formula(self, quantity: str) -> str:
+        """The formula that hints and worked examples show for it."""
+        method: Method = "sgd" if self.one_example else "batch"
+        shape = Shape(2, self.features, self.bias, self.objective, method, example=0)
+        return rule(quantity, shape).replace("−1·", "−")
 
     def prediction(self) -> str:
-        return " + ".join([*self.weighted_inputs(), *(["b"] if self.bias else [])])
-
-    def _residual(self) -> str:
-        return f"(y − {self.prediction().replace('+', '−')})"
-
-    def _before_terms(self) -> str:
-        """What stands before the squared residual in the loss."""
-        if self.averaged:
-            return "(1/(2·n))·Σ" if self.halved else "(1/n)·Σ"
-        return ("(1/2)·" if self.halved else "") + ("" if self.one_example else "Σ")
+        return self.formula("yhat")
 
     def loss(self) -> str:
-        return f"{self._before_terms()}r²"
-
-    def _input(self) -> str:
-        return "x" + self.parameter[1:].translate(_LOWERED)
+        return self.formula("example_loss")
 
     def slope(self) -> str:
         """The derivative of the loss with respect to the parameter."""
-        term = "r" if self.parameter == "b" else f"r·{self._input()}"
-        if self.averaged:
-            factor = "−(1/n)·" if self.halved else "−(2/n)·"
-        else:
-            factor = "−" if self.halved else "−2·"
-        if self.one_example:
-            return factor + term
-        return f"{factor}Σr" if term == "r" else f"{factor}Σ({term})"
+        return self.formula(f"d{self.parameter}")
+
+    def _residual(self) -> str:
+        return f"(y − {self.prediction().replace('+', '−')})"
 
     def worked(self) -> list[WorkedStep]:
         if self.is_equation:
@@ -193,9 +158,9 @@ class Goal(Struct, frozen=True, omit_defaults=True):
 
     def _differentiated(self) -> list[WorkedStep]:
         name = self.parameter.translate(_LOWERED)
-        d, r, before = f"∂/∂{name}", self._residual(), self._before_terms()
+        d, r, before = f"∂/∂{name}", self._residual(), self.loss().removesuffix("r²")
         inside = f"{before} " if before.endswith("Σ") else before
-        inner = "1" if name == "b" else self._input()
+        inner = "1" if name == "b" else name.replace("w", "x")
         steps = [
             WorkedStep(
                 "write-out",

@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from tests import broken_lines
 from tutor.engine.derivations.marking import mark_derivation
 from tutor.engine.derivations.rewrites import REWRITES
 from tutor.protocol.answers.formulas import split_lines
@@ -217,3 +220,8 @@ def test_what_cannot_be_judged_is_no_miss(goal, text, said):
     mark = marked(goal, text).overall
     assert mark.verdict == "unreadable"
     assert said in mark.message
+
+
+def test_a_planted_line_is_marked_and_no_other():
+    _, failures, _ = broken_lines.measure(random.Random(1), 120)
+    assert failures == []

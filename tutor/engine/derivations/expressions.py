@@ -109,10 +109,8 @@ class ExpressionMarker:
 
     def next_task(self) -> Task:
         goal, last = self._goal, self._main.last
-        own_names = {
-            name for name in STATISTICS if read_formula(STATISTICS[name]) == self._main.first
-        }
-        if last is self._main.first or names_in(last) & (own_names | {goal.name}):
+        restated = any(STATISTICS.get(name, name) == goal.name for name in names_in(last))
+        if last is self._main.first or restated:
             return "write-out"
         if goal.is_update:  # a rule for the update may keep its ∂L/∂w
             return "nothing"

@@ -49,7 +49,10 @@ def _key(name: str) -> str:
 @cache
 def definitions(goal: Goal) -> dict[str, Node]:
     """The names that stand for a formula."""
-    texts = STATISTICS | {
+    texts = {
+        name: replace(goal, features=1, one_example=False).formula(quantity)
+        for name, quantity in STATISTICS.items()
+    } | {
         "ŷ": goal.prediction(),
         "r": "y − ŷ",
         "L": goal.loss(),
@@ -131,18 +134,18 @@ class Points:
 
 def _derivative(value: Tensor, variable: Tensor) -> Tensor:
     if value.shape[1] <= variable.shape[1]:
-        return _backward(value, variable, torch.ones_like(value))
+        return _backward(value, variable)
     # One backward pass gives only a weighted total of the examples' derivatives. A second
     # pass, with respect to the weights, takes that total apart again.
     weights = torch.ones_like(value, requires_grad=True)
     total = _backward(value, variable, weights)
-    return _backward(total, weights, torch.ones_like(total))
+    return _backward(total, weights)
 
 
-def _backward(value: Tensor, variable: Tensor, weights: Tensor) -> Tensor:
-    if not value.requires_grad:
+def _backward(value: Tensor, variable: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+    # Passing the weights to autograd itself would make it import SymPy, which is slow to load.
+    total = (weights * value).sum()
+    if not total.requires_grad:
         return torch.zeros_like(variable)
-    (slopes,) = torch.autograd.grad(
-        value, variable, weights, create_graph=True, materialize_grads=True
-    )
+    (slopes,) = torch.autograd.grad(total, variable, create_graph=True, materialize_grads=True)
     return slopes

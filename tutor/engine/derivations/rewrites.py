@@ -46,13 +46,13 @@ REWRITES = (
     Rewrite("uphill", "A - η B → A + η B", lambda goal: goal.is_update),
     Rewrite("no-rate", "η → 1"),
     Rewrite("step-only", "A - η B → -η B; A - η B → η B"),
+    Rewrite("sign", "all → -all; -A → A; d/dw A → -d/dw A; d/db A → -d/db A", _slope),
     Rewrite(
         "bracket",
         "r → r + 2b; ŷ → ŷ - 2b; A - b → A + b; A + b → A - b",
         lambda goal: goal.bias,
     ),
     Rewrite("intercept-sign", "A - w B → A + w B", lambda goal: goal.name == "best-b"),
-    Rewrite("sign", "all → -all; -A → A; d/dw A → -d/dw A; d/db A → -d/db A", _slope),
     Rewrite(
         "sign",
         f"{_SIGNS}; all → -all",

@@ -5,6 +5,7 @@ import re
 from tutor.protocol.answers.numbers import read_number
 from tutor.protocol.answers.tokens import MAX_LENGTH, MINUS_SIGNS, Unreadable
 
+LARGEST = 1e100
 _BRACKETED = re.compile(r"[(\[{⟨<](.*)[)\]}⟩>]\s*(?:ᵀ|\^?T|')?", re.DOTALL)
 _PLAIN_NUMBER = rf"[-+{MINUS_SIGNS}]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _SPACED_NUMBERS = re.compile(rf"{_PLAIN_NUMBER}(?:\s+{_PLAIN_NUMBER})+")
@@ -72,21 +73,26 @@ def _is_times(parts: list[str]) -> bool:
 
 
 def read_list(text: str) -> tuple[float, ...]:
-    """A column of data, as `1,2,3`, `1 2 3`, or `0,5; 1,5` with decimal commas."""
+    """A column of data, as `1,2,3`, `[1 2 3]` or, with decimal commas, `1,5; 2,5`."""
     text = re.sub(r"^[\[(]([^()]*)[\])]$", r"\1", text.strip())
     if re.search(r",\s*,|;\s*;", text):
         raise Unreadable("A value is missing between two separators.")
-    if ";" not in text:
-        if re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
-            raise Unreadable("Its commas could be decimal commas. Put ; between the values.")
-        if re.search(r",0\d", text):
-            raise Unreadable("Its commas separate values, so write 2000 and not 2,000.")
-    parts = [part for part in re.split(";" if ";" in text else r"[,\s]+", text) if part.strip()]
-    if ";" in text and all(re.search(r"[^\s,][,\s]+[^\s,]", part) for part in parts):
-        could_be_decimals = all(re.fullmatch(r"\s*\D?\d+,\d+\s*", part) for part in parts)
-        if not could_be_decimals or not (re.search(r";\s", text) or re.search(r"\b0,", text)):
+    if ";" in text:
+        parts = [part.strip() for part in text.split(";") if part.strip()]
+        # In `1,5; 2,5` the spacing shows that the commas are decimal. In `1,2;3,4` nothing does.
+        could_be_rows = all(re.search(r",|\d\s+\d", part) for part in parts)
+        if could_be_rows and re.search(r";\S|[,\d]\s+\d|,[^;]*,", text):
             raise Unreadable(
-                "This could be rows of several features: give each feature a list of its own. "
-                "For decimal commas, put a space after each ; as in 1,2; 3,4."
+                "That could be rows of features, or decimal commas. Give each feature a list of its"
+                " own. For decimals write 1.2,3.4, or “1,2; 3,4” with a space."
             )
-    return tuple(read_number(part).value for part in parts)
+    elif re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
+        raise Unreadable("Its commas could be decimal commas. Put ; between the values.")
+    elif re.search(r",0\d", text):
+        raise Unreadable("Its commas separate values, so write 2000 and not 2,000.")
+    else:
+        parts = [part for part in re.split(r"[,\s]+", text) if part]
+    numbers = tuple(read_number(part).value for part in parts)
+    if not all(abs(number) < LARGEST for number in numbers):
+        raise Unreadable(f"Each number must be within ±{LARGEST:g}.")
+    return numbers

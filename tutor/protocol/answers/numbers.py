@@ -43,9 +43,13 @@ def _word(text: str, at: int) -> Token:
     raise unknown_word(text, at, "Type a number, or arithmetic on numbers.")
 
 
+def number_links(text: str) -> list[Link]:
+    return Parser(text, _word).chain()
+
+
 def is_arithmetic(text: str) -> bool:
     try:
-        links = Parser(text, _word).chain()
+        links = number_links(text)
     except Unreadable:
         return False
     return not any(contains(link.tree, *SUMS) for link in links)
@@ -66,25 +70,28 @@ def read_number(text: str) -> Typed:
         text = value.rjust(len(text))  # so that an error still points at the right place
     if re.search(r";|,\s", text.strip()):
         raise Unreadable("That is several values, and one is wanted here.")
-    links = Parser(text, _word).chain()
+    links = number_links(text)
     for before, after in pairwise(links):
-        if not are_equal(before.tree, after.tree):
-            raise Unreadable(_false_claim(before, after), after.place)
-    return typed_number(links[-1].tree)
+        if claim := false_claim(before, after):
+            raise Unreadable(claim, after.place)
+    return _typed_number(links[-1].tree)
 
 
-def _false_claim(before: Link, after: Link) -> str:
-    sides = [
-        f"{link.text} (which is {show(typed.value, 6)})" if typed.calculated else link.text
-        for link in (before, after)
-        for typed in [typed_number(link.tree)]
-    ]
-    return f"An = says that its two sides are equal, and {sides[0]} is not {sides[1]}."
+def false_claim(before: Link, after: Link) -> str:
+    """What is wrong with an = between these two, if anything is."""
+    if _are_equal(before.tree, after.tree):
+        return ""
+    return f"An = says that its two sides are equal, and {_valued(before)} is not {_valued(after)}."
 
 
-def are_equal(before: Node, after: Node) -> bool:
+def _valued(link: Link) -> str:
+    typed = _typed_number(link.tree)
+    return f"{link.text} (which is {show(typed.value, 6)})" if typed.calculated else link.text
+
+
+def _are_equal(before: Node, after: Node) -> bool:
     """Whether two pieces of arithmetic are equal, give or take the rounding that they show."""
-    first, second = typed_number(before), typed_number(after)
+    first, second = _typed_number(before), _typed_number(after)
     size = max(abs(first.value), abs(second.value))
     allowed = 1e-12 * max(size, 1e-3)
     for tree, typed in ((before, first), (after, second)):
@@ -97,7 +104,7 @@ def are_equal(before: Node, after: Node) -> bool:
     return abs(first.value - second.value) <= allowed
 
 
-def typed_number(node: Node) -> Typed:
+def _typed_number(node: Node) -> Typed:
     if contains(node, *SUMS):
         raise Unreadable("Write the sum out with numbers, such as 2 + 3.")
     try:

@@ -39,7 +39,7 @@ class Parser:
             start = self._next.place
             tree = self._terms()
             if self._next.kind not in ("=", "end"):
-                raise Unreadable("This bracket closes one that was never opened.", self._next.place)
+                raise Unreadable("This closes something that was never opened.", self._next.place)
             links.append(Link(tree, self._text[start : self._next.place].strip(), start))
             self._skip_equals()
         if not links:
@@ -134,6 +134,11 @@ class Parser:
             if self._take().kind != ")":
                 raise Unreadable("This bracket is never closed.", token.place)
             return node
+        if token.kind == "|":
+            node = self._terms()
+            if self._take().kind != "|":
+                raise Unreadable("This | is never closed.", token.place)
+            return Node("abs", (node,))
         if token.kind == "d":
             return self._derivative(token)
         if _is_sum(token):

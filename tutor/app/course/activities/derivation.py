@@ -11,6 +11,7 @@ from tutor.protocol.problem import Mark
 from tutor.protocol.requests.derivations import MarkDerivation, MarkedDerivation
 
 LINE = "line"
+INDENT = "\xa0\xa0"  # indented notes are set with no gap between them
 MarkedLine = tuple[str, Mark]
 
 
@@ -54,7 +55,7 @@ class DerivationActivity(Activity[Derivation]):
 
     def fill(self, page: Page) -> None:
         sound, broken = self._sound_and_broken()
-        page.blocks += [Note(f"  {line}") for line in self._given]
+        page.blocks += [Note(f"{INDENT}{INDENT}{line}") for line in self._given]
         page.blocks += [_shown(line) for line in (*sound, *broken)]
         if self.done:
             page.feedback = [Note(self._result(), "good", "Derived")]
@@ -143,5 +144,9 @@ class DerivationActivity(Activity[Derivation]):
 def _shown(line: MarkedLine) -> Block:
     text, mark = line
     if mark.verdict == "wrong":
-        return Note(f"✗ {text}", "bad")
-    return Note(f"✓ {text}", "good") if mark.verdict == "right" else Note(f"↳ {text}", "near")
+        return Note(f"{INDENT}✗ {text}", "bad")
+    return (
+        Note(f"{INDENT}✓ {text}", "good")
+        if mark.verdict == "right"
+        else Note(f"{INDENT}→ {text}", "near")
+    )

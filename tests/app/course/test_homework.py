@@ -1,0 +1,82 @@
+import io
+from dataclasses import replace
+
+import pytest
+
+from tests.learner import shown, words
+from tutor.app.course.homework import HomeworkSession
+from tutor.app.course.navigator import Navigator
+from tutor.app.course.page import CHOICE
+from tutor.app.plain import Plain
+from tutor.app.render.appearance import Appearance
+
+
+async def entered(session, **answers):
+    page = await shown(session)
+    await session.enter({field.name: field.value for field in page.fields} | answers)
+    return await shown(session)
+
+
+async def chosen(session, *values):
+    for value in values:
+        page = await entered(session, **{CHOICE: value})
+    return page
+
+
+async def test_a_problem_is_asked_for_and_marked_in_the_letters_of_its_book(context):
+    session = HomeworkSession(context)
+    await chosen(session, "batch")
+    page = await entered(session, x="1, 2", y="2, 3", rate="0.1", steps="2", letters="θ₁, θ₀")
+    assert "∂J/∂θ₁ (update 2)" in [field.label for field in page.fields]
+    page = await entered(session, **{"dw@1": "8", "new_w@1": "-0.8"})
+    assert "minus sign" in words(page.feedback)
+    await entered(session, **{"dw@1": "-8", "new_w@1": "0.8"})
+    assert session.all_right
+    assert "What would you like" in words((await entered(session)).blocks)
+    assert not context.journal.history("homework/answers")
+
+
+@pytest.mark.parametrize(
+    ("kind", "answers", "said"),
+    [
+        ("best", {"x": "1, 2 | 3", "y": "1, 2"}, "x has 1 value and y has 2"),
+        ("best", {"x": "1, 1", "y": "1, 2"}, "Every x is the same"),
+        ("best", {"x": "1, two", "y": "1, 2"}, "x: “two”"),
+        ("sgd", {"x": "1, 2", "y": "1, 2", "rate": "-1"}, "above 0"),
+        ("sgd", {"x": "1, 2", "y": "1, 2", "rate": "1", "steps": "2.5"}, "whole number"),
+        ("loss", {"x": "1, 2", "y": "1, 2", "w": "1, 2"}, "2 starting weights"),
+    ],
+)
+async def test_a_form_that_cannot_be_used_says_why_and_keeps_its_text(context, kind, answers, said):
+    session = HomeworkSession(context)
+    await chosen(session, kind)
+    page = await entered(session, **answers)
+    assert said in words(page.feedback)
+    assert page.fields[0].value == answers["x"]
+
+
+async def test_a_derivation_is_checked_under_the_books_own_loss(context):
+    session = HomeworkSession(context)
+    await chosen(session, "derivation", "∂L/∂b, for all the examples", "(1/(2n))·Σr²")
+    await entered(session, line="dJ/db = 1/m sum(f(x) - y)")
+    assert session.all_right
+
+
+async def played(context, monkeypatch, lines):
+    session = HomeworkSession(replace(context, plain=True), has_menu=False)
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n"))
+    await Plain(Navigator(session), Appearance()).run()
+    return session
+
+
+async def test_plain_mode_asks_for_the_problem_and_keeps_what_is_left_empty(context, monkeypatch):
+    form = ["1", "1 2", "2 3", "", "none", "3", ""]
+    assert (await played(context, monkeypatch, [*form, "13", "-16"])).all_right
+
+
+async def test_the_markers_question_is_asked_and_its_reply_is_used(context, monkeypatch, capsys):
+    form = ["1", "1.3 2.1 4.7", "2.2 3.9 0.4", "0.7", "0.4", "", ""]
+    await played(context, monkeypatch, [*form, "", "3.917", "123"])
+    out = capsys.readouterr().out
+    assert "What did you get for" in out
+    assert "> 123" in out.partition("your ")[2]

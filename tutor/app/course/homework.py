@@ -1,0 +1,140 @@
+"""Checking a problem from anywhere: what kind it is, then its numbers, then the answers.
+
+None of it goes on the learner's record.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tutor.app.course import asking
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.activities.derivation import DerivationActivity
+from tutor.app.course.commands import Command, Outcome
+from tutor.app.course.homework_form import EXERCISES, OBJECTIVES, ProblemForm, Question
+from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework_sheet import LESSON, SheetActivity
+from tutor.app.course.page import Page
+from tutor.app.course.schema import Derivation
+from tutor.app.course.session import Session
+from tutor.app.record.journal import Journal
+from tutor.protocol.goals import Goal
+from tutor.protocol.problem import Problem
+
+_DERIVATIONS: dict[str, tuple[Any, Any]] = {
+    "∂ℓ/∂w, for one example": ("dw", "example"),
+    "∂ℓ/∂b, for one example": ("db", "example"),
+    "∂L/∂w, for all the examples": ("dw", "set"),
+    "∂L/∂b, for all the examples": ("db", "set"),
+    "w, from ∂L/∂w = 0": ("solve-w", "set"),
+    "b, from ∂L/∂b = 0": ("solve-b", "set"),
+    "The best slope through the origin": ("origin-slope", "set"),
+    "The normal equation from ∂L/∂w = 0": ("normal-w", "set"),
+    "The normal equation from ∂L/∂b = 0": ("normal-b", "set"),
+}
+
+
+class HomeworkSession(Session):
+    def __init__(self, context: Context, has_menu: bool = True, retries: bool = True) -> None:
+        """With no menu to go back to, it ends after one problem."""
+        super().__init__(context)
+        self.has_menu, self._retries = has_menu, retries
+        self._earlier: list[Activity[Any]] = []
+        self._start()
+
+    @property
+    def all_right(self) -> bool:
+        return self.main.all_right if isinstance(self.main, SheetActivity) else self.main.done
+
+    def _start(self) -> None:
+        kinds = {kind: exercise.title for kind, exercise in EXERCISES.items()}
+        kinds["derivation"] = "A derivation, line by line"
+        self._earlier = []
+        self.begin(Question("kind", "What would you like checked?", kinds, self._fresh_context()))
+
+    def _fresh_context(self) -> Context:
+        self.context = replace(self.home_context, journal=Journal())
+        return self.context
+
+    def _go_on(self, activity: Activity[Any]) -> None:
+        self._earlier.append(self.main)
+        self.begin(activity)
+
+    def open_sheet(
+        self, homework: Homework, names: Sequence[str], echo: bool = True
+    ) -> SheetActivity:
+        sheet = SheetActivity(homework, names, self._fresh_context(), self._retries, echo)
+        self._go_on(sheet)
+        return sheet
+
+    async def forward(self) -> None:
+        answered = self.main
+        if isinstance(answered, ProblemForm):
+            self.open_sheet(answered.homework, answered.names)
+        elif isinstance(answered, Question):
+            self._go_on(self._after(answered))
+        elif self.has_menu:
+            self._start()
+        else:
+            self.finished = True
+
+    def _after(self, question: Question) -> Activity[Any]:
+        context = self._fresh_context()
+        if question.chosen in EXERCISES:
+            return ProblemForm(question.chosen, context)
+        if question.step.id == "kind":
+            goals = {title: title for title in _DERIVATIONS}
+            return Question("goal", "What are you deriving?", goals, context)
+        if question.step.id == "goal":
+            losses = {formula: formula for formula in OBJECTIVES}
+            return Question(
+                "loss", "Which loss does your book use? Here r = y − ŷ.", losses, context
+            )
+        chosen = self._earlier[-1]
+        assert isinstance(chosen, Question)
+        return DerivationActivity(_derivation(chosen.chosen, question.chosen), context)
+
+    async def back(self) -> None:
+        if self._earlier:
+            self.begin(self._earlier.pop())
+
+    # A lesson's examples, twins and short lessons would only get in the way here.
+
+    async def enter(self, answers: Answers) -> Outcome:
+        activity = self.main
+        if reply := asking.reply_to_typed(self, activity.page(), answers):
+            return reply
+        move_on = await activity.submit(answers)
+        is_over = isinstance(activity, SheetActivity) and activity.is_over and not self.has_menu
+        if (move_on or is_over) and activity is self.main:
+            await self.forward()
+        return None
+
+    def page(self) -> Page:
+        page = self.main.page()
+        page.title, page.phase = "Check your own work", ""
+        if self._earlier:
+            about = "Change what you said before this"
+            page.commands += [
+                Command("back", "back", lambda _: self.back(), "pageup", about, True),
+                Command("new", "new problem", lambda _: self._start(), "pagedown", footer=True),
+            ]
+        return page
+
+
+def _derivation(title: str, loss: str) -> Derivation:
+    (name, over), objective = _DERIVATIONS[title], OBJECTIVES[loss]
+    goal = Goal(name, over == "example", objective)
+    text = (
+        f"**{title}.** {goal.loss_letter} = {goal.loss()}, r = y − ŷ and ŷ = {goal.prediction()}."
+    )
+    problem = Problem(objective=objective)
+    return Derivation(
+        id="derivation",
+        lesson=LESSON,
+        phase="try",
+        text=text,
+        goal=name,
+        over=over,
+        problem=problem,
+    )

@@ -1,0 +1,167 @@
+"""Asks what a learner's own problem is, so that nobody needs to learn the options."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.homework_problem import STATISTICS, Homework, Method, examples_of
+from tutor.app.course.homework_sheet import LESSON
+from tutor.app.course.page import CHOICE, Entry, Field, Page
+from tutor.app.course.schema import Read
+from tutor.protocol.answers import Unreadable, read_list, read_number
+from tutor.protocol.answers.lists import LARGEST
+from tutor.protocol.errors import UserError
+from tutor.protocol.names import Notation
+from tutor.protocol.numerals import plural
+from tutor.protocol.problem import ObjectiveName
+from tutor.protocol.requests.marking import Describe
+
+OBJECTIVES: dict[str, ObjectiveName] = {
+    "(1/n)·Σr²": "mse",
+    "(1/(2n))·Σr²": "half-mse",
+    "Σr²": "sse",
+    "(1/2)·Σr²": "half-sse",
+}
+_LETTERS = {
+    "w, b": Notation(),
+    "m, b": Notation("m"),
+    "m, c": Notation("m", "c"),
+    "θ₁, θ₀": Notation("θ₁", "θ₀", "J", "α"),
+    "β₁, β₀": Notation("β₁", "β₀"),
+}
+_NO_BIAS = "none"
+_FIELDS = {
+    "x": Field("x", "x", "word"),
+    "y": Field("y", "y", "word"),
+    "w": Field("w", "weight at the start", "word", "0"),
+    "b": Field("b", "bias at the start", "word", "0"),
+    "rate": Field("rate", "learning rate", "word"),
+    "steps": Field("steps", "updates", "word", "1"),
+    "objective": Field("objective", "loss", "pick", "(1/n)·Σr²", options=tuple(OBJECTIVES)),
+    "letters": Field("letters", "letters", "pick", "w, b", options=tuple(_LETTERS)),
+}
+
+
+class Exercise(NamedTuple):
+    title: str
+    settings: tuple[str, ...]  # the fields that it needs beside the examples and the letters
+    method: Method = "batch"
+
+
+_DESCENT = ("w", "b", "rate", "steps", "objective")
+EXERCISES = {
+    "loss": Exercise("The loss and the gradient at one line", ("w", "b", "objective")),
+    "batch": Exercise("Steps of gradient descent", _DESCENT),
+    "sgd": Exercise("Steps of SGD, one example after another", _DESCENT, "sgd"),
+    "coordinate": Exercise("Sweeps of coordinate descent", ("w", "b", "steps"), "coordinate"),
+    "best": Exercise("The best line, by least squares", ()),
+}
+
+
+def _step(id: str, text: str) -> Read:
+    return Read(id=id, lesson=LESSON, phase="try", text=text)
+
+
+class Question(Activity[Read]):
+    """Something to choose from a list."""
+
+    def __init__(self, id: str, text: str, options: dict[str, str], context: Context) -> None:
+        super().__init__(_step(id, text), context)
+        self._options, self.chosen = options, ""
+
+    def fill(self, page: Page) -> None:
+        page.entries = [Entry(text, value) for value, text in self._options.items()]
+        page.enter = "choose"
+
+    async def answer(self, answers: Answers) -> bool:
+        self.chosen = answers.get(CHOICE, "")
+        return self.chosen in self._options or self.say("Choose one of them, by its number.")
+
+
+class ProblemForm(Activity[Read]):
+    """Once it has been answered, `homework` and `names` say what to ask for."""
+
+    homework: Homework
+    names: list[str]
+
+    def __init__(self, kind: str, context: Context) -> None:
+        self._kind, exercise = kind, EXERCISES[kind]
+        text = f"**{exercise.title}.** List the numbers as `1, 2, 3`, with `|` between features."
+        if "b" in exercise.settings:
+            text += f" For a line through the origin, give `{_NO_BIAS}` as the bias."
+        super().__init__(_step(f"problem-{kind}", text), context)
+        names = ("x", "y", *exercise.settings, "letters")
+        self._values = {name: _FIELDS[name].value for name in names}
+        self._at_fault = ""
+
+    def fill(self, page: Page) -> None:
+        page.fields = [replace(_FIELDS[name], value=text) for name, text in self._values.items()]
+        page.enter, page.focus = "go on", self._at_fault
+        if self.context.plain:  # there the value is not on show, and an empty line keeps it
+            page.fields = [_spoken(field) for field in page.fields]
+
+    async def answer(self, answers: Answers) -> bool:
+        for name, text in self._values.items():
+            self._values[name] = answers.get(name, "").strip() or text
+        self.homework = self._homework()
+        self.names = self._names(self.homework)
+        # The marker refuses what it cannot check, such as a best line through equal x's.
+        await self.engine.ask(Describe(self.homework.problem, tuple(self.names)))
+        return True
+
+    def _numbers(self, name: str, text: str | None = None) -> tuple[float, ...]:
+        self._at_fault, text = name, self._values.get(name, "0") if text is None else text
+        try:
+            numbers = read_list(text) if name in "xyw" else (read_number(text).value,)
+        except Unreadable as error:
+            raise UserError(f"{_FIELDS[name].label}: {error}") from None
+        if not numbers or max(map(abs, numbers)) >= LARGEST:
+            raise UserError(f"{_FIELDS[name].label}: give numbers within ±{LARGEST:g}.")
+        return numbers
+
+    def _homework(self) -> Homework:
+        values = self._values
+        features = [self._numbers("x", text) for text in values["x"].split("|")]
+        targets = self._numbers("y")
+        for feature in features:
+            if len(feature) != len(targets):
+                counted = plural(len(feature), "value")
+                raise UserError(f"x has {counted} and y has {len(targets)}: give them in pairs.")
+        no_bias = values.get("b", "").lower() == _NO_BIAS
+        bias = None if no_bias else self._numbers("b")[0]
+        rate = self._numbers("rate")[0] if "rate" in values else None
+        if rate is not None and rate <= 0:
+            raise UserError("The learning rate must be above 0.")
+        steps = self._numbers("steps")[0] if "steps" in values else None
+        if steps is not None and (steps < 1 or steps % 1):
+            raise UserError("The number of updates is a whole number, from 1.")
+        return Homework(
+            data=examples_of(features, targets),
+            rows=len(targets),
+            features=len(features),
+            w=self._numbers("w"),
+            b=bias,
+            rate=rate,
+            steps=int(steps) if steps else None,
+            objective=OBJECTIVES.get(values.get("objective", ""), "mse"),
+            method=EXERCISES[self._kind].method,
+            no_bias=no_bias,
+            notation=_LETTERS.get(values["letters"], Notation()),
+        )
+
+    def _names(self, homework: Homework) -> list[str]:
+        if self._kind == "best":
+            statistics = STATISTICS if homework.features == 1 else ("r_squared",)
+            return [*homework.best_names(), *statistics, "best_loss"]
+        names = ["loss", *homework.descent_names()]
+        if self._kind == "coordinate":
+            return [name for name in names if not name.startswith("d")]
+        return names
+
+
+def _spoken(field: Field) -> Field:
+    """Plain mode numbers the options of a page's first pick only, so these list their own."""
+    if field.options:
+        listed = "  ".join(f"{number}. {text}" for number, text in enumerate(field.options, 1))
+        field = replace(field, kind="word", label=f"{field.label}: {listed}")
+    return replace(field, label=f"{field.label} [{field.value}]") if field.value else field

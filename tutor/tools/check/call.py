@@ -1,0 +1,109 @@
+"""One call of `tutor check`, from its problem and arguments to what it prints."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tutor.app.course.activities.base import Context
+from tutor.app.course.homework import HomeworkSession
+from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework_sheet import SheetActivity
+from tutor.app.course.loader import Course
+from tutor.app.course.navigator import Navigator
+from tutor.app.course.page import Block, Note
+from tutor.app.plain import Plain
+from tutor.app.record.journal import Journal
+from tutor.app.render.appearance import Appearance
+from tutor.engine.server import LocalEngine
+from tutor.tools.check import telling
+from tutor.tools.check.answers import Answer, read_answers
+from tutor.tools.check.marking import mark_answers
+from tutor.tools.check.names import EQUATIONS, meanings
+
+
+@dataclass(frozen=True)
+class Call:
+    homework: Homework
+    course: Course
+    appearance: Appearance
+    show: Callable[[list[Block]], None]
+    as_json: bool
+
+    def mark(self, given: Sequence[tuple[str, str]], with_solution: bool) -> bool:
+        """Whether every answer is right."""
+        homework = self.homework
+        answers = read_answers(given, homework)
+        mark_answers(homework, answers)
+        entries = [entry for answer in answers for entry in answer.entries]
+        if self.as_json:
+            marks = {answer.typed: answer.as_json() for answer in answers}
+            for answer in answers if with_solution else ():
+                notes = [block for block in self._solution([answer]) if isinstance(block, Note)]
+                marks[answer.typed]["working"] = [note.text.strip() for note in notes]
+            self._print_json(marks)
+        else:
+            self.show(telling.what_was_read(homework, answers) + telling.marks(homework, answers))
+            is_asking = any(entry.mark.ask for entry in entries)
+            if with_solution:
+                self.show(self._solution(answers))
+            elif is_asking and sys.stdin.isatty() and sys.stdout.isatty():
+                numbers = {entry.name: entry.number for entry in entries if entry.number}
+                self._hold_dialogue(list(numbers), numbers)
+            else:
+                self.show(telling.way_forward(homework, answers))
+        return all(entry.mark.verdict == "right" for entry in entries)
+
+    def _solution(self, answers: Sequence[Answer]) -> list[Block]:
+        entries = [entry for answer in answers for entry in answer.entries]
+        derived: list[Block] = [Note(line) for entry in entries for line in entry.worked]
+        names = [entry.name for entry in entries if entry.name not in EQUATIONS]
+        return derived + (telling.solution(self.homework, names) if self.homework.data else [])
+
+    def solve(self, typed_names: Sequence[str]) -> None:
+        """Prints the working of the named quantities, or of all."""
+        homework, names = self.homework, dict[str, str]()
+        for typed in typed_names:
+            found = meanings(typed, homework)
+            names |= {typed: found[0]} if len(found) == 1 else {name: name for name in found}
+        names = names or {name: name for name in telling.usual_names(homework, True)}
+        if self.as_json:
+            self._print_json(telling.solution_json(homework, names))
+        else:
+            worked = telling.solution(homework, list(names.values()))
+            self.show(telling.what_was_read(homework) + worked)
+
+    def ask(self) -> bool:
+        """Asks for the answers one by one. Whether there were any, and all were right."""
+        names = telling.usual_names(self.homework)
+        self.show(telling.what_was_read(self.homework))
+        sheet = self._hold_dialogue(names, {})
+        if not sheet.entered:
+            print("No answer was given.", file=sys.stderr)
+        return sheet.all_right
+
+    def _hold_dialogue(self, names: list[str], given: dict[str, str]) -> SheetActivity:
+        context = Context(self.course, Journal(), LocalEngine(), plain=True)
+        session = HomeworkSession(context, has_menu=False, retries=sys.stdin.isatty())
+        sheet = session.open_sheet(self.homework, names, echo=False)
+
+        async def run() -> None:
+            await sheet.take_as_given(given)
+            if not sheet.is_over:
+                await Plain(Navigator(session), self.appearance).run()
+
+        # Not asyncio.run, whose handler for ctrl+c cannot interrupt input().
+        loop = asyncio.new_event_loop()
+        try:
+            loop.run_until_complete(run())
+        finally:
+            loop.close()
+        if sheet.is_over:  # the front end has gone, with the last reply still to be told
+            self.show(sheet.page().feedback)
+        return sheet
+
+    def _print_json(self, found: object) -> None:
+        for note in telling.reader_notes(self.homework):
+            print(note, file=sys.stderr)
+        print(json.dumps(found))

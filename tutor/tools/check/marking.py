@@ -1,0 +1,81 @@
+"""Marks all the answers to a problem: numbers as one sheet, and every link of every chain."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from tutor.app.course.homework_problem import Homework
+from tutor.engine.marking import quantities
+from tutor.engine.marking.verdicts import mark_numbers
+from tutor.protocol.answers import Unreadable, split_values
+from tutor.protocol.answers.numbers import false_claim, is_arithmetic, number_links
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Mark
+from tutor.tools.check.answers import Answer, Entry
+from tutor.tools.check.formulas import mark_working
+from tutor.tools.check.names import EQUATIONS
+
+
+def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
+    """Fills in the mark of every entry."""
+    entries = [entry for answer in answers for entry in answer.entries]
+    links_before = {entry.name: _mark_letters(homework, entry) for entry in entries}
+    numeric = [entry for entry in entries if entry.number]
+    chains = {entry.name: number_links(entry.number) for entry in numeric}
+    if not chains:
+        return
+    sheet = {name: links[-1].text for name, links in chains.items()}
+    marks = mark_numbers(homework.problem, sheet, homework.notation)
+    for entry in numeric:
+        if entry.link:  # its formula is wrong already
+            continue
+        entry.mark, entry.number = marks[entry.name], sheet[entry.name]
+        links, before = chains[entry.name], links_before[entry.name]
+        if len(links) + before == 1 or entry.mark.verdict == "unreadable":
+            continue
+        try:
+            claims = [false_claim(*pair) for pair in pairwise(links)]
+        except Unreadable as error:
+            entry.mark = Mark("unreadable", str(error), expected=entry.mark.expected)
+            continue
+        if any(claims) or entry.mark.verdict == "wrong":
+            _find_wrong_link(homework, entry, sheet, [link.text for link in links], claims)
+            entry.link += before
+
+
+def _mark_letters(homework: Homework, entry: Entry) -> int:
+    """Marks what is written in letters, and says how many expressions that is."""
+    if is_arithmetic(entry.text) and entry.name not in EQUATIONS:
+        entry.number = entry.text
+        return 0
+    values = split_values(entry.text)
+    if len(values) > 1 and all(map(is_arithmetic, values)):
+        entry.mark, count = Mark("unreadable", "That is several values, and one is wanted here."), 0
+    else:
+        count = mark_working(homework, entry)
+    if homework.data and entry.name not in EQUATIONS:
+        with suppress(UserError):  # a formula can be right where this data gives it no value
+            entry.mark = replace(
+                entry.mark, expected=quantities.value(homework.problem, entry.name)
+            )
+    return count
+
+
+def _find_wrong_link(
+    homework: Homework, entry: Entry, sheet: dict[str, str], texts: list[str], claims: list[str]
+) -> None:
+    """`claims` says, for each = in turn, what is false about it."""
+    for entry.link, (text, claim) in enumerate(zip(texts, ["", *claims], strict=True), 1):
+        others = sheet | {entry.name: text}
+        mark = mark_numbers(homework.problem, others, homework.notation)[entry.name]
+        if claim:
+            is_explained = mark.verdict == "wrong" and bool(mark.explanations)
+            message = f"{claim} {mark.message}" if is_explained else claim
+            causes = mark.explanations if is_explained else (("cell-slip",),)
+            entry.mark = Mark("wrong", message, causes, mark.expected)
+            return
+        if mark.verdict == "wrong":
+            entry.mark = replace(mark, message=f"The chain breaks at “{text}”. {mark.message}")
+            return

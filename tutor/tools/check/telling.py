@@ -1,0 +1,111 @@
+"""In words: how the problem was read, the marks, and the worked solution."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from tutor.app.course.homework_problem import STATISTICS, Homework
+from tutor.app.course.page import TONES, Block, Note
+from tutor.engine import preparation
+from tutor.engine.marking import quantities
+from tutor.engine.marking.describing import describe
+from tutor.protocol.answers.labels import quantity_name
+from tutor.protocol.cells import read_cell
+from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import plural, show
+from tutor.tools.check.answers import Answer
+
+MOST_ROWS_LISTED = 12
+
+
+def reader_notes(homework: Homework) -> list[str]:
+    """What was left out of a file, or assumed about it."""
+    return list(preparation.data_for(homework.problem).examples.notes) if homework.data else []
+
+
+def what_was_read(homework: Homework, answers: Sequence[Answer] = ()) -> list[Block]:
+    cells = [read_cell(entry.name) for answer in answers for entry in answer.entries]
+    from_start = not cells or any(not c or (c.position and c.line != "best") for c in cells)
+    said = [_examples(homework) if homework.data else "no examples", homework.settings(from_start)]
+    for answer in answers:
+        # These mean different things on different problems, or in different books.
+        name, with_updates = quantity_name(answer.typed), (homework.steps or 1) > 1
+        if re.fullmatch(r"w\d*|b|r\d*", name) or (with_updates and name == "loss"):
+            labels = ", ".join(homework.label(entry.name) for entry in answer.entries)
+            said.append(f"{answer.typed} as {labels}")
+    notes = [Note(note, "near", "Note") for note in reader_notes(homework)]
+    return [Note("; ".join(said) + ".", "quiet", "Read"), *notes]
+
+
+def _examples(homework: Homework) -> str:
+    prepared = preparation.data_for(homework.problem)
+    inputs, target = prepared.examples.inputs, prepared.examples.target
+    if homework.rows > MOST_ROWS_LISTED:
+        return f"{plural(homework.rows, 'row')} of {target} against {', '.join(inputs)}"
+    columns = zip((*inputs, target), (*prepared.x.T.tolist(), prepared.y.tolist()), strict=True)
+    return "; ".join(
+        f"{name} = {', '.join(show(value, 12) for value in values)}" for name, values in columns
+    )
+
+
+def marks(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
+    blocks: list[Block] = []
+    for answer in answers:
+        for entry in answer.entries:
+            lead = answer.typed
+            if len(answer.entries) > 1:
+                lead = f"{lead}, {homework.label(entry.name)}"
+            mark = entry.mark
+            blocks.append(
+                Note(f"{mark.verdict}. {mark.message}".strip(), TONES[mark.verdict], lead)
+            )
+    return blocks
+
+
+def way_forward(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
+    """For when nobody is there to be asked."""
+    numeric = [entry.mark for answer in answers for entry in answer.entries if entry.number]
+    if cell := next((mark.ask for mark in numeric if mark.ask), ""):
+        text = f"What did you get for {homework.label(cell)}? Add it as {cell}=…, and run it again."
+        return [Note(text, "hint")]
+    if any(mark.verdict == "wrong" and not mark.explanations for mark in numeric):
+        text = "Run it again with no answers to go through your working, cell by cell."
+        return [Note(text, "quiet")]
+    return []
+
+
+def usual_names(homework: Homework, with_statistics: bool = False) -> list[str]:
+    """The quantities that are asked for, or shown, when none are named."""
+    names = ["loss", "rmse", *homework.descent_names(), *homework.best_names()]
+    if with_statistics:
+        names += ["mae", "best_loss", "stable_rate"]
+        names += STATISTICS if homework.features == 1 and not homework.no_bias else []
+    quantities.value(homework.problem, "loss")  # a problem that has no answers at all is refused
+    return [name for name in names if _has_value(homework, name)]
+
+
+def _has_value(homework: Homework, name: str) -> bool:
+    try:
+        return abs(quantities.value(homework.problem, name)) < float("inf")
+    except UserError:
+        return False
+
+
+def solution(homework: Homework, names: Sequence[str]) -> list[Block]:
+    blocks: list[Block] = []
+    for line in describe(homework.problem, names, homework.notation).lines if names else ():
+        if line.heading:
+            blocks.append(Note(line.heading, "hint"))
+        blocks.append(Note(line.rule, "quiet"))
+        blocks += [Note(f"\xa0\xa0{part}") for part in line.parts]
+    return blocks
+
+
+def solution_json(homework: Homework, names: dict[str, str]) -> dict[str, Any]:
+    """`names` gives the marker's name for each key."""
+    problem = homework.problem
+    hints = describe(problem, list(names.values()), homework.notation).hints
+    return {
+        key: {"expected": quantities.value(problem, name), "message": hints[name][-1]}
+        for key, name in names.items()
+    }
