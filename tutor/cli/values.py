@@ -7,7 +7,7 @@ from typing import Any, get_args
 import click
 
 from tutor.cli.options import chosen
-from tutor.protocol.answers import Unreadable, read_number
+from tutor.protocol.answers import Unreadable, read_list, read_number
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural
 from tutor.protocol.problem import ObjectiveName, Source
@@ -37,38 +37,9 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
-            return read_numbers(str(value))
+            return read_list(str(value))
         except UserError as error:
             self.fail(str(error), param, ctx)
-
-
-def read_numbers(text: str) -> tuple[float, ...]:
-    """A list such as `1,2,3`, `[1 2 3]` or, with decimal commas, `1,5; 2,5`."""
-    text = re.sub(r"^[\[(]([^()]*)[\])]$", r"\1", text.strip())
-    if re.search(r",\s*,|;\s*;", text):
-        raise UserError("A value is missing between two separators.")
-    if ";" in text:
-        parts = text.split(";")
-        all_have_commas = all("," in part for part in parts if part.strip())
-        # In `1,5; 2,5` the spacing shows that the commas are decimal. In `1,2;3,4` nothing does.
-        if all_have_commas and re.search(r";\S|,\s|,[^;]*,", text):
-            raise UserError(
-                "That could be rows of features, or decimal commas. Give each feature its own --x,"
-                " as in --x 1,3 --x 2,4. For decimals write 1.2,3.4, or “1,2; 3,4” with a space."
-            )
-    elif re.search(r"\d,\d", text) and re.search(r"\d,?\s+\S", text):
-        raise UserError("Its commas could be decimal commas. Put ; between the values.")
-    elif re.search(r",0\d", text):
-        raise UserError("Its commas separate values, so write 2000 and not 2,000.")
-    else:
-        parts = re.split(r"[,\s]+", text)
-    try:
-        numbers = tuple(read_number(part).value for part in parts if part.strip())
-    except Unreadable as error:
-        raise UserError(str(error)) from error
-    if not all(abs(number) < LARGEST for number in numbers):
-        raise UserError(f"Each number must be within ±{LARGEST:g}.")
-    return numbers
 
 
 def source(data: str | None, x: Sequence[str], y: str | None) -> Source:
@@ -94,7 +65,7 @@ def source(data: str | None, x: Sequence[str], y: str | None) -> Source:
 
 def _listed(option: str, text: str) -> tuple[float, ...]:
     try:
-        return read_numbers(text)
+        return read_list(text)
     except UserError as error:
         hint = " To choose a column by name, give its file too." if text[:1].isalpha() else ""
         raise UserError(f"Invalid value for '{option}': {error}{hint}") from error

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy
@@ -12,7 +13,9 @@ from torch import Tensor
 from tutor.engine.core.data import tensor
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Source
-from tutor.protocol.table_options import TableOptions
+
+if TYPE_CHECKING:
+    from tutor.engine.tables.reader import Reader
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,27 +36,33 @@ class Examples:
 
 def load(source: Source) -> Examples:
     if source.file:
-        examples = read_file(source.file, source.inputs, source.target, TableOptions())
+        examples = _read(Source(source.file, source.inputs, source.target, options=source.options))
     else:
         examples = _listed(source)
-    return examples
+    return examples.shuffled(seed=0) if source.shuffled else examples
 
 
 @lru_cache(maxsize=4)
-def read_file(file: str, inputs: tuple[str, ...], target: str, options: TableOptions) -> Examples:
-    from tutor.engine.tables import read_columns
+def _read(source: Source) -> Examples:
+    from tutor.engine.tables.reader import Reader
 
-    found = read_columns(file, inputs, target)
-    x, y = tensor(found.x), tensor(found.y)
-    return Examples(x, y, found.inputs, found.target, found.skipped, found.notes)
+    reader = Reader(source)
+    return examples_of(reader, tensor(numpy.concatenate(list(reader))))
+
+
+def examples_of(reader: "Reader", rows: Tensor) -> Examples:
+    """Some or all of the rows that a reader has given."""
+    (*inputs, target), notes = reader.table.names, reader.table.notes
+    x, y = rows[:, :-1], rows[:, -1]
+    return Examples(x, y, tuple(inputs), target, notes.counts["missing"], notes.sentences())
 
 
 def forget_files() -> None:
     """Read each file, and standard input, afresh when it is next asked for."""
-    from tutor.engine.tables import columns
+    from tutor.engine.tables.source import piped
 
-    read_file.cache_clear()
-    columns._load.cache_clear()
+    _read.cache_clear()
+    piped.cache_clear()
 
 
 def _listed(source: Source) -> Examples:
@@ -73,10 +82,12 @@ def _listed(source: Source) -> Examples:
 
 def pick_columns(source: Source) -> tuple[tuple[str, ...], Source]:
     """Where no target is named, take the last column that is free, against the first."""
-    from tutor.engine.tables import numeric_columns
+    from tutor.engine.tables.reader import opened
 
     changed = msgspec.structs.replace
-    names = numeric_columns(source.file)
+    with opened(source.file, source.options) as table:
+        columns = table.columns
+    names = tuple(columns.names[c] for c in columns.numeric if c not in columns.indices)
     if not source.target and len(names) > 2:
         source = changed(source, inputs=source.inputs or names[:1])
         for name in reversed(names):

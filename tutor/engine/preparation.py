@@ -18,7 +18,7 @@ from tutor.engine.core.optimizers import Run
 from tutor.engine.examples import Examples as Examples
 from tutor.engine.examples import load as load
 from tutor.engine.examples import pick_columns as pick_columns
-from tutor.engine.examples import read_file as _read  # noqa: F401
+from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem, Source
@@ -230,7 +230,7 @@ def run(problem: Problem) -> Run:
 @lru_cache(maxsize=32)
 def _cached_run(problem: Problem) -> Run:
     prepared = data_for(problem)
-    return run_on(prepared, problem, prepared.start(problem))
+    return run_on(prepared, problem, prepared.start(problem), lambda _: stop_if_cancelled())
 
 
 def run_on(

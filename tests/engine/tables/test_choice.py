@@ -2,7 +2,7 @@
 
 import pytest
 
-from tutor.engine.tables import numeric_columns, read_columns
+from tests.engine.tables.reading import numeric_columns, read_columns
 from tutor.protocol.errors import UserError
 
 HOMES = "id,Size,town,Rooms, Price\n1,50,Ulm,2,100\n2,70,Bern,NA,150\n3,90,Graz,4,210\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tutor.engine.tables import read_columns
+from tests.engine.tables.reading import read_columns
 from tutor.protocol.errors import UserError
 
 ROWS = "1.5,20\n-2,30\n4,55\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tutor.engine.tables import read_columns
+from tests.engine.tables.reading import read_columns
 from tutor.protocol.errors import UserError
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.commands import SHARED, needs_shared
-from tutor.engine.tables import read_columns
+from tests.engine.tables.reading import read_columns
 
 pytestmark = needs_shared
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tutor.engine.tables import body, numeric_columns, read_columns, source
+from tests.engine.tables.reading import numeric_columns, read_columns
+from tutor.engine.tables import source, table
 from tutor.protocol.errors import UserError
 
 ROOT = Path(__file__).parents[3]
@@ -90,7 +91,7 @@ def test_unreadable_paths(tmp_path):
         read_columns(str(tmp_path))
 
 
-@pytest.mark.parametrize(("module", "limit"), [(source, "MAX_BYTES"), (body, "MAX_LINES")])
+@pytest.mark.parametrize(("module", "limit"), [(source, "MAX_BYTES"), (table, "MAX_LINES")])
 def test_limits(save, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 10)
     with pytest.raises(UserError, match="the limit of"):

@@ -1,5 +1,1 @@
-"""Reads a learner's table file, as people save them, into columns of numbers."""
-
-from tutor.engine.tables.columns import Columns, numeric_columns, read_columns
-
-__all__ = ["Columns", "numeric_columns", "read_columns"]
+"""Reads a learner's table file. Arrow splits it and converts its numbers; we choose what to use."""

@@ -2,66 +2,50 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
-Kind = Literal["number", "missing", "text"]
-
-MINUS_SIGNS = "−–‒‐‑－"
-GROUPING = "'’ \u00a0\u202f\u2009"  # between thousands, besides points and commas
-MISSING = re.compile(
-    r"|[-−–—.?*_]+|na|n/a|n\.a\.?|n\.?d\.?|<na>|[-+]?nan|null|none|nil|missing|\\n|…"
-    r"|#(n/a|na|nv|(div/\d|value|ref|num|null)!|name\?)",
-    re.IGNORECASE,
+MINUS = "−–‒‐‑－"
+ANY_UNIT = "$€£¥₹%"
+MISSING = (
+    r"(?i:|[-−–—.?*_]+|na|n/a|n\.a\.?|n\.?d\.?|<na>|[-+]?nan|null|none|nil|missing|\\n|…"
+    r"|#(n/a|na|nv|(div/\d|value|ref|num|null)!|name\?))"
 )
-INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
-
-_SIGN = rf"[-+{MINUS_SIGNS}]"
-_NUMBER = re.compile(
-    rf"(?:{_SIGN}?(?P<before>[$€£¥₹])\s?|(?P<signed>[$€£¥₹])\s?{_SIGN}|{_SIGN}?)"
-    rf"(?P<digits>[.,]?[0-9](?:[0-9.,{GROUPING}]*[0-9])?[.,]?)(?:[eE]{_SIGN}?[0-9]+)?"
-    r"\s?(?P<after>[$€£¥₹%])?"
-)
+INFINITE = r"(?i:[-+−]?(inf|infinity|∞))"
 
 
-def _digits(decimal: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}([{group}{GROUPING}])\d{{3}}(\1\d{{3}})*"
-    lakhs = rf"[1-9]\d?([{group}]\d\d)+[{group}]\d{{3}}"
+def number(mark: str, unit: str) -> str:
+    """The pattern of a number with this decimal mark and this unit, which may be none."""
+    space, sign = "[ \xa0\u202f\u2009]", f"[-+{MINUS}]"
+    groups = ["," if mark == "." else r"\.", "['’]", space]
+    grouped = "|".join(rf"[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+" for group in groups)
+    whole = rf"([0-9]+|{grouped}|[1-9][0-9]?({groups[0]}[0-9]{{2}})+{groups[0]}[0-9]{{3}})"
     # "12." is a number as Fortran prints it, but "12," is part of a list.
-    fraction = r"\.\d*" if decimal == "." else r",\d+"
-    return re.compile(rf"(?:\d*|{grouped}|{lakhs})({fraction})?")
+    digits = rf"({whole}(\.[0-9]*)?|\.[0-9]+)" if mark == "." else f"({whole}?,[0-9]+|{whole})"
+    digits += f"([eE]{sign}?[0-9]+)?"
+    if unit in ("", "%"):
+        return f"{sign}?{digits}" + (f"{space}?%" if unit else "")
+    money = f"[{unit.rstrip('%')}]{space}?"
+    return f"({sign}?({money})?|{money}{sign}){digits}({space}?[{unit}])?"
 
 
-_NOTATIONS = {".": _digits(".", ","), ",": _digits(",", ".")}
-
-
-class Form(NamedTuple):
-    """How a number is written."""
-
-    decimal_marks: str  # each mark under which it can be read: ".", "," or ".,"
-    unit: str
+_NUMBER = re.compile(f"{number('.', ANY_UNIT)}|{number(',', ANY_UNIT)}|{INFINITE}")
 
 
 @lru_cache(maxsize=4096)
-def form(cell: str) -> Form | None:
-    parts = _NUMBER.fullmatch(cell.strip())
-    if not parts:
-        return None
-    marks = "".join(m for m, digits in _NOTATIONS.items() if digits.fullmatch(parts["digits"]))
-    unit = "".join(parts[name] or "" for name in ("before", "signed", "after"))
-    return Form(marks, unit) if marks else None
-
-
-@lru_cache(maxsize=4096)
-def kind(cell: str) -> Kind:
-    cell = cell.strip()
-    if form(cell) or INFINITE.fullmatch(cell):
+def kind(cell: str) -> Literal["number", "missing", "text"]:
+    if _NUMBER.fullmatch(cell.strip()):
         return "number"
-    return "missing" if MISSING.fullmatch(cell) else "text"
+    return "missing" if re.fullmatch(MISSING, cell.strip()) else "text"
 
 
-def count_numbers(row: list[str]) -> int:
-    return sum(kind(cell) == "number" for cell in row)
+def count_numbers(cells: Iterable[str]) -> int:
+    return sum(kind(cell) == "number" for cell in cells)
+
+
+def filled(cells: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def printable(text: str) -> str:

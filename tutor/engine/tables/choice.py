@@ -1,69 +1,122 @@
-"""Works out which columns are the inputs and which is the target."""
+"""Works out what each column holds, and which are the inputs and the target."""
 
-from tutor.engine.tables.cells import printable, quoted
-from tutor.engine.tables.table import Table
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from tutor.engine.tables.cells import count_numbers, kind, printable, quoted
+from tutor.engine.tables.layout import Layout
+from tutor.engine.tables.numbers import Floats
+from tutor.engine.tables.rows import Piece
+from tutor.engine.tables.summaries import LABEL
 from tutor.protocol.errors import UserError
 
 MOST_LISTED = 30
+IDENTIFIER = re.compile(r"(?i:unnamed: ?0|index|idx|row ?names|(.*[ _.])?id)|.*[a-z]I[dD]")
+ROW_NUMBER = re.compile(r"(?i:#|№|n[or]\.|(s\.? ?|sr\.? ?|serial )n[or]\.?|row)|N[or]")
+# The other names are those of measurements too, so such a column must count in ones.
+COUNTER = re.compile(rf"{ROW_NUMBER.pattern}||i|(?i:n[or]|num|obs\.?|observation|case)")
 
 
-def choose(table: Table, inputs: tuple[str, ...], target: str) -> tuple[list[int], int]:
-    xs = [_find(table, name) for name in inputs]
-    ys = [_find(table, target)] if target else []
-    free = [c for c in table.numeric if c not in (*table.indices, *xs, *ys)]
-    if xs and ys:
-        if ys[0] in xs:
-            raise UserError(f"Column {quoted(table.names[ys[0]])} cannot be both x and y.")
-        return xs, ys[0]
-    if ys and free:
-        return free, ys[0]
-    if xs and len(free) == 1:
-        return xs, free[0]
-    if not xs and not ys and len(free) == 2:
-        return free[:1], free[1]
-    if len(free) > 1:
-        raise _listing(table, "Choose the column to predict with --y, and its inputs with --x.")
-    raise _listing(table, "A fit needs a column of numbers for x and another for y.")
+class Columns:
+    """Numbered from 0 here."""
+
+    def __init__(self, layout: Layout, piece: Piece) -> None:
+        self._header, self.names = layout.header, _unique_names(layout.header)
+        self.numeric: list[int] = []
+        self.textual: dict[int, str] = {}  # each with an example
+        self.indices: list[int] = []
+        data = [row for row in layout.sample if row.line >= layout.first.line]
+        for column, cells in enumerate(piece.columns):
+            sample = [row.cells[column] for row in data if column < len(row.cells)]
+            if all(kind(cell) == "missing" for cell in sample):
+                sample = cells.unique().drop_null()[:100].to_pylist()
+            words = [cell for cell in sample if kind(cell) == "text"]
+            if count_numbers(sample) >= max(1, sum(not re.match(LABEL, cell) for cell in words)):
+                self.numeric.append(column)
+            elif words:
+                self.textual[column] = words[0]
+
+    def find_indices(self, read: Callable[[int], Floats]) -> None:
+        """The columns that only label the rows. Two columns of numbers are always x and y."""
+        for column in self.numeric:
+            name = self._header[column]
+            is_identifier = IDENTIFIER.fullmatch(name) or (
+                not column and not name and any(self._header)
+            )
+            if is_identifier or (not column and COUNTER.fullmatch(name)):
+                values = read(column)
+                values = values[np.isfinite(values)]
+                steps = np.diff(np.sort(values) if is_identifier else values)
+                counts_in_ones = len(values) > 2 and values[0] in (0, 1) and (steps == 1).all()
+                may_have_gaps = is_identifier or ROW_NUMBER.fullmatch(name)
+                if counts_in_ones or (
+                    may_have_gaps and (steps > 0).all() and not (values % 1).any()
+                ):
+                    self.indices.append(column)
+        if len(self.numeric) - len(self.indices) < 2:
+            self.indices = []
+
+    def choose(self, inputs: tuple[str, ...], target: str) -> list[int]:
+        """The inputs, then the target."""
+        xs = [self._find(name) for name in inputs]
+        ys = [self._find(target)] if target else []
+        free = [c for c in self.numeric if c not in (*self.indices, *xs, *ys)]
+        if xs and ys:
+            if ys[0] in xs:
+                raise UserError(f"Column {quoted(self.names[ys[0]])} cannot be both x and y.")
+            return xs + ys
+        if ys and free:
+            return free + ys
+        if len(free) == (1 if xs else 2) and not ys:
+            return xs + free
+        if len(free) > 1:
+            raise self._listing("Choose the column to predict with --y, and its inputs with --x.")
+        raise self._listing("A fit needs a column of numbers for x and another for y.")
+
+    def unused(self, used: list[int]) -> list[str]:
+        """What an automatic choice passed over."""
+        named = [
+            c for c, name in enumerate(self._header) if name or c in (*self.indices, *self.textual)
+        ]
+        passed = [self._described(c) for c in named if c not in used]
+        cure = " To use a column, name it with --x." if set(self.indices) - set(used) else ""
+        return [f"Not used: {_shortened(passed)}.{cure}"] if passed else []
+
+    def _find(self, choice: str) -> int:
+        wanted, names = printable(choice), self.names
+        numbered = {f"{word}{c + 1}": c for c in range(len(names)) for word in ("", "column ")}
+        found = [c for c, name in enumerate(names) if name == wanted]
+        found = found or [c for c, name in enumerate(names) if name.casefold() == wanted.casefold()]
+        if not found and wanted.lower() in numbered:
+            found = [numbered[wanted.lower()]]
+        if len(found) != 1:
+            how_many = "More than one" if found else "No"
+            raise self._listing(f"{how_many} column is called {quoted(choice)}.")
+        return found[0]
+
+    def _described(self, column: int) -> str:
+        name = self.names[column]
+        if column in self.textual:
+            return f"{name} (text, such as {quoted(self.textual[column])})"
+        if column in self.indices:
+            return f"{name} (row index)"
+        return name if column in self.numeric else f"{name} (no values)"
+
+    def _listing(self, problem: str) -> UserError:
+        listed = [f"{c + 1} = {self._described(c)}" for c in range(len(self.names))]
+        return UserError(f"{problem} The columns are: {_shortened(listed)}.")
 
 
-def unused_notes(table: Table, used: list[int]) -> list[str]:
-    """What an automatic choice passed over."""
-    empty = [column for column in table.empty if table.names[column] != f"column {column + 1}"]
-    reasons = {"a row index": table.indices, "text": table.textual, "no values": empty}
-    return [
-        f"Not used ({reason}): {_shortened(names)}."
-        for reason, columns in reasons.items()
-        if (names := [table.names[column] for column in columns if column not in used])
-    ]
-
-
-def _find(table: Table, choice: str) -> int:
-    wanted = printable(choice)
-    numbered = {f"{word}{c + 1}": c for c in range(len(table.names)) for word in ("", "column ")}
-    found = [c for c, name in enumerate(table.names) if name == wanted]
-    found = found or [c for c, n in enumerate(table.names) if n.casefold() == wanted.casefold()]
-    if not found and wanted.lower() in numbered:
-        found = [numbered[wanted.lower()]]
-    if len(found) != 1:
-        how_many = "More than one" if found else "No"
-        raise _listing(table, f"{how_many} column is called {quoted(choice)}.")
-    if found[0] in table.empty:
-        raise _listing(table, f"Column {quoted(table.names[found[0]])} has no values.")
-    return found[0]
-
-
-def _listing(table: Table, problem: str) -> UserError:
-    def describe(column: int, name: str) -> str:
-        if column in table.textual:
-            name += f" (text, such as {quoted(table.example(column))})"
-        elif column in table.empty:
-            name += " (no values)"
-        elif column in table.indices:
-            name += " (row index)"
-        return f"{column + 1} = {name}"
-
-    listed = _shortened([describe(column, name) for column, name in enumerate(table.names)])
-    return UserError(f"{problem} The columns are: {listed}.")
+def _unique_names(header: list[str]) -> list[str]:
+    """Names that each lead back to one column, even where the header repeats or is a numeral."""
+    if [name for name in header if name][:2] == ["0", "1"]:
+        header = [""] * len(header)
+    names = [name or f"column {number}" for number, name in enumerate(header, 1)]
+    taken = Counter([*names, *map(str, range(1, len(names) + 1))])
+    return [f"{name} (column {n})" if taken[name] > 1 else name for n, name in enumerate(names, 1)]
 
 
 def _shortened(items: list[str]) -> str:

@@ -1,236 +1,169 @@
 """Finds the separator, the header and the first row of data from a file's opening lines."""
 
-import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
 
-from tutor.engine.tables.cells import count_numbers, kind, printable, quoted
+from tutor.engine.tables.cells import count_numbers, filled, kind, printable, quoted
+from tutor.engine.tables.notes import Notes
+from tutor.engine.tables.rows import COMMENT, Row, rows
 from tutor.protocol.errors import UserError
 
-SEPARATORS = "\t;|, "  # a tie goes to the earlier one
 MAX_COLUMNS = 2_000
-HEAD_BYTES = 1_000_000
-HEAD_LINES = 1_000
-ENOUGH_ROWS = 50
+ENOUGH_ROWS = 60
+RULE = re.compile(r"(?=.*(---|===))[-=_+:|,;\s]+")  # a line drawn under a header, or over a total
 UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|years?|days?|min|sec|pcs"
-    r"|([kcmµμn]?(m|g|s|l|v|a|w|n|j|pa|hz|h|k|wh)[23²³]?/?){1,2}",
-    re.IGNORECASE,
+    r"(?i)[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|years?|days?|min|sec|pcs"
+    r"|([kcmµμn]?(m|g|s|l|v|a|w|n|j|pa|hz|h|k|wh|mol)[23²³]?/?){1,2}"
 )
 
 
-class Row(NamedTuple):
-    line: int  # from 1
-    cells: list[str]
-
-
-@dataclass(frozen=True)
 class Layout:
-    separator: str
-    header: list[str]  # one entry a column, empty where the column has no name
-    first_line: int
-    offset: int  # where `first_line` starts, in bytes
-    left_out: list[Row]
-    notes: list[str]
+    def __init__(self, lines: list[str], separators: str, given: int | None, notes: Notes) -> None:
+        """`given` is the header's line, if the user has said. A tie goes to the first separator."""
+        wanted = ["" if number < (given or 0) else line for number, line in enumerate(lines, 1)]
+        readings = {separator: _opening_rows(wanted, separator) for separator in separators}
+        self.separator = max(readings, key=lambda separator: _tidiness(_usual(readings[separator])))
+        opening = readings[self.separator]
+        self.sample = _usual([row for row in opening if row.line != given])
+        if not self.sample:
+            raise UserError(f"It has no rows of numbers. It begins with {quoted(' '.join(lines))}.")
+        self.width = len(self.sample[0].cells)
+        if self.width > MAX_COLUMNS:
+            raise UserError(f"It has {self.width:,} columns, past the limit of {MAX_COLUMNS:,}.")
+        self.has_comments = not COMMENT.match(self.sample[0].text)  # or are those labels, like #1?
+        columns = zip(*(row.cells for row in self.sample), strict=True)
+        votes = [Counter(map(kind, column)) for column in columns]
+        self._numeric = [c for c, v in enumerate(votes) if v["number"] >= max(1, v["text"])]
+
+        header, self.first = self._header_and_first_row(opening, given)
+        if not header and given is None and self.first in self.sample[:-1]:
+            header = self._numbers_as_names(notes)
+        names = self._names(header) if header else []
+        if header and given is None and count_numbers(names):
+            notes.add("names", header.line, header.text)
+        for row in rows(lines[: self.first.line - 1], self.separator):
+            if filled(row.cells) and not (header and names and row.line == header.line):
+                notes.add("above", row.line, row.text.strip(self.separator))
+        self.header = [printable(name) for name in names] + [""] * (self.width - len(names))
+
+    def _picked(self, row: Row) -> list[str]:
+        """Its cells in the columns of numbers."""
+        return [row.cells[column].strip() for column in self._numeric if column < len(row.cells)]
+
+    def _header_and_first_row(
+        self, opening: list[Row], given: int | None
+    ) -> tuple[Row | None, Row]:
+        """Looks up from the first row that is surely data, for the nearest row of names."""
+        sure = (row for row in self.sample if "text" not in map(kind, self._picked(row)))
+        first = next(sure, self.sample[-1])
+        above = [self._as_names(row) for row in opening if row.line < first.line]
+        while above:
+            row = above.pop()
+            words = "".join(cell for cell in self._picked(row) if kind(cell) == "text")
+            numbers = count_numbers(self._picked(row))
+            higher = above[-1].cells if above and len(above[-1].cells) == len(row.cells) else []
+            # Beside a number, "about 3" is a slip in the data, and so is any word under a header.
+            is_slip = numbers and (
+                re.search(r"\d", words) or (higher and not count_numbers(higher))
+            )
+            is_data = is_slip or not re.search(r"[^\W\d]|^\D+$", words)
+            if row.line == given:
+                return row, first
+            if COMMENT.match(row.text) and (numbers or higher or len(row.cells) != self.width):
+                continue
+            if is_data and (len(row.cells) == self.width or numbers > 1) and any(self._picked(row)):
+                first = row
+            elif given is None and words and len(filled(row.cells)) >= min(2, self.width):
+                return above[-1] if _is_units(row.cells, higher) else row, first
+            elif (
+                given is None
+                and words
+                and all(re.fullmatch(r"-?\d+,\d+", r.text) for r in self.sample)
+            ):
+                if len(row.cells) == 1 and opening[opening.index(row) + 1].line == row.line + 1:
+                    raise UserError(
+                        f"Line {row.line} names one column, so {quoted(self.sample[0].text)} may "
+                        "be one number with a decimal comma. If it is two, give --header 0."
+                    )
+        return None, first
+
+    def _numbers_as_names(self, notes: Notes) -> Row | None:
+        """Columns may be headed by years, or by the 0, 1, 2 that pandas gives. So may data be."""
+        first, second = self.first, self.sample[self.sample.index(self.first) + 1]
+        has_label = len(filled(first.cells)) > count_numbers(first.cells)
+        years = [
+            [re.fullmatch(r"(19|20)\d\d", c) for c in self._picked(r)] for r in (first, second)
+        ]
+        are_years = all(years[0]) and not any(years[1])
+        if first.cells[:3] == ["", "0", "1"] or (are_years and has_label):
+            self.first = second
+            return first
+        if has_label or are_years or (first.cells[:2] == ["0", "1"] and "." in second.text):
+            notes.add("no names", first.line, first.text)
+        return None
+
+    def _as_names(self, row: Row) -> Row:
+        """Without the `#` that NumPy puts before a header, or a lead such as `Data:`."""
+        text = re.sub(r"^\s*(#|\w+:)\s*", "", row.text).strip()
+        readings = [[re.sub(r"^#\s*(?=\w)", "", row.cells[0]), *row.cells[1:]]]
+        if self.separator == " " and not count_numbers(row.cells) and '"' not in text:
+            readings = [text.split(), re.split(r"\s{2,}|\t", text), *readings]
+        return row._replace(cells=next((r for r in readings if len(r) == self.width), row.cells))
+
+    def _names(self, header: Row) -> list[str]:
+        """The header's cells, one to a column. Empty if it is a title after all."""
+        names, cells = header.cells, self.first.cells
+        is_one_short = len(names) == self.width - 1 and self.separator != "," and cells[-1].strip()
+        if is_one_short and (cells[0] in ("0", "1") or kind(cells[0]) == "text"):
+            return ["", *names]  # R and pandas give no name to the column of row labels
+        if len(names) != self.width and self.separator == " ":
+            return []
+        if filled(cells[len(names) :]):
+            raise self.wrong_width(self.first.line, len(cells), len(names))
+        return names if filled(names[self.width :]) else names[: self.width]
+
+    def wrong_width(self, line: int, count: int, width: int) -> UserError:
+        cures = {",": "Quote a cell with a comma in it", " ": "Quote text, and write NA for a gap"}
+        return UserError(
+            f"Line {line} has {count} cells, but the table has {width} columns. "
+            f"{cures.get(self.separator, 'Name every column')}, or give --skip {line}."
+        )
 
 
-def find_layout(text: bytes, separators: str) -> Layout:
-    head = text[:HEAD_BYTES].splitlines(keepends=True)[:HEAD_LINES]
-    lines = [line.decode(errors="ignore") for line in head]
-    if not any(line.strip() for line in lines):
-        raise UserError("It is empty.")
-    opening = text[:2000]
-    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", opening))
-    if controls > max(2, len(opening) / 30) or re.match(rb'%PDF|[\[\s]*\{\s*"', opening):
-        raise UserError("It is not a text table or a workbook. Save it as CSV or .xlsx.")
-    present = [mark for mark in separators if any(mark in line for line in lines) or mark == " "]
-    readings = {separator: _rows(lines, separator) for separator in present or separators}
-    separator = max(readings, key=lambda separator: _tidiness(readings[separator]))
-    rows = readings[separator]
-    if not any(count_numbers(row.cells) for row in rows):
-        start = quoted(next(line for line in lines if line.strip()))
-        raise UserError(f"It has no rows of numbers. It begins with {start}.")
-    width = _usual_width(rows)
-    if width > MAX_COLUMNS:
-        raise UserError(f"It has {width:,} columns, past the limit of {MAX_COLUMNS:,}.")
-    header, first = _header_and_first_row(rows, width)
-    names = _names(header, first, lines, separator, width) if header else []
-    left_out = [row for row in rows if row.line < first.line and not (names and row is header)]
-    if not names and separator == ",":
-        _check_for_decimal_commas(lines, first)
-    notes = []
-    if header and names and count_numbers(names):
-        notes.append(f"Line {header.line} holds numbers, but was read as the column names.")
-    elif not names and any(kind(cell) == "text" for cell in first.cells):
-        notes.append(f"No header was found, so line {first.line} was read as data.")
-    offset = sum(map(len, head[: first.line - 1]))
-    names = [printable(name) for name in names] + [""] * (width - len(names))
-    return Layout(separator, names, first.line, offset, left_out, notes)
+def _opening_rows(lines: list[str], separator: str) -> list[Row]:
+    found, with_numbers = [], 0
+    for row in rows(lines, separator):
+        if filled(row.cells) and not RULE.fullmatch(row.text):
+            found.append(row)
+            with_numbers += count_numbers(row.cells) > 1 and not COMMENT.match(row.text)
+        if with_numbers == ENOUGH_ROWS:
+            break
+    return found
 
 
-def split_line(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = line.replace("\t", " ").strip()
-    return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-
-
-def _rows(lines: list[str], separator: str) -> list[Row]:
-    """The opening rows that are not blank."""
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
-    line, with_numbers = 1, 0
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                rows.append(Row(line, cells))
-                with_numbers += count_numbers(cells) > 1 and not cells[0].startswith("#")
-            if with_numbers == ENOUGH_ROWS:
-                break
-            line = reader.line_num + 1
-    except csv.Error:
-        pass  # an endless cell: the rows before it are all that this separator explains
-    return rows
-
-
-def _usual_width(rows: list[Row]) -> int:
+def _usual(opening: list[Row]) -> list[Row]:
+    """The rows of numbers that have the commonest width."""
+    numbered = [row for row in opening if count_numbers(row.cells)]
+    if len(numbered) < 3 or not all(re.match(r"#\w", row.text) for row in numbered[:-1]):
+        numbered = [row for row in numbered if not COMMENT.match(row.text)]
     votes: Counter[int] = Counter()
-    for row in reversed(rows):
-        if not row.cells[0].startswith("#"):
-            votes[len(row.cells)] += (0, 1, 100)[min(2, count_numbers(row.cells))]
-    return max(votes, key=lambda width: (votes[width], width), default=1)
+    for row in numbered:
+        votes[len(row.cells)] += 100 if count_numbers(row.cells) > 1 else 1
+    width = max(votes, key=lambda width: (votes[width], width), default=0)
+    return [row for row in numbered if len(row.cells) == width]
 
 
-def _tidiness(rows: list[Row]) -> tuple[int, float]:
-    """The right separator gives rows of one width, with few digits stranded inside words."""
-    width = _usual_width(rows)
+def _tidiness(usual: list[Row]) -> tuple[int, float]:
+    """The right separator gives many rows of one width, with few digits stranded inside words."""
     most, score = 0, 0.0
-    for cells in (row.cells for row in rows if len(row.cells) == width > 1):
-        numbers = count_numbers(cells)
-        stranded = sum(kind(c) == "text" and any(map(str.isdigit, c)) for c in cells)
-        most = max(most, numbers)
-        score += (1 + numbers) / (1 + numbers + stranded) if numbers else 0.5
+    for row in usual:
+        numbers = count_numbers(row.cells)
+        stranded = sum(kind(c) == "text" and any(map(str.isdigit, c)) for c in row.cells)
+        most, score = max(most, numbers), score + (1 + numbers) / (1 + numbers + stranded)
     return min(most, 2), score
 
 
-def _header_and_first_row(rows: list[Row], width: int) -> tuple[Row | None, Row]:
-    usual = [row.cells for row in rows if len(row.cells) == width and count_numbers(row.cells)]
-    votes = [Counter(kind(cells[column]) for cells in usual) for column in range(width)]
-    numeric = [c for c, vote in enumerate(votes) if vote["number"] >= max(1, vote["text"])]
-
-    def picked(row: Row) -> list[str]:
-        return [row.cells[column].strip() for column in numeric if column < len(row.cells)]
-
-    def tally(row: Row) -> Counter[str]:
-        return Counter(map(kind, picked(row)))
-
-    def is_data(row: Row) -> bool:
-        return not tally(row)["text"] and tally(row)["number"] >= min(2, len(numeric))
-
-    def could_name(row: Row) -> bool:
-        cells = picked(row)
-        # Beside a number, "about 3" is a slip in the data, while "size" beside 2020 is a name.
-        slip = tally(row)["number"] and any(re.search(r"\d", c) and not c.isdigit() for c in cells)
-        return tally(row)["text"] > 0 and _filled(row) >= min(2, width) and not slip
-
-    def has_words(row: Row) -> bool:
-        cells = "".join(picked(row))
-        return any(map(str.isalpha, cells)) or not any(map(str.isdigit, cells))
-
-    def could_be_data(row: Row) -> bool:
-        fits = tally(row)["number"] or (any(picked(row)) and not tally(row)["text"])
-        return len(row.cells) == width and bool(fits)
-
-    start = next((i for i, row in enumerate(rows) if is_data(row)), len(rows) - 1)
-    candidates = [i for i in range(start) if could_name(rows[i])]
-    # A row of words wins over a nearer one that may be data with a slip in it.
-    wordy = [i for i in candidates if not tally(rows[i])["number"] and has_words(rows[i])]
-    fitting = [i for i in wordy if len(rows[i].cells) == width]
-    if not candidates:
-        if start + 1 < len(rows) and _numbers_as_names(rows[start], rows[start + 1], numeric):
-            return rows[start], rows[start + 1]
-        while start and could_be_data(rows[start - 1]):
-            start -= 1
-        return None, rows[start]
-    last = (fitting or wordy or candidates)[-1]
-    header = rows[last]
-    if last - 1 in wordy and _is_units_row(header, rows[last - 1]):
-        header = rows[last - 1]
-    return header, rows[last + 1]
-
-
-def _filled(row: Row) -> int:
-    return len([cell for cell in row.cells if cell.strip()])
-
-
-def _is_units_row(row: Row, above: Row) -> bool:
-    if len(above.cells) != len(row.cells) or _filled(above) < _filled(row):
-        return False
-    units = sum(bool(UNIT.fullmatch(cell.strip())) for cell in row.cells)
-    return 2 * units >= _filled(row) or _filled(above) > _filled(row) + 1
-
-
-def _numbers_as_names(row: Row, below: Row, numeric: list[int]) -> bool:
-    """Whether the columns are headed by years, or by the 0, 1, 2 that pandas gives them."""
-    cells = [cell.strip() for cell in row.cells]
-    counting = [str(i) for i in range(len(cells))]
-    if cells == ["", *counting[:-1]] or (cells == counting and "." in "".join(below.cells)):
-        return True
-
-    def years(cells: list[str]) -> list[int]:
-        named = (cells[column].strip() for column in numeric if column < len(cells))
-        return [int(cell) for cell in named if re.fullmatch(r"(19|20)\d\d", cell)]
-
-    steps = [abs(later - earlier) for earlier, later in pairwise(years(cells))]
-    in_a_series = len(steps) == len(numeric) - 1 > 0 and all(0 < step <= 10 for step in steps)
-    return in_a_series and not years(below.cells)
-
-
-def _names(header: Row, first: Row, lines: list[str], separator: str, width: int) -> list[str]:
-    """The header's cells, one to a column. Empty if it is a title after all."""
-    names = list(header.cells)
-    names[0] = re.sub(r"^#\s*(?=\w)", "", names[0])  # NumPy writes its header as a comment
-    if separator == " " and len(names) != width:
-        line = lines[header.line - 1].strip().removeprefix("#").strip()
-        for names in (split_line(line, " "), re.split(r"\s{2,}|\t", line)):
-            if len(names) == width:
-                return names
-        names = header.cells
-    if len(names) == width - 1 and separator != "," and first.cells[-1].strip():
-        # R and pandas give no name to the column of row labels.
-        label = first.cells[0].strip()
-        if label in ("0", "1") or kind(label) == "text":
-            return ["", *names]
-    if len(names) != width and (separator == " " or header.cells[0].startswith("#")):
-        return []
-    if count_numbers(first.cells) and "".join(first.cells[len(names) :]).strip():
-        raise too_many_cells(first, len(names), separator)
-    while len(names) > width and not names[-1].strip():
-        names.pop()
-    return names
-
-
-def _check_for_decimal_commas(lines: list[str], first: Row) -> None:
-    """Under a single name, 1,5 is as likely to be one number as two."""
-    data = [bool(re.fullmatch(r"-?\d+(,\d+)?", line.strip())) for line in lines]
-    if all(data[first.line - 1 : -1]) and data[first.line - 1] and (above := data.index(True)):
-        name = lines[above - 1].strip()
-        if name and "," not in name and not name.startswith("#"):
-            raise UserError(
-                f"Line {above} names one column, so {quoted(lines[first.line - 1])} on line "
-                f"{first.line} may be one number with a decimal comma. A fit needs two columns: "
-                "if it has them, name both."
-            )
-
-
-def too_many_cells(row: Row, width: int, separator: str) -> UserError:
-    return UserError(
-        f"Line {row.line} has {len(row.cells)} cells, but the table has {width} columns. "
-        + ("Put a number or text that holds a comma in quotes." if separator == "," else "")
-        + ("Put text that holds a space in quotes." if separator == " " else "")
-        + ("Name every column, or remove the extra cell." if separator not in ", " else "")
-    )
+def _is_units(cells: list[str], higher: list[str]) -> bool:
+    units = [cell for cell in filled(cells) if UNIT.fullmatch(cell)]
+    spare = len(filled(higher)) - len(filled(cells))
+    return spare > 1 or (spare >= 0 and 2 * len(units) >= len(filled(cells)))

@@ -1,108 +1,103 @@
-"""Turns a column of text into numbers, in the one notation that fits all of its cells."""
+"""Turns a column of text into numbers, in the one notation that fits its cells."""
 
-from typing import NamedTuple
+import re
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
+from numpy.typing import NDArray
 
-from tutor.engine.tables.cells import INFINITE, MINUS_SIGNS, Form, form, kind, quoted
-from tutor.engine.tables.strings import Floats, Indices, Mask, Strings
+from tutor.engine.tables.cells import ANY_UNIT, MINUS, MISSING, kind, number, quoted
 from tutor.protocol.errors import UserError
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 # The decimal mark to assume for 1.234 or 1,234 when no other number in the file settles it,
 # by separator and by the mark in the cell. Any other case is refused.
 CUSTOM = {(";", ","): ",", (",", ","): ".", **{(separator, "."): "." for separator in ",\t| "}}
+_PATTERNS = {mark: re.compile(number(mark, ANY_UNIT)) for mark in ".,"}
 
 
-class Numbers(NamedTuple):
-    values: Floats  # NaN where a value is missing
-    notes: list[str]
+def as_mask(flags: Any) -> Mask:
+    # Arrow's own `to_numpy` imports pandas wherever it is installed, which takes half a second.
+    return np.from_dlpack(pc.and_kleene(flags, flags.is_valid()).cast(pa.uint8())) > 0
 
 
-class Numerals:
-    """A column's cells. Each distinct shape is judged once, and then all are converted in bulk."""
+def _floats(cells: Any) -> Floats:
+    """Correctly rounded values of plain numerals, with NaN for a null."""
+    if not cells.null_count:
+        return np.from_dlpack(cells.cast(pa.float64()))
+    values = np.full(len(cells), np.nan)
+    values[as_mask(cells.is_valid())] = _floats(cells.drop_null())
+    return values
 
-    def __init__(self, cells: Strings, lines: Indices, name: str) -> None:
-        self._cells, self._lines, self._name = cells, lines, quoted(name)
-        self._shapes, self._shape_of_row = cells.shapes().distinct()
-        self._notes: list[str] = []
-        self._forms: dict[int, Form] = {}
-        for shape in range(len(self._shapes)):
-            text = self._shapes[shape].strip()
-            if found := form(text):
-                self._forms[shape] = found
-            elif kind(text) != "missing":
-                fault = "infinite" if INFINITE.fullmatch(text) else "not a number"
-                reason = f"which is {fault}. Correct it or leave it empty."
-                raise self._refusal(self._rows([shape])[0], reason)
 
-    def parse(self, separator: str, marks_elsewhere: str) -> Numbers:
-        self._check_units()
-        decimal = self._decimal_mark(separator, marks_elsewhere)
-        cells, used = self._cells, set("".join(self._shapes[shape] for shape in self._forms))
-        for extra in sorted(used - set("9eE+-" + decimal)):
-            cells = cells.replace(extra, "-" if extra in MINUS_SIGNS else "")
-        if decimal == "," and "," in used:
-            cells = cells.replace(",", ".")
-        values = cells.floats(self._has_shape(list(self._forms)))
-        if len(overflows := np.flatnonzero(np.isinf(values))):
-            raise self._refusal(overflows[0], "which is too large. Use larger units.")
-        return Numbers(values, self._notes)
+class Notation:
+    """How one column writes its numbers, as its first cells with a mark or a unit show."""
 
-    def _check_units(self) -> None:
-        units = {found.unit: shape for shape, found in reversed(self._forms.items())}
+    def __init__(self, name: str, cells: Any, mark: str) -> None:
+        marked = cells.filter(pc.match_substring_regex(cells, f"[.,{ANY_UNIT}]"))[:300].to_pylist()
+        self._name = quoted(name)
+        self._sample = [cell.strip() for cell in marked if kind(cell) == "number"]
+        readings = ([m for m in ".," if _PATTERNS[m].fullmatch(cell)] for cell in self._sample)
+        self.mark = mark or next((marks[0] for marks in readings if len(marks) == 1), "")
         # A currency sign is often typed on some rows only, but 5% beside 0.05 is another scale.
-        clashing = [self._rows([shape])[0] for unit, shape in units.items() if unit or "%" in units]
-        if len(clashing) > 1:
-            raise self._clash(clashing, "unit")
-        self._notes += [f"Column {self._name} was read without its {u} signs." for u in units if u]
+        units = re.findall(f"[{ANY_UNIT}]", "".join(self._sample))
+        is_rare = units[:1] == ["%"] and 2 * len(units) < min(300, len(cells) - cells.null_count)
+        self._unit = units[0] if units and not is_rare else ""
 
-    def _decimal_mark(self, separator: str, elsewhere: str) -> str:
-        proofs: dict[str, int] = {}  # for each mark, a row that can be read in no other way
-        doubts: dict[str, list[int]] = {}  # shapes such as 9,999, by the mark that they hold
-        for shape, (marks, _) in self._forms.items():
-            if marks != ".," and marks not in proofs:
-                proofs[marks] = int(np.argmax(self._shape_of_row == shape))
-            elif marks == ".," and (held := set(self._shapes[shape]) & set(".,")):
-                doubts.setdefault(held.pop(), []).append(shape)
-        for mark in doubts.keys() - proofs.keys():
-            rows = self._rows(doubts[mark])
-            # No grouped number begins with a zero.
-            if len(fractions := rows[self._cells.take(rows).matches(r"^[^0-9]*0")]):
-                proofs[mark] = fractions[0]
-        if len(proofs) > 1:
-            raise self._clash(list(proofs.values()), "decimal mark")
-        if proofs or not doubts:
-            return next(iter(proofs), ".")
-
-        mark = min(doubts)
-        custom = CUSTOM.get((separator, mark)) if len(doubts) == 1 else None
-        decimal = elsewhere if len(elsewhere) == 1 else custom
-        if not decimal:
-            raise self._refusal(
-                self._rows(doubts[mark])[0],
-                f'where "{mark}" could mark decimals or thousands. Remove the thousands '
-                "separators, or add a 0 to the decimals of one number.",
+    def settle(self, separator: str, marks_elsewhere: set[str]) -> list[str]:
+        """Decide what 1,234 means, if the column does not show it. Gives notes on its reading."""
+        notes = [f"Column {self._name} was read without its {unit} signs." for unit in self._unit]
+        doubtful = next((cell for cell in self._sample if re.search("[.,]", cell)), "")
+        if self.mark or not doubtful:
+            self.mark = self.mark or (
+                "," if separator == ";" and "." not in marks_elsewhere else "."
             )
-        has_whole_numbers = len(self._forms) > len(doubts[mark])
-        if decimal != mark or (decimal != elsewhere and (mark == "," or has_whole_numbers)):
-            role = "decimals" if decimal == mark else "thousands"
-            self._notes.append(f'In column {self._name}, "{mark}" was read as marking {role}.')
-        return decimal
+            return notes
+        held = "," if "," in doubtful else "."
+        shown = min(marks_elsewhere) if len(marks_elsewhere) == 1 else ""
+        self.mark = shown or CUSTOM.get((separator, held), "")
+        if not self.mark:
+            raise UserError(
+                f'Column {self._name} has {quoted(doubtful)}, where "{held}" could mark decimals or'
+                " thousands. Say which mark is decimal, with --decimal point or --decimal comma."
+            )
+        if self.mark != held or (held == "," and not shown):
+            role = "decimals" if self.mark == held else "thousands"
+            cure = f"If it does not, give --decimal {'comma' if self.mark == '.' else 'point'}."
+            notes.append(f'In column {self._name}, "{held}" was read as marking {role}. {cure}')
+        return notes
 
-    def _has_shape(self, shapes: list[int]) -> Mask:
-        wanted = np.zeros(len(self._shapes), np.bool_)
-        wanted[shapes] = True
-        return wanted[self._shape_of_row]
+    def read(self, cells: Any) -> Floats:
+        """NaN stands for a missing value, and infinity for any cell that cannot be read."""
+        mark = self.mark or "."
+        with suppress(pa.ArrowInvalid):
+            if not self._unit and mark == ".":
+                return _floats(cells)
+            if not self._unit and not pc.any(pc.match_substring(cells, ".")).as_py():
+                return _floats(pc.replace_substring(cells, ",", "."))
+        cells = pc.utf8_trim_whitespace(cells)
+        is_number = pc.match_substring_regex(cells, f"^({number(mark, self._unit)})$")
+        plain = pc.replace_substring_regex(cells.filter(is_number), f"[{MINUS}]", "-")
+        plain = pc.replace_substring_regex(plain, f"[^-0-9eE{mark}]", "")
+        is_words = as_mask(pc.invert(pc.match_substring_regex(cells, f"^{MISSING}$")))
+        values = np.where(is_words, np.inf, np.nan)
+        values[as_mask(is_number)] = _floats(pc.replace_substring(plain, ",", "."))
+        return values
 
-    def _rows(self, shapes: list[int]) -> Indices:
-        return np.flatnonzero(self._has_shape(shapes))
-
-    def _cite(self, row: int) -> str:
-        return f"{quoted(self._cells[row])} on line {self._lines[row]}"
-
-    def _refusal(self, row: int, reason: str) -> UserError:
-        return UserError(f"Column {self._name} has {self._cite(row)}, {reason}")
-
-    def _clash(self, rows: list[int], what: str) -> UserError:
-        one, other = sorted(rows)[:2]
-        return self._refusal(other, f"but {self._cite(one)}. Use one {what} throughout.")
+    def fault(self, cell: str, line: int) -> str:
+        """Why that cell cannot be read."""
+        reason = (
+            "which is not a number" if kind(cell) == "text" else "which is infinite or too large"
+        )
+        if _PATTERNS[self.mark].fullmatch(cell):
+            if not re.fullmatch(number(self.mark, self._unit), cell):
+                reason = f"but its unit is otherwise {self._unit or 'not given'}"
+        elif any(pattern.fullmatch(cell) for pattern in _PATTERNS.values()):
+            reason = f'but its decimal mark is otherwise "{self.mark}"'
+        cure = f"Correct it, leave it empty, or give --skip {line}."
+        return f"Column {self._name} has {quoted(cell)} on line {line}, {reason}. {cure}"

@@ -3,57 +3,57 @@
 import csv
 import io
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from tutor.engine.tables.cells import quoted
+from tutor.engine.tables.source import MAX_BYTES
 from tutor.protocol.errors import UserError
 
-MAX_UNPACKED_BYTES = 600_000_000
 MAX_CELLS = 20_000_000
-DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+# The format of a cell whose number is negative or in the billions, and so cannot be a date.
+NOT_A_DATE = re.compile(rb' s="\d+"(?=[^>]*>(<f[^>]*>([^<]*</f>)?)?<v>(-|\d{9}|[\d.]+[eE]\+?\d))')
 
 
-def sheets(data: bytes) -> Iterator[tuple[str, bytes, bool]]:
-    """Each visible sheet's name, its text with a line to a row, and whether it is the only one."""
+def sheets(data: bytes, wanted: str) -> Iterator[tuple[str, str, bool]]:
+    """Each sheet's name, its text with a line to a row, and whether others might be wanted."""
     try:
-        if data.startswith(b"PK"):
-            _check_size(data)
+        data = _safe(data) if data.startswith(b"PK") else data
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for about in book.sheets_metadata:
-            if about.visible != SheetVisibleEnum.Visible:
-                continue
-            sheet = book.get_sheet_by_name(about.name)
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        asked = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
+        if wanted and not asked:
+            raise UserError(f"It has no such sheet, only {', '.join(map(quoted, names))}.")
+        for name in asked or names:
+            sheet, text = book.get_sheet_by_name(name), io.StringIO()
             if sheet.start is not None:
-                text = io.StringIO()
                 rows = (map(_as_text, row) for row in sheet.iter_rows())
                 csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-                yield about.name, text.getvalue().encode(), len(book.sheet_names) == 1
-    except DAMAGE as error:
-        raise UserError(
-            "It is a damaged or password-protected workbook, or another kind of archive. "
-            "Save the table again as .xlsx or CSV."
-        ) from error
+                yield name, text.getvalue(), len(book.sheet_names) > 1 and not asked
+    except (UserError, MemoryError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # a panic in the library is not an Exception
+        raise UserError("It is damaged, locked or not a workbook. Save it as CSV.") from error
 
 
-def _check_size(data: bytes) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell far away can exhaust memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES // 10**6
-            raise UserError(f"It unpacks to more than the limit of {limit} MB. Save it as CSV.")
+def _safe(data: bytes) -> bytes:
+    """The library fails on a date that cannot be, and loads a sheet as a full rectangle."""
+    safe = io.BytesIO()
+    with ZipFile(io.BytesIO(data)) as archive, ZipFile(safe, "w") as copy:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise UserError(f"It unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
         for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                if width * int(corner[2]) > MAX_CELLS:
-                    raise UserError(
-                        f"A sheet reaches cell {(corner[1] + corner[2]).decode()}, past the limit "
-                        f"of {MAX_CELLS:,} cells. Copy the table into a new workbook."
-                    )
+            part = archive.read(name)
+            if cells := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]', part):
+                column, row = max({c for c, _ in cells}, key=lambda c: (len(c), c)), cells[-1][1]
+                width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(column)))
+                if width * int(row) > MAX_CELLS:
+                    corner = (column + row).decode()
+                    raise UserError(f"It reaches cell {corner}, past the limit of {MAX_CELLS:,}.")
+            copy.writestr(name, NOT_A_DATE.sub(b"", part))
+    return safe.getvalue()
 
 
 def _as_text(value: object) -> str:

@@ -1,174 +1,171 @@
-"""A file as named columns of data rows, with titles, footers and totals set aside."""
+"""One pass over a table's text, from its lines to its rows of data."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
+import pyarrow.compute as pc  # type: ignore[import-untyped]
 
-from tutor.engine.tables.body import Body, read_body
-from tutor.engine.tables.cells import count_numbers, form, kind, quoted
-from tutor.engine.tables.layout import SEPARATORS, Row, find_layout
-from tutor.engine.tables.numbers import Numbers, Numerals
-from tutor.engine.tables.strings import Indices, Strings
+from tutor.engine.tables.cells import count_numbers, filled, kind, printable
+from tutor.engine.tables.choice import Columns
+from tutor.engine.tables.layout import RULE, Layout
+from tutor.engine.tables.notes import Notes
+from tutor.engine.tables.numbers import Floats, Mask, Notation, as_mask
+from tutor.engine.tables.rows import COMMENT, Piece
+from tutor.engine.tables.summaries import CLOSING_ROWS, LABEL, Summaries
+from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
+from tutor.protocol.table_options import TableOptions
 
-SAMPLE_ROWS = 200
-MAX_FOOTER_ROWS = 200
-TOTAL = r"^\s*((grand|sub)[ -]?)?(totals?|totale|totaal|summe|gesamt|итого|合计|合計)\s*:?\s*$"
-SUMMARY = re.compile(
-    r"((grand|sub)[ -]?)?total\b.*|(sum|mean|average|avg|median|min(imum)?|max(imum)?|count|sd"
-    r"|(st|std|standard)\.? ?(dev(iation)?|err(or)?)|std|variance|mittelwert"
-    r"|moyenne|somme|suma|soma)[.:]?|(sources?|notes?)\s*:.*|[#©].*",
-    re.IGNORECASE,
-)
-INDEX_NAME = re.compile(r"(?i:unnamed: ?0|index|idx|row ?names|(.*[ _.])?id)|.*[a-z]I[dD]")
-COUNTER_NAME = re.compile(r"|#|№|i|(s\.? ?|sr\.? ?|serial )?n[or]\.?|num|row|obs\w*|case", re.I)
+MAX_LINES = 20_000_000
+HEAD_LINES = 1_000
+REMARK = re.compile(rf"{LABEL}|(sources?|notes?)\s*:|©|.*[:=]$")
 
 
 class Table:
-    """Columns are numbered from 0 here, and parsed when first asked for."""
+    """Its columns are judged from the first piece, which for most files is all of it."""
 
-    def __init__(self, text: bytes, separators: str = SEPARATORS) -> None:
-        layout = find_layout(text, separators)
-        body, prose, short = read_body(text, layout)
-        self._separator, self._header = layout.separator, layout.header
-        self._parsed: dict[int, Numbers] = {}
-        end = _start_of_tail(body, lambda cells: not count_numbers(cells))
-        self._samples = [_sample(column, end) for column in body.columns]
-        self.names = _unique_names(layout.header)
-        votes = [Counter(map(kind, sample)) for sample in self._samples]
-        self.numeric = [c for c, v in enumerate(votes) if v["number"] >= max(1, v["text"])]
-        self.textual = [c for c, v in enumerate(votes) if v["text"] > v["number"]]
-        self.empty = [c for c, v in enumerate(votes) if not v["text"] + v["number"]]
+    def __init__(
+        self, pieces: Iterator[tuple[str, bool]], options: TableOptions, separators: str = "\t;|, "
+    ) -> None:
+        self._pieces, self._options, self.notes = pieces, options, Notes()
+        text, self._is_last = next(pieces)
+        head = text[:1_000_000].split("\n", HEAD_LINES)[:HEAD_LINES]
+        wanted = ["" if options.skips(n) else line for n, line in enumerate(head, 1)]
+        self._layout = layout = Layout(wanted, separators, options.header, self.notes)
+        start = sum(len(line) + 1 for line in head[: layout.first.line - 1])
+        self._piece = piece = self._split(text[start:], layout.first.line)
+        self.columns = Columns(layout, piece)
+        named = zip(self.columns.names, piece.columns, strict=True)
+        self._notations = [Notation(name, cells, options.decimal) for name, cells in named]
+        self._marks = {self._notations[column].mark for column in self.columns.numeric} - {""}
+        self.columns.find_indices(self._numbers)
 
-        footer = np.arange(self._start_of_footer(body), len(body.lines))
-        totals = self._totals(body)
-        prose += [body.row(row) for row in np.setdiff1d(footer, totals, assume_unique=True)]
-        self.notes = [
-            *_left_out(layout.left_out, "above the data"),
-            *layout.notes,
-            *_left_out(sorted(prose), "as not data"),
-            *_left_out([body.row(row) for row in totals], "as totals"),
-        ]
-        if short:
-            self.notes.append(f"Too few cells on {list_lines(short)}: the rest were read as empty.")
-        self._body = body.without(np.append(footer, totals))
-        self.lines = self._body.lines
-        if not len(self.lines):
-            raise UserError("It has no rows of numbers.")
-
-    def numbers(self, column: int) -> Numbers:
-        if column not in self._parsed:
-            numerals = Numerals(self._body.columns[column], self.lines, self.names[column])
-            self._parsed[column] = numerals.parse(self._separator, self._marks)
-        return self._parsed[column]
-
-    def example(self, column: int) -> str:
-        """The first words in a column of text."""
-        return next(cell for cell in self._samples[column] if kind(cell) == "text")
-
-    @cached_property
-    def indices(self) -> list[int]:
-        """The columns that only label the rows. Two columns of numbers are always x and y."""
-        found = [column for column in self.numeric if self._is_index(column)]
-        return found if len(self.numeric) - len(found) >= 2 else []
-
-    def _is_index(self, column: int) -> bool:
-        name = self._header[column]
-        is_identifier = INDEX_NAME.fullmatch(name) or (not name and any(self._header))
-        may_count = column == 0 and COUNTER_NAME.fullmatch(name)
-        if not (may_count or (name and is_identifier)):
-            return False
-        if not all(cell.strip().isdigit() for cell in self._samples[column] if form(cell)):
-            return False
-        try:
-            values = self.numbers(column).values
-        except UserError:
-            return bool(is_identifier)
-        if is_identifier or name:
-            ordered = np.sort(values) if is_identifier else values
-            return not (np.diff(ordered) <= 0).any()
-        return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-    @cached_property
-    def _marks(self) -> str:
-        """The decimal marks that some number in the table leaves no doubt about."""
-        forms = (form(cell) for column in self.numeric for cell in self._samples[column])
-        return "".join({found.decimal_marks for found in forms if found} - {".,"})
-
-    def _start_of_footer(self, body: Body) -> int:
-        """Max may be a person in a column of names, unless a sure summary or Min comes first."""
-        start = _start_of_tail(body, self._is_footer)
-        while start < len(body.lines):
-            first, label = _label(body.row(start).cells)
-            following = _label(body.row(start + 1).cells)[1] if start + 1 < len(body.lines) else ""
-            both = {label.lower(), following.lower()} == {"min", "max"}
-            if (
-                both
-                or first not in self.textual
-                or not (label.lower() in ("min", "max") or "#" in label)
-            ):
+    def blocks(self, inputs: tuple[str, ...], target: str) -> Iterator[Floats]:
+        """The rows of data in the chosen columns, a piece at a time."""
+        chosen, count = self.columns.choose(inputs, target), 0
+        self.names = [self.columns.names[column] for column in chosen]
+        for column in chosen:
+            self.notes.others += self._notations[column].settle(self._layout.separator, self._marks)
+        if not (inputs and target):
+            self.notes.others += self.columns.unused(chosen)
+        # Every column of measurements helps to show whether a row is a summary.
+        others = [c for c in self.columns.numeric if c not in (*chosen, *self.columns.indices)]
+        summaries = Summaries(len(chosen), len(others))
+        while True:
+            values = np.array([self._numbers(column) for column in chosen + others]).T
+            if len(block := self._data(values, chosen, summaries)):
+                count += len(block)
+                yield block
+            if self._is_last:
                 break
-            start += 1
-        return start
+            stop_if_cancelled()
+            text, self._is_last = next(self._pieces)
+            self._piece = self._split(text, self._piece.first_line + len(values))
+        if not count:
+            raise UserError("No row has a value in every chosen column.")
 
-    def _is_footer(self, cells: list[str]) -> bool:
-        _, label = _label(cells)
-        if kind(label) != "text":
-            return False
-        if SUMMARY.fullmatch(label):
-            return True
-        kinds = {kind(cells[column]) for column in self.numeric}
-        alone = sum(bool(cell.strip()) for cell in cells) == 1
-        return "number" not in kinds and ("text" in kinds or (alone and " " in label))
+    def _numbers(self, column: int) -> Floats:
+        return self._notations[column].read(self._piece.columns[column])
 
-    def _totals(self, body: Body) -> Indices:
-        labels = [body.columns[column].matches(TOTAL) for column in self.textual[:1]]
-        rows = np.flatnonzero(labels)
-        # On half of the rows or more, "Total" is a category like any other.
-        return rows if 2 * len(rows) < len(body.lines) else rows[:0]
+    def _split(self, text: str, first_line: int) -> Piece:
+        """Comments, and the lines that the user skips, become blank rows."""
+        options, separator = self._options, self._layout.separator
+        # Looking for one character is far quicker than for a pattern.
+        may_comment = self._layout.has_comments and any(mark in text for mark in "#/%")
+        if options.skip or (may_comment and re.search("\n" + COMMENT.pattern, "\n" + text)):
+            lines = text.removesuffix("\n").split("\n")
+            for row, line in enumerate(lines):
+                if options.skip and options.skips(first_line + row):
+                    lines[row] = ""
+                    self.notes.add("asked", first_line + row)
+                elif may_comment and (comment := COMMENT.match(line)):
+                    lines[row] = line[comment.end() :]
+                    if not options.keeps(first_line + row):
+                        was_data = count_numbers(lines[row].split(separator)) > 1
+                        reason = "comment" if was_data else "not data"
+                        self.notes.add(reason, first_line + row, line)
+                        lines[row] = ""
+            text = "\n".join(lines) + "\n"
+        piece = Piece(text, first_line, separator, len(self._layout.header))
+        if first_line + len(piece.columns[0]) - 1 > MAX_LINES:
+            raise UserError(f"It has more than the limit of {MAX_LINES:,} lines.")
+        return piece
 
+    def _note(self, reason: str, row: int) -> None:
+        text = self._layout.separator.join(self._piece.cells(row)).strip(self._layout.separator)
+        self.notes.add(reason, self._piece.first_line + row, text)
 
-def _label(cells: list[str]) -> tuple[int, str]:
-    return next(((c, text.strip()) for c, text in enumerate(cells) if text.strip()), (0, ""))
+    def _data(self, values: Floats, chosen: list[int], summaries: Summaries) -> Floats:
+        is_left_out = np.zeros(len(values), np.bool_)
+        if self._piece.uneven or not np.isfinite(values).all():
+            is_left_out = self._not_data(values, chosen)
+            values[np.isinf(values) | is_left_out[:, None]] = np.nan
+        labels = self._labels(is_left_out)
+        for row in summaries.find(values, labels, self._is_last):
+            is_left_out[row] = True
+            self._note("summary", row)
+        has_gap = np.isnan(values[:, : len(chosen)]).any(axis=1)
+        for row, label in labels.items():
+            is_telling = row >= len(values) - CLOSING_ROWS or re.search(
+                "(?i)total|mean|aver", label
+            )
+            if is_telling and label.strip() and not has_gap[row]:
+                self._note("like a summary", row)
+        skipped = np.flatnonzero(has_gap & ~is_left_out) + self._piece.first_line
+        for line in skipped[:5].tolist():
+            self.notes.add("missing", line)
+        self.notes.counts["missing"] += len(skipped[5:])
+        return values[~has_gap if has_gap.any() else slice(None), : len(chosen)]
 
+    def _labels(self, is_left_out: Mask) -> dict[int, str]:
+        """The rows that may be summaries: those labelled so, and the table's last few."""
+        last = np.flatnonzero(~is_left_out)[-3:].tolist() if self._is_last else []
+        labels = dict.fromkeys(last, "")
+        for column in self.columns.textual:
+            cells = self._piece.columns[column]
+            is_labelled = as_mask(pc.match_substring_regex(cells, LABEL)) & ~is_left_out
+            for row in np.flatnonzero(is_labelled).tolist():
+                labels[row] = labels.get(row) or cells[row].as_py().strip()
+        start = self._piece.first_line
+        return {row: labels[row] for row in sorted(labels) if not self._options.keeps(start + row)}
 
-def list_lines(lines: Sequence[int] | Indices) -> str:
-    shown = ", ".join(map(str, lines[:5]))
-    more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-    return f"line{'s' * (len(lines) > 1)} {shown}{more}"
-
-
-def _left_out(rows: list[Row], why: str) -> list[str]:
-    if not rows:
-        return []
-    start = quoted(" ".join(rows[0].cells)) + ", …" * (len(rows) > 1)
-    return [f"Left out {list_lines([row.line for row in rows])} {why} ({start})."]
-
-
-def _start_of_tail(body: Body, belongs: Callable[[list[str]], bool]) -> int:
-    start = len(body.lines)
-    while start > max(0, len(body.lines) - MAX_FOOTER_ROWS) and belongs(body.row(start - 1).cells):
-        start -= 1
-    return start
-
-
-def _sample(column: Strings, end: int) -> list[str]:
-    """Cells from all along a column, enough to tell whether it holds numbers."""
-    rows = np.linspace(0, end - 1, min(end, SAMPLE_ROWS)).round()
-    sample = column.take(rows.astype(np.int64)).tolist()
-    if end > SAMPLE_ROWS and all(kind(cell) == "missing" for cell in sample):
-        different = column.distinct()[0]
-        return different.take(np.arange(min(len(different), SAMPLE_ROWS))).tolist()
-    return sample
-
-
-def _unique_names(header: list[str]) -> list[str]:
-    """Names that each lead back to one column, even where the header repeats or is a numeral."""
-    if [name for name in header if name][:2] == ["0", "1"]:
-        header = [""] * len(header)
-    names = [name or f"column {number}" for number, name in enumerate(header, 1)]
-    taken = Counter([*names, *map(str, range(1, len(names) + 1))])
-    return [f"{name} (column {n})" if taken[name] > 1 else name for n, name in enumerate(names, 1)]
+    def _not_data(self, values: Floats, chosen: list[int]) -> Mask:
+        """Blank rows and remarks. A damaged row of data is refused."""
+        piece, separator, header = self._piece, self._layout.separator, self._layout.header
+        counts = np.isfinite(values).sum(axis=1)
+        is_unreadable = np.isinf(values[:, : len(chosen)]).any(axis=1)
+        last = (
+            np.flatnonzero(counts > 1).max(initial=-1) if self._is_last else len(values)
+        )  # of data
+        is_left_out = np.zeros(len(values), np.bool_)
+        for row in sorted({*np.flatnonzero(is_unreadable | (counts == 0)).tolist(), *piece.uneven}):
+            line, text = piece.first_line + row, piece.lines[row]
+            if not text.strip(f'{separator} \t"\xa0\x1a') or not any(cells := piece.cells(row)):
+                is_left_out[row] = "NA" not in text  # Arrow gives NA as it does an empty cell
+                continue
+            label, numbers = filled(cells)[0], count_numbers(cells)
+            is_odd = np.isinf(values[row]).any() or row in piece.uneven
+            is_footer = row > last and kind(label) == "text" and not label[0].isdigit()
+            is_left_out[row] = bool(
+                RULE.fullmatch(text)
+                or list(map(printable, cells)) == header
+                or (not numbers and len(filled(cells)) == 1 and (is_odd or " " in label))
+                or (row in piece.uneven and (not numbers or (is_footer and numbers == 1)))
+                or (is_odd and (REMARK.match(label) or (is_footer and not numbers)))
+            )
+            if is_left_out[row]:
+                self._note("not data", row)
+            elif filled(cells[len(header) :]) or (separator == " " and row in piece.uneven):
+                raise self._layout.wrong_width(line, len(cells), len(header))
+            elif is_unreadable[row] and not re.search(r"\d", text) and row < last:
+                raise UserError(
+                    f"Line {line} seems to head another table. To read the one below it, give "
+                    f"--header {line}; for the one above, --skip {line}-."
+                )
+            elif is_unreadable[row]:
+                column = chosen[int(np.isinf(values[row]).argmax())]
+                raise UserError(self._notations[column].fault(cells[column], line))
+            elif len(cells) < len(header):
+                self._note("short", row)
+        return is_left_out

@@ -1,0 +1,100 @@
+"""Splits text into rows and cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.csv  # type: ignore[import-untyped]
+
+from tutor.engine.tables.cells import count_numbers
+from tutor.protocol.errors import UserError
+
+COMMENT = re.compile(r" *(#(?!N/?A|NV|[A-Z/0]+[!?])|//|% )")  # but not an error such as #N/A
+
+
+class Row(NamedTuple):
+    line: int  # from 1
+    cells: list[str]
+    text: str
+
+
+def rows(lines: list[str], separator: str, first_line: int = 1) -> Iterator[Row]:
+    """One row at a time, whatever its width. A quoted cell may run over several lines."""
+
+    def tidied(line: str) -> str:
+        if separator == " ":
+            line = line.replace("\t", " ").strip(" ")
+        if '"' in line:
+            # In a comment, or alone in its cell as a ditto mark, a quotation mark opens nothing.
+            cells = line.split(separator)
+            are_dittos = all(cell.strip() == '"' for cell in cells if '"' in cell)
+            if COMMENT.match(line) or (are_dittos and count_numbers(cells) > 1):
+                line = line.replace('"', "〃")
+        return line + "\n"
+
+    reader, start = csv.reader(map(tidied, lines), delimiter=separator, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            yield Row(first_line + start, cells, "\n".join(lines[start : reader.line_num]))
+            start = reader.line_num
+    except csv.Error:  # a cell too long for this reader
+        yield Row(first_line + start, ['"\n'], "\n".join(lines[start:]))
+
+
+class Piece:
+    """Some lines of a table as Arrow columns of text, with one row for each line."""
+
+    def __init__(self, text: str, first_line: int, separator: str, width: int) -> None:
+        self.first_line, self._separator, self._width = first_line, separator, width
+        if separator == " ":
+            text = re.sub(r"\t[ \t]*| [ \t]+", " ", text).replace("\n ", "\n").replace(" \n", "\n")
+        self._text = (text.lstrip(" ") if separator == " " else text).removesuffix("\n")
+        self.uneven: dict[int, list[str]] = {}  # the cells of each row that had another width
+        is_padded = '"' in text and f'{separator} "' in text  # Arrow would miss that quote
+        self.columns = (not is_padded and self._split(self._text)) or self._split(self._evened())
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
+
+    def cells(self, row: int) -> list[str]:
+        cells = self.uneven.get(row) or (column[row].as_py() or "" for column in self.columns)
+        return [cell.strip() for cell in cells]
+
+    def _split(self, text: str) -> list[Any]:
+        """Empty unless each line is one row of the right width."""
+        # The blank line shows up a quotation mark that is left open on the last.
+        data, names = text.encode() + b"\n\n", [str(column) for column in range(self._width)]
+        read = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=names)
+        parse = pyarrow.csv.ParseOptions(delimiter=self._separator, ignore_empty_lines=False)
+        convert = pyarrow.csv.ConvertOptions(check_utf8=False, strings_can_be_null=True)
+        convert.column_types, convert.null_values = dict.fromkeys(names, pa.string()), ["", "NA"]
+        try:
+            table = pyarrow.csv.read_csv(pa.BufferReader(data), read, parse, convert)
+        except pa.ArrowInvalid:
+            return []
+        if b'"' in data and len(table) != data.count(b"\n"):
+            return []
+        return [column.combine_chunks()[:-1] for column in table.columns]
+
+    def _evened(self) -> str:
+        text, width = io.StringIO(), self._width
+        writer = csv.writer(text, delimiter=self._separator, lineterminator="\n")
+        for line, cells, source in rows([*self.lines, ""], self._separator, self.first_line):
+            if breaks := source.count("\n"):
+                spanned = source.replace('"', "").split("\n")
+                swallowed = [count_numbers(part.split(self._separator)) > 1 for part in spanned]
+                if sum(swallowed) > 1 or line + breaks == self.first_line + len(self.lines):
+                    raise UserError(
+                        f"A quotation mark on line {line} is not closed, and swallows the rows "
+                        "below. Close it or remove it."
+                    )
+                cells = [cell.replace("\n", " ") for cell in cells]
+            if cells and len(cells) != width:
+                self.uneven[line - self.first_line] = cells
+            writer.writerows([(cells + [""] * width)[:width]] + [[""] * width] * breaks)
+        return text.getvalue().rsplit("\n", 2)[0]
