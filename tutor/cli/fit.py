@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.cli.values import OBJECTIVE, Number, Numbers, source
+from tutor.cli.values import OBJECTIVE, Number, Numbers, source, table_options
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import MAX_DEGREE, Problem
 
@@ -69,6 +69,7 @@ _USED_BY = {
 )
 @click.option("--table", is_flag=True, help="Print each step's parameters and loss.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, in full precision.")
+@table_options
 @common
 def command(
     data: str | None,
@@ -96,11 +97,15 @@ def command(
     status = _status_line()
     try:
         status("Reading the data…")
+        from tutor.tools.fit.background import BackgroundReader
+
+        reader = BackgroundReader(problem.data) if problem.data.file else None
         from tutor.tools.fit import account
         from tutor.tools.fit.fit import fit
 
         result = fit(
             problem,
+            reader,
             progress=lambda done, steps: status(f"Update {done:,} of {steps:,}. Ctrl-C stops."),
             **{name: given[name] for name in ("rate", "steps", "epochs", "holdout")},
         )

@@ -1,16 +1,18 @@
 """Numbers and examples on the command line, read by the same grammar as answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 import click
+from msgspec.structs import replace
 
-from tutor.cli.options import chosen
+from tutor.cli.options import F, chosen
 from tutor.protocol.answers import Unreadable, read_list, read_number
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural
 from tutor.protocol.problem import ObjectiveName, Source
+from tutor.protocol.table_options import LINES
 
 LARGEST = 1e100
 OBJECTIVE = click.Choice(get_args(ObjectiveName), case_sensitive=False)
@@ -42,12 +44,60 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
+def _table_settings() -> dict[str, Any]:
+    settings: dict[str, Any] = click.get_current_context().meta.setdefault("tutor.table", {})
+    return settings
+
+
+def _table_option(name: str, text: str, **details: Any) -> Callable[[F], F]:
+    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
+        if value is None:
+            return
+        if name == "decimal":
+            value = "." if value in ("point", ".") else ","
+        if name in ("skip", "keep"):
+            value = ",".join(value).replace(" ", "")
+            if not re.fullmatch(LINES, value):
+                raise click.BadParameter("Give line numbers, as in 5 or 5,8-10.", context, option)
+        if value != "":
+            _table_settings()[name] = value
+
+    return click.option(f"--{name}", expose_value=False, callback=keep, help=text, **details)
+
+
+def table_options(command: F) -> F:
+    """For a file that can be read in two ways. `source` applies them."""
+    marks, line = click.Choice(("point", "comma", ".", ",")), click.IntRange(0)
+    lines = {"metavar": "LINES", "multiple": True}
+    options: list[Callable[[F], F]] = [
+        _table_option(
+            "header", "The file's line of names, or 0 for none.", type=line, metavar="LINE"
+        ),
+        _table_option("decimal", "The file's decimal mark.", type=marks, metavar="[point|comma]"),
+        _table_option("skip", "Lines that are not data, as in 5,8-10 or 20-.", **lines),
+        _table_option("keep", "Lines to fit that look like summaries or comments.", **lines),
+        _table_option("sheet", "The sheet of a workbook.", metavar="NAME"),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def source(data: str | None, x: Sequence[str], y: str | None) -> Source:
     """With `data`, x and y name its columns. Without, each x holds one feature's numbers."""
-    if data is not None:
-        from tutor.app.course.loader import Course
+    from tutor.app.course.loader import Course
 
-        return Course(chosen().course).source(data, tuple(x), y or "")
+    found = (
+        _inline(x, y) if data is None else Course(chosen().course).source(data, tuple(x), y or "")
+    )
+    if not (settings := _table_settings()):
+        return found
+    if not found.file:
+        raise UserError(f"--{next(iter(settings))} says how to read a file, and there is none.")
+    return replace(found, options=replace(found.options, **settings))
+
+
+def _inline(x: Sequence[str], y: str | None) -> Source:
     if not x or not y:
         raise UserError("Give the examples, as in --x 1,2 --y 2,3, or name a data set or a file.")
     features, targets = [_listed("--x", text) for text in x], _listed("--y", y)

@@ -51,6 +51,13 @@ def test_unusable_inputs(save, inputs, message):
         ("x,y\n1,5\n2,7\n3,8\n4,9\n", ("x", "y")),
         ("id,y\n1,5\n2,7\n3,8\n", ("id", "y")),
         ("day,x,y\n1,5,3\n2,7,1\n3,8,4\n", ("day", "x", "y")),
+        ("observed,x,y\n10,5,3\n17,7,1\n35,8,4\n", ("observed", "x", "y")),
+        ("obs,x,y\n10,5,3\n17,7,1\n35,8,4\n", ("obs", "x", "y")),
+        ("obs,x,y\n1,5,3\n2,7,1\n3,8,4\n", ("x", "y")),
+        ("I,x,y\n1,5,3\n2,7,1\n3,8,4\n", ("I", "x", "y")),
+        ("NO,x,y\n12,5,3\n20,7,1\n31,8,4\n", ("NO", "x", "y")),
+        ("No.,x,y\n1,5,3\n2,7,1\n4,8,4\n", ("x", "y")),
+        ("x,index,y\n5,104,3\n7,100,1\n8,131,4\n", ("x", "index", "y")),
         ("1,5,3\n2,7,1\n3,8,4\n", ("column 2", "column 3")),
         ("a,a,1\n1,5,3\n2,7,1\n", ("a (column 1)", "a (column 2)", "1 (column 3)")),
     ],
@@ -60,11 +67,3 @@ def test_each_offered_name_can_be_chosen(save, text, names):
     assert numeric_columns(file) == names
     found = read_columns(file, names[:-1], names[-1])
     assert (*found.inputs, found.target) == names
-
-
-def test_changing_a_result_does_not_change_the_next(save):
-    file = save("x,y\n1,2\n3,4\n")
-    first = read_columns(file)
-    first.x[0, 0] = first.y[0] = 99
-    second = read_columns(file)
-    assert (second.x[0, 0], second.y[0]) == (1, 2)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engine.tables.reading import read_columns
+from tutor.engine.tables import source
 from tutor.protocol.errors import UserError
 
 ROWS = "1.5,20\n-2,30\n4,55\n"
@@ -36,6 +37,18 @@ SAME_TABLE = {
     "R row names": '"x" "y"\n"1" 1.5 20\n"2" -2 30\n"3" 4 55\n',
     "text": 'x,note,y\n1.5,"a, b",20\n-2,"two\nlines",30\n4,5" nail,55\n',
     "dates": "day;x;y\n01.02.2024;1,5;20\n02.02.2024;-2;30\n03.02.2024;4;55\n",
+    "repeated header": "x,y\n1.5,20\nx,y\n-2,30\n4,55\n",
+    "sections": "x,y\nMorning,\n1.5,20\n-2,30\nAfternoon,\n4,55\n",
+    "Markdown": "| x | y |\n|:---|---:|\n| 1.5 | 20 |\n| -2 | 30 |\n| 4 | 55 |\n",
+    "ruled": "x    y\n---- ---\n1.5  20\n-2   30\n4    55\n========\n",
+    "commented rows": "who,x,y\n#z,9,9\na,1.5,20\n # b,2,40\nc,-2,30\n//d,1,1\ne,4,55\n",
+    "quote in a comment": 'x,y\n# the,"5 inch\n1.5,20\n# and,"6\n-2,30\n4,55\n',
+    "labels with #": "run,x,y\n#1,1.5,20\n#2,-2,30\n#3,4,55\n",
+    "ditto marks": 'who,x,y\na,1.5,20\n",-2,30\n",4,55\n',
+    "one ditto mark, last": 'x;y;who\n1,5;20;a\n-2;30;b\n4;55;"\n',
+    "a name on two lines": 'x,y,"a\nnote"\n1.5,20,a\n-2,30,b\n4,55,c\n',
+    "a report above": "Fit of 3 points\n\n  B0  0.25  0.5\n  B1  1.5  0.125\nStudy Data\n"
+    "Residual  1  26.6  0.78\n\nData:   x   y\n" + ROWS.replace(",", "  "),
     "last cells left off": "x,y,note\n1.5,20\n-2,30,odd\n4,55\n",
 }
 
@@ -72,18 +85,40 @@ def test_notes_say_what_was_left_out(save):
     assert found.notes == (
         'Left out line 1 above the data ("Trial").',
         'Left out line 10 as not data ("The end").',
-        'Left out line 9 as totals ("Total 10 12").',
-        "Not used (a row index): id.",
-        "Not used (text): who.",
+        'Left out line 9 as a summary ("Total,10,12"). If it is data, give --keep 9.',
         "Skipped 2 rows with a missing value (lines 6, 7).",
+        'Not used: id (row index), who (text, such as "a b"). To use a column, name it with --x.',
     )
 
 
-def test_unlabelled_totals_are_left_out_but_a_small_coincidence_is_not(save):
-    found = read_columns(save("1,2\n2,4\n3,7\n4,8\n5,9\n15,30\n"))
-    assert found.y.tolist() == [2, 4, 7, 8, 9]
-    assert found.notes == ("Left out line 6, which totals the rows above it.",)
-    assert read_columns(save("1,2\n2,4\n3,6\n")).y.tolist() == [2, 4, 6]
+@pytest.mark.parametrize("text", ["0,1\n1,2.9\n2,5.2\n", "0,1\n1.0,2.9\n", "2000,2005\n1500,1\n"])
+def test_a_first_row_of_numbers_is_data_unless_the_user_says_otherwise(save, text):
+    found = read_columns(save(text))
+    assert len(found.y) == text.count("\n")
+    assert "give --header 1" in found.notes[0]
+    assert read_columns(save(text), header=1).y.tolist() == found.y.tolist()[1:]
+
+
+def test_a_row_taken_for_names_can_be_data(save):
+    file = save("a,2000,2005\nb,1500,1600\nc,1,2\n")
+    assert "give --header 0" in read_columns(file).notes[0]
+    assert read_columns(file, header=0).y.tolist() == [2005, 1600, 2]
+
+
+def test_of_two_tables_either_can_be_read(save):
+    file = save("gain,offset\n1.5,2\n3,1\n\ntime,volts\n1,7\n2,9\n")
+    with pytest.raises(UserError, match="give --header 5; for the one above, --skip 5-"):
+        read_columns(file)
+    assert read_columns(file, header=5).y.tolist() == [7, 9]
+    assert read_columns(file, skip="5-").y.tolist() == [2, 1]
+
+
+def test_a_commented_row_is_said_and_can_be_kept(save):
+    file = save("x,y\n1,2\n# 2,40\n3,7\n")
+    assert read_columns(file).notes == (
+        'Left out line 3 as commented out ("# 2,40"). To fit it, give --keep 3.',
+    )
+    assert read_columns(file, keep="3").y.tolist() == [2, 40, 7]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +126,9 @@ def test_unlabelled_totals_are_left_out_but_a_small_coincidence_is_not(save):
     [
         ("land,2019,2020\na,1,2\nb,3,4\n", ("2019", "2020")),
         ("size,2020\n1,2\n3,4\n", ("size", "2020")),
-        ("0,1\n1.0,2.0\n3.0,4.0\n", ("column 1", "column 2")),
+        (",0,1\n0,1.0,2.0\n1,3.0,4.0\n", ("column 2", "column 3")),
+        ("# a b\n1 2\n3 4\n", ("a", "b")),
+        ("1,2\n3,4\n", ("column 1", "column 2")),
         ("Floor area   Price paid\n1   2\n3   4\n", ("Floor area", "Price paid")),
         ("\x1b[31mx\x1b[0m\x07,y\u202e\n1,2\n3,4\n", ("x", "y")),
         ("My data\n\n1,2\n3,4\n", ("column 1", "column 2")),
@@ -113,12 +150,15 @@ def test_a_first_row_with_a_gap_is_still_data(save):
     [
         ("x,y\n1,2\n1,200,3\n4,5\n", "Line 3 has 3 cells, but the table has 2 columns"),
         ("x,y\n1,5,2,5\n2,5,3,5\n", "Line 2 has 4 cells, but the table has 2 columns"),
-        ("a b c\n1 2 3\n4 6\n7 8 9\n", "Line 3 has 2 of the table's 3 cells"),
+        ("t a b\nu 2 3\n4 6\nv 8 9\n", "Line 3 has 2 cells, but the table has 3 columns"),
+        ('x,t,y\n1,"a,2\n3,"b,4\n5,c,6\n', "quotation mark on line 2 is not closed"),
+        ('t,x,y\na,1,2\nb,3,4\n"c,5,6\n', "quotation mark on line 4 is not closed"),
         ('x,y,z\n1,2,a\n3,4,"b\n5,6,c\n7,8,d\n', "quotation mark on line 3 is not closed"),
-        ("mass\n1\n1,5\n2,25\n", 'Line 1 names one column, so "1,5" on line 3 may be one number'),
+        ("mass\n1\n1,5\n2,25\n", 'Line 1 names one column, so "1,5" may be one number'),
         ("x,y\n(1),(2)\n3,4\n5,6\n", 'Column "x" has .* on line 2, which is not a number'),
         ("about 1,2\n3,4\n5,6\n", '"about 1" on line 1, which is not a number'),
-        ("x,y\n1,2\n3,4\nx,y\n5,6\n", '"x" on line 4, which is not a number'),
+        ("x,y\nabc,2\n3,4\n5,6\n", '"abc" on line 2, which is not a number'),
+        ("x,y\n1,2\n3,4\n5 kg,6 m\n", '"5 kg" on line 4, which is not a number'),
     ],
 )
 def test_damaged_rows_are_refused(save, text, message):
@@ -126,12 +166,13 @@ def test_damaged_rows_are_refused(save, text, message):
         read_columns(save(text))
 
 
-def test_line_numbers_hold_across_a_long_file(save):
-    rows = [f"{i},{i / 7!r}" for i in range(100_000)]
-    rows[70_000], rows[90_000] = "", "90000"
-    found = read_columns(save("x,y\n" + "\n".join(rows)))
-    assert found.y.tolist() == [i / 7 for i in range(100_000) if i not in (70_000, 90_000)]
-    assert found.notes[-1] == "Skipped 1 row with a missing value (line 90002)."
+def test_line_numbers_hold_across_the_pieces_of_a_long_file(save, monkeypatch):
+    monkeypatch.setattr(source, "PIECE", 1000)
+    rows = [f'{i},{i / 7!r},"a\nb"' for i in range(1000)]
+    rows[700], rows[900] = "", "900"
+    found = read_columns(save("x,y,note\n" + "\n".join(rows)), ("x",), "y")
+    assert found.y.tolist() == [i / 7 for i in range(1000) if i not in (700, 900)]
+    assert found.notes[-1] == "Skipped 1 row with a missing value (line 1801)."
 
 
 def test_a_last_row_with_only_its_label_is_skipped_like_any_other(save):

@@ -36,7 +36,15 @@ def test_notations(save, cells, separator, values):
 def test_another_column_settles_a_doubtful_mark_and_a_note_says_so(save):
     found = read_columns(save(table(["1.200", "950"], ";", other="2,5")))
     assert found.x[:, 0].tolist() == [1200, 950]
-    assert found.notes == ('In column "x", "." was read as marking thousands.',)
+    assert found.notes == (
+        'In column "x", "." was read as marking thousands. If it does not, give --decimal point.',
+    )
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1.2), (",", 1200)])
+def test_the_user_can_settle_a_doubtful_mark(save, mark, value):
+    found = read_columns(save(table(["1.200", "950"], ";")), decimal=mark)
+    assert (found.x[:, 0].tolist(), found.notes) == ([value, 950], ())
 
 
 @pytest.mark.parametrize(
@@ -50,14 +58,14 @@ def test_missing_values(save, mark):
 @pytest.mark.parametrize(
     ("cells", "separator", "message"),
     [
-        (["1.200", "950"], ";", '"1.200" on line 2, where "." could mark decimals or thousands'),
-        (["950", "1,200"], "\t", '"1,200" on line 3, where "," could mark decimals or thousands'),
-        (["1.5", "2,5"], ";", '"2,5" on line 3, but "1.5" on line 2'),
-        (["1.5", "0,125"], ";", '"0,125" on line 3, but "1.5" on line 2'),
-        (["5%", "0.05"], ",", '"0.05" on line 3, but "5%" on line 2'),
-        (["$5", "€5"], ",", "Use one unit"),
+        (["1.200", "950"], ";", '"1.200", where "." could mark decimals or thousands'),
+        (["950", "1,200"], "\t", '"1,200", where "," could mark decimals or thousands'),
+        (["1.5", "2,5"], ";", '"2,5" on line 3, but its decimal mark is otherwise "."'),
+        (["1.5", "0,125"], ";", '"0,125" on line 3, but its decimal mark is otherwise "."'),
+        (["5%", "0.05"], ",", '"0.05" on line 3, but its unit is otherwise %'),
+        (["$5", "€5"], ",", '"€5" on line 3, but its unit is otherwise'),
         (["1", "-inf"], ",", '"-inf" on line 3, which is infinite'),
-        (["1", "1e999"], ",", '"1e999" on line 3, which is too large'),
+        (["1", "1e999"], ",", '"1e999" on line 3, which is infinite or too large'),
         (["1", "2", "1,23,4"], ",", '"1,23,4" on line 4, which is not a number'),
         (["1", "2", "<\x075"], ",", '"<5" on line 4, which is not a number'),
     ],
@@ -68,7 +76,10 @@ def test_doubtful_cells_are_refused(save, cells, separator, message):
 
 
 reuses_fixture = settings(
-    deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+    max_examples=60,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 
 

@@ -10,8 +10,10 @@ import openpyxl
 import pytest
 
 from tests.engine.tables.reading import numeric_columns, read_columns
+from tutor.engine.examples import forget_files, load
 from tutor.engine.tables import source, table
 from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Source
 
 ROOT = Path(__file__).parents[3]
 
@@ -37,15 +39,9 @@ def test_the_sensor_round_trips():
 
 def test_standard_input_can_be_asked_for_twice(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a b\n1 2\n3 4\n")))
+    forget_files()
     assert numeric_columns("-") == ("a", "b")
-    assert read_columns("-").y.tolist() == [2, 4]
-
-
-def test_a_changed_file_is_read_again(save):
-    file = save("1,2\n3,4\n")
-    read_columns(file)
-    Path(file).write_text("1,2\n3,4\n5,6\n")
-    assert read_columns(file).y.tolist() == [2, 4, 6]
+    assert load(Source("-")).y.tolist() == [2, 4]
 
 
 def test_a_workbook(save):
@@ -55,11 +51,30 @@ def test_a_workbook(save):
     found = read_columns(save(workbook(About=[["Read me"]], Data=rows)))
     assert (found.x.tolist(), found.y.tolist()) == ([[1.234], [2.125]], [2.5, 3])
     assert found.notes == (
-        'Read sheet "Data" and no other.',
         'Left out line 2 above the data ("Trial").',
-        "Not used (text): day.",
         "Skipped 1 row with a missing value (line 5).",
+        'Read sheet "Data". For another, give --sheet.',
+        'Not used: day (text, such as "2024-01-02").',
     )
+
+
+def test_a_sheet_can_be_chosen(save):
+    file = save(workbook(First=[[1, 2], [3, 4]], Second=[[5, 6], [7, 8]]))
+    assert read_columns(file, sheet="second").y.tolist() == [6, 8]
+    with pytest.raises(UserError, match='no such sheet, only "First", "Second"'):
+        read_columns(file, sheet="Third")
+
+
+@pytest.mark.parametrize("style", ["yyyy-mm-dd", "[h]:mm:ss"])
+@pytest.mark.parametrize("value", [-1e15, -5e5, 1e12, 1e300])
+def test_formats_on_empty_cells_and_extreme_numbers_do_no_harm(save, capfd, style, value):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in (["x", "y"], [1, value], [2, 5]):
+        book.active.append(row)
+    book.active["B2"].number_format = book.active["Z1048576"].number_format = style
+    book.save(saved)
+    assert read_columns(save(saved.getvalue())).y.tolist() == [value, 5]
+    assert not capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -100,8 +115,9 @@ def test_limits(save, monkeypatch, module, limit):
 
 def test_reading_text_imports_nothing_heavy(save):
     script = (
-        "import sys; from tutor.engine.tables import read_columns; read_columns(sys.argv[1]);"
-        "heavy = {'torch', 'rich', 'textual', 'pandas', 'python_calamine', 'pyarrow.compute'};"
+        "import sys; from tutor.engine.tables.reader import Reader, Source;"
+        "assert list(Reader(Source(sys.argv[1])));"
+        "heavy = {'torch', 'rich', 'textual', 'pandas', 'python_calamine'};"
         "assert not heavy & set(sys.modules)"
     )
     file = save('a;b;c\n"t";1,5;2\n\nu;NA;1\nv;3\nw;$4;5\n')

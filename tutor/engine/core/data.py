@@ -102,7 +102,9 @@ def expand(theta: Tensor, origin: Tensor) -> Tensor:
     """From the parameters of powers of (x - origin), those of the same curve in powers of x."""
     if not origin.any():
         return theta
-    weights = theta[..., :-1].unflatten(-1, (-1, len(origin)))  # by power, then by feature
+    weights = theta[..., :-1].reshape(
+        *theta.shape[:-1], -1, len(origin)
+    )  # by power, then by feature
     degree = weights.shape[-2]
     expanded = theta.new_zeros(*theta.shape[:-1], degree + 1, len(origin))
     for power in range(1, degree + 1):

@@ -14,7 +14,7 @@ from tutor.engine.tables.summaries import LABEL
 from tutor.protocol.errors import UserError
 
 MOST_LISTED = 30
-IDENTIFIER = re.compile(r"(?i:unnamed: ?0|index|idx|row ?names|(.*[ _.])?id)|.*[a-z]I[dD]")
+IDENTIFIER = re.compile(r"(?i:unnamed: ?0|idx|row ?names|(.*[ _.])?id)|.*[a-z]I[dD]")
 ROW_NUMBER = re.compile(r"(?i:#|№|n[or]\.|(s\.? ?|sr\.? ?|serial )n[or]\.?|row)|N[or]")
 # The other names are those of measurements too, so such a column must count in ones.
 COUNTER = re.compile(rf"{ROW_NUMBER.pattern}||i|(?i:n[or]|num|obs\.?|observation|case)")
@@ -43,9 +43,9 @@ class Columns:
         """The columns that only label the rows. Two columns of numbers are always x and y."""
         for column in self.numeric:
             name = self._header[column]
-            is_identifier = IDENTIFIER.fullmatch(name) or (
-                not column and not name and any(self._header)
-            )
+            is_unnamed = not name and any(self._header)
+            is_label = column == 0 and (is_unnamed or name.lower() == "index")
+            is_identifier = is_label or IDENTIFIER.fullmatch(name)
             if is_identifier or (not column and COUNTER.fullmatch(name)):
                 values = read(column)
                 values = values[np.isfinite(values)]

@@ -29,7 +29,7 @@ def as_mask(flags: Any) -> Mask:
 def _floats(cells: Any) -> Floats:
     """Correctly rounded values of plain numerals, with NaN for a null."""
     if not cells.null_count:
-        return np.from_dlpack(cells.cast(pa.float64()))
+        return np.asarray(np.from_dlpack(cells.cast(pa.float64())), np.float64)
     values = np.full(len(cells), np.nan)
     values[as_mask(cells.is_valid())] = _floats(cells.drop_null())
     return values

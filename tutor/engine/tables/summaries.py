@@ -28,45 +28,46 @@ CLOSING_ROWS = 20
 class Summaries:
     """Is given each piece of a table in turn, with NaN wherever there is no number."""
 
-    def __init__(self, chosen: int, others: int) -> None:
-        self._chosen, width = chosen, chosen + others  # the chosen columns come first
-        self._earlier: Floats = np.empty((0, width))  # the piece before
-        self._forgotten: Floats = np.empty((0, width))  # one row: the sum of those before that
-        self._found: list[int] = []  # counted from the start of the piece in hand
-        self._misses = 0
+    def __init__(self, chosen: int) -> None:
+        self._chosen, self._misses = chosen, 0  # the chosen columns come first
+        self._above: list[Floats] = []  # the piece before; ahead of it, the sum of all before that
+        self._starts: list[int] = []  # of groups, counted from the start of the piece in hand
 
     def find(self, values: Floats, labels: dict[int, str], is_last: bool) -> list[int]:
-        """Which of the labelled rows hold statistics of other rows. Those become NaN."""
+        """Which of the labelled rows, and of the last three, hold statistics of other rows."""
         found: list[int] = []
-        rows = np.concatenate([self._forgotten, self._earlier, values]) if labels else values
+        rows = np.concatenate([*self._above, values]) if labels or is_last else values
         offset = len(rows) - len(values)
         rows[[offset + row for row in labels]] = np.nan
-        for (row, label), following in zip(labels.items(), [*labels, len(values)][1:], strict=True):
-            at, is_closing = offset + row, is_last and row >= len(values) - CLOSING_ROWS
-            # Under the table's own summary, with no data below it, "Std dev" is no example.
-            is_under = is_closing and bool(found) and np.isnan(rows[offset + found[-1] :]).all()
+        last = np.flatnonzero(np.isfinite(values).any(axis=1))[-3:].tolist() if is_last else []
+        for row in sorted({*labels, *last}):
+            at, label = offset + row, labels.get(row, "")
+            is_closing = is_last and row >= len(values) - CLOSING_ROWS
+            is_under = bool(found) and np.isnan(rows[offset + found[-1] : at]).all()
             # Back to each earlier summary, and to the top. A total may also stand above its parts.
-            groups = [rows[max(0, offset + start) : at] for start in self._found[:-40:-1]]
+            groups = [rows[max(0, offset + start) : at] for start in self._starts[:-40:-1]]
             groups.append(rows[:at])
-            if not SHORT.fullmatch(label):
-                groups += [rows[at : offset + following], rows[at:]]
-            if not label and not is_under:
+            if not label:
                 is_summary = _is_sum(values[row, : self._chosen], rows[:at, : self._chosen])
-            elif is_under and not SHORT.fullmatch(label) and re.fullmatch(_ANY, label, re.I):
-                is_summary = True
+                is_summary |= is_under and _agrees(values[row], "mean or SD", rows[:at])
+            elif is_closing or self._misses < MOST_MISSES:
+                if not SHORT.fullmatch(label):
+                    end = next((other for other in labels if other > row), len(values))
+                    groups += [rows[at : offset + end], rows[at:]]
+                is_summary = any(_agrees(values[row], label, group) for group in groups)
+                # Among the table's closing summaries, "Std dev" or "Slope" is no example.
+                is_named = not SHORT.fullmatch(label) and re.fullmatch(_ANY, label, re.IGNORECASE)
+                is_summary |= bool(is_under and is_named and np.isnan(rows[at:]).all())
             else:
-                is_checked, named = is_closing or self._misses < MOST_MISSES, label or "mean or SD"
-                is_summary = is_checked and any(_agrees(values[row], named, g) for g in groups)
+                is_summary = False
             if is_summary:
                 found.append(row)
-                self._found.append(row)
-            else:
-                rows[at] = values[row]
-                self._misses += 1
-        values[found] = np.nan
-        if len(self._earlier):
-            self._forgotten = np.nansum([*self._forgotten, np.nansum(self._earlier, 0)], 0)[None]
-        self._earlier, self._found = values, [row - len(values) for row in self._found[-40:]]
+                self._starts.append(row)
+            self._misses += not is_summary
+            rows[at] = np.nan if is_summary else values[row]
+        older = [np.nansum(np.concatenate(self._above), axis=0)[None]] if self._above else []
+        self._above = [*older, rows[offset:]]
+        self._starts = [start - len(values) for start in self._starts[-40:]]
         return found
 
 

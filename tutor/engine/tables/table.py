@@ -51,7 +51,7 @@ class Table:
             self.notes.others += self.columns.unused(chosen)
         # Every column of measurements helps to show whether a row is a summary.
         others = [c for c in self.columns.numeric if c not in (*chosen, *self.columns.indices)]
-        summaries = Summaries(len(chosen), len(others))
+        summaries = Summaries(len(chosen))
         while True:
             values = np.array([self._numbers(column) for column in chosen + others]).T
             if len(block := self._data(values, chosen, summaries)):
@@ -103,14 +103,13 @@ class Table:
             values[np.isinf(values) | is_left_out[:, None]] = np.nan
         labels = self._labels(is_left_out)
         for row in summaries.find(values, labels, self._is_last):
-            is_left_out[row] = True
-            self._note("summary", row)
-        has_gap = np.isnan(values[:, : len(chosen)]).any(axis=1)
+            if not self._options.keeps(self._piece.first_line + row):
+                is_left_out[row], values[row] = True, np.nan
+                self._note("summary", row)
+        has_gap = np.asarray(np.isnan(values[:, : len(chosen)]).any(axis=1))
         for row, label in labels.items():
-            is_telling = row >= len(values) - CLOSING_ROWS or re.search(
-                "(?i)total|mean|aver", label
-            )
-            if is_telling and label.strip() and not has_gap[row]:
+            is_telling = row >= len(values) - CLOSING_ROWS or re.search("(?i)total|mean", label)
+            if is_telling and not has_gap[row]:
                 self._note("like a summary", row)
         skipped = np.flatnonzero(has_gap & ~is_left_out) + self._piece.first_line
         for line in skipped[:5].tolist():
@@ -119,14 +118,14 @@ class Table:
         return values[~has_gap if has_gap.any() else slice(None), : len(chosen)]
 
     def _labels(self, is_left_out: Mask) -> dict[int, str]:
-        """The rows that may be summaries: those labelled so, and the table's last few."""
-        last = np.flatnonzero(~is_left_out)[-3:].tolist() if self._is_last else []
-        labels = dict.fromkeys(last, "")
+        """The rows that are labelled like summaries. So is the only row that lacks a label."""
+        labels: dict[int, str] = {}
         for column in self.columns.textual:
             cells = self._piece.columns[column]
             is_labelled = as_mask(pc.match_substring_regex(cells, LABEL)) & ~is_left_out
-            for row in np.flatnonzero(is_labelled).tolist():
-                labels[row] = labels.get(row) or cells[row].as_py().strip()
+            blank = np.flatnonzero(as_mask(cells.is_null()) & ~is_left_out).tolist()
+            for row in np.flatnonzero(is_labelled).tolist() + (blank if len(blank) == 1 else []):
+                labels.setdefault(row, (cells[row].as_py() or "all").strip())
         start = self._piece.first_line
         return {row: labels[row] for row in sorted(labels) if not self._options.keeps(start + row)}
 
@@ -134,7 +133,7 @@ class Table:
         """Blank rows and remarks. A damaged row of data is refused."""
         piece, separator, header = self._piece, self._layout.separator, self._layout.header
         counts = np.isfinite(values).sum(axis=1)
-        is_unreadable = np.isinf(values[:, : len(chosen)]).any(axis=1)
+        is_unreadable = np.asarray(np.isinf(values[:, : len(chosen)]).any(axis=1))
         last = (
             np.flatnonzero(counts > 1).max(initial=-1) if self._is_last else len(values)
         )  # of data

@@ -125,6 +125,8 @@ def summary(fit: Fit) -> list[Block]:
         column = [f"RMSE on {prepared.test.count:,} held out", *(show(value, 6) for value in held)]
         scores = [[*row, cell] for row, cell in zip(scores, column, strict=True)]
     told = " ".join([_procedure(fit), *prepared.examples.notes])
+    if len(prepared.y) < count:
+        told += f" The plots show {len(prepared.y):,} of the rows, with the most extreme."
     lead = "" if fit.run.status == "solved" else "Where the run ended"
     return [Note(_equation(fit), "hint", lead), Note(told), Grid(scores), *advice(fit)]
 

@@ -12,15 +12,14 @@ from tutor.engine import advice, preparation
 from tutor.engine.core.data import expand
 from tutor.engine.core.objective import OBJECTIVES
 from tutor.engine.core.optimizers import Run
-from tutor.engine.examples import load
 from tutor.engine.preparation import PreparedData
+from tutor.engine.tables.reader import Reader
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, round_rate
 from tutor.protocol.problem import MAX_STEPS, Problem
+from tutor.tools.fit.loading import MOST_NUMBERS, prepared_data
 
 MOST_UPDATES = 20 * MAX_STEPS
-MOST_PARAMETERS = 1000
-MOST_NUMBERS = 10**8  # in the design matrix, or along the path
 DEFAULT_STEPS = 1000
 
 
@@ -68,31 +67,16 @@ def rows_per_update(problem: Problem, count: int) -> int:
     return min(count, {"sgd": 1, "minibatch": problem.batch_size}.get(problem.method, count))
 
 
-def _prepared(problem: Problem, holdout: float | None) -> PreparedData:
-    examples = load(problem.data)
-    count = len(examples.y) - problem.data.validation - problem.data.test
-    width = examples.x.shape[1] * problem.degree
-    if width > MOST_PARAMETERS or width * count > MOST_NUMBERS:
-        raise UserError(
-            f"{count:,} rows of {width:,} features is too many. The limits are"
-            f" {MOST_PARAMETERS:,} features, and {MOST_NUMBERS:,} rows times features."
-        )
-    examples = examples.take(slice(count))
-    if holdout:
-        examples = examples.shuffled(problem.seed or 0)
-    held = max(1, round(holdout * count)) if holdout else 0
-    return preparation.prepare(examples, 0, held, problem.degree, problem.bias, problem.standardize)
-
-
 def fit(
     problem: Problem,
+    reader: Reader | None = None,
     rate: float | None = None,
     steps: int | None = None,
     epochs: int | None = None,
     holdout: float | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Fit:
-    prepared = _prepared(problem, holdout)
+    prepared = prepared_data(problem, reader, holdout)
     if isinstance(problem.w, tuple) and len(problem.w) != prepared.width:
         weights = plural(prepared.width, "weight")
         raise UserError(f"--w has {len(problem.w)} values, and the model has {weights}.")

@@ -1,0 +1,86 @@
+"""A row is left out as a summary only if its numbers are one."""
+
+import pytest
+
+from tests.engine.tables.reading import read_columns
+from tutor.engine.tables import source
+
+ROWS = "name,x,y\na,1,2\nb,2,4\nc,3,9\n"
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "Total,6,15",
+        "TOTAL:,6.0,15.0",
+        "Mean,2,5\nSD,1,3.6\nN,3,3",
+        "SD,0.82,2.94",
+        "N,3,3",
+        "Average,2,5\nMax,3,9\nMin,1,2",
+        "Class average,2,5",
+        "Median,2,4\nStd. Error,0.577,2.082\nVariance,1,13",
+        "Summe,6,15\nMittelwert,2,5",
+        "合计,6,15",
+        "\nMean (n = 3),2,5",
+        "Mean,2,5\nSlope,3.5,-2",
+        "Total,,15",
+        ",6,15",
+    ],
+)
+def test_closing_summaries_are_left_out_and_said(save, closing):
+    found = read_columns(save(ROWS + closing))
+    assert (found.y.tolist(), found.skipped) == ([2, 4, 9], 0)
+    assert "as a summary" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "last",
+    ["SD,4,20", "N,3,20", "Max,4,20", "Min,1,20", "Total,6,20", "Mean Girls,2,20", "SE,2,20"],
+)
+def test_a_row_that_is_only_named_like_a_summary_is_fitted_and_said(save, last):
+    found = read_columns(save(ROWS + last))
+    assert found.y.tolist() == [2, 4, 9, 20]
+    assert "If it is a summary, give --skip 5" in found.notes[0]
+    assert read_columns(save(ROWS + last), skip="5").y.tolist() == [2, 4, 9]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "N,1,2\nN,2,4\nN Total,3,6\nS,3,9\nS,5,9\nS Total,8,18\nGrand Total,11,24",
+        "a,1,2\nb,2,4\nSubtotal,3,6\n\nc,3,9\nd,5,9\nSubtotal,8,18",
+        "Total A,3,6\na,1,2\nb,2,4\nTotal B,8,18\nc,3,9\nd,5,9",
+        "Total,11,24\na,1,2\nb,2,4\nc,3,9\nd,5,9",
+        "a,1,2\nb,2,4\nA mean,1.5,3\nA SD,0.71,1.41\nc,3,9\nd,5,9\nB mean,4,9\nB SD,1.41,0",
+        "a,1,2\nA Total,1,2\nb,2,4\nB Total,2,4\nWest Total,3,6\nc,3,9\nd,5,9\nEast Total,8,18",
+    ],
+)
+def test_subtotals(save, rows):
+    assert read_columns(save("name,x,y\n" + rows)).y.tolist() == [2, 4, 9, 9]
+
+
+def test_a_total_is_known_by_columns_that_are_not_chosen(save):
+    text = "shop,sold,takings,price,share\na,1,4,4,10\nb,9,18,2,90\nTotal,10,22,2.2,100\n"
+    assert read_columns(save(text), ("price",), "share").y.tolist() == [10, 90]
+
+
+def test_a_summary_can_be_kept(save):
+    assert read_columns(save(ROWS + "Max,3,9"), keep="5").y.tolist() == [2, 4, 9, 9]
+
+
+@pytest.mark.parametrize("closing", ["15,30", "15,30\n3,6", "\n15,30\n3,6\n1.58,2.92"])
+def test_unlabelled_totals_are_left_out(save, closing):
+    assert read_columns(save("1,2\n2,4\n3,7\n4,8\n5,9\n" + closing)).y.tolist() == [2, 4, 7, 8, 9]
+
+
+def test_a_small_coincidence_is_data(save):
+    assert read_columns(save("1,2\n2,4\n3,6\n")).y.tolist() == [2, 4, 6]
+
+
+def test_totals_are_found_across_the_pieces_of_a_long_file(save, monkeypatch):
+    monkeypatch.setattr(source, "PIECE", 500)
+    lines = ["name,x,y"]
+    for group in range(20):
+        lines += [f"g,{group},{i}" for i in range(30)] + [f"Subtotal,{30 * group},435"]
+    found = read_columns(save("\n".join([*lines, "Total,5700,8700"])))
+    assert found.y.tolist() == list(range(30)) * 20

@@ -1,0 +1,32 @@
+"""Reads a table on a second thread, so that it is done while PyTorch loads. No PyTorch here."""
+
+from collections.abc import Iterator
+from queue import Queue
+from threading import Thread
+
+from tutor.engine.tables.numbers import Floats
+from tutor.engine.tables.reader import Reader
+from tutor.protocol.problem import Source
+
+MOST_WAITING = 24  # blocks, of a few megabytes each
+
+
+class BackgroundReader(Reader):
+    def __init__(self, wanted: Source) -> None:
+        super().__init__(wanted)
+        self._waiting: Queue[Floats | BaseException | None] = Queue(MOST_WAITING)
+        Thread(target=self._read, daemon=True).start()
+
+    def _read(self) -> None:
+        try:
+            for block in super().__iter__():
+                self._waiting.put(block)
+            self._waiting.put(None)
+        except BaseException as error:
+            self._waiting.put(error)
+
+    def __iter__(self) -> Iterator[Floats]:
+        while (block := self._waiting.get()) is not None:
+            if isinstance(block, BaseException):
+                raise block
+            yield block

@@ -1,0 +1,72 @@
+"""Gets the data of one fit. Where the method allows, a large table is reduced as it is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import torch
+from torch import Tensor
+
+from tutor.engine.core.data import Rows, combined
+from tutor.engine.core.model import residuals
+from tutor.engine.core.optimizers import least_squares
+from tutor.engine.examples import Examples, examples_of, load
+from tutor.engine.preparation import PreparedData, prepare
+from tutor.engine.tables.reader import Reader
+from tutor.protocol.errors import UserError
+from tutor.protocol.problem import Problem
+
+MOST_PARAMETERS = 1000
+MOST_NUMBERS = 10**8  # in the design matrix, or along the path
+SAMPLED = 64  # the plots of a large table draw on one row in so many
+
+
+def prepared_data(problem: Problem, reader: Reader | None, holdout: float | None) -> PreparedData:
+    source = problem.data
+    if reader is None or source.shuffled:
+        return _from_every_row(load(source), problem, holdout)
+    blocks = map(torch.from_numpy, reader)
+    opening = list(islice(blocks, 2))
+    _check_size(0, (opening[0].shape[1] - 1) * problem.degree)
+    needs_rows = problem.method in ("sgd", "minibatch") or problem.degree > 1
+    if len(opening) == 1 or needs_rows or holdout or source.validation or source.test:
+        rows = torch.cat([*opening, *blocks])
+        return _from_every_row(examples_of(reader, rows), problem, holdout)
+    return _reduced_as_read(chain(opening, blocks), reader, problem)
+
+
+def _check_size(count: int, width: int) -> None:
+    if width > MOST_PARAMETERS:
+        raise UserError(f"{width:,} features is too many. The limit is {MOST_PARAMETERS:,}.")
+    if width * count > MOST_NUMBERS:
+        raise UserError(
+            f"{count:,} rows of {width:,} features is too many."
+            f" The limit is {MOST_NUMBERS:,} rows times features."
+        )
+
+
+def _from_every_row(examples: Examples, problem: Problem, holdout: float | None) -> PreparedData:
+    count = len(examples.y) - problem.data.validation - problem.data.test
+    _check_size(count, examples.x.shape[1] * problem.degree)
+    examples, held = examples.take(slice(count)), 0
+    if holdout:
+        examples, held = examples.shuffled(problem.seed or 0), max(1, round(holdout * count))
+    return prepare(examples, 0, held, problem.degree, problem.bias, problem.standardize)
+
+
+def _reduced_as_read(blocks: Iterator[Tensor], reader: Reader, problem: Problem) -> PreparedData:
+    reduced: list[Rows] = []
+    samples = []
+    for block in blocks:
+        rows = Rows.of(block[:, :-1], block[:, -1], problem.bias)
+        reduced = [combined([*reduced, rows.reduced])]
+        # The extreme rows are kept too, so that the plots have the true range and lose no outlier.
+        columns = list(block.numpy().T)
+        if reduced[0].design.isfinite().all():  # if not, `prepare` is about to refuse the sizes
+            columns.append(residuals(rows, least_squares(reduced[0])).numpy())
+        extremes = [int(row) for column in columns for row in (column.argmin(), column.argmax())]
+        kept = torch.cat([torch.arange(0, len(block), SAMPLED), torch.tensor(extremes)])
+        samples.append(block[torch.unique(kept)])
+    sample = examples_of(reader, torch.cat(samples))
+    prepared = prepare(sample, 0, 0, 1, problem.bias, problem.standardize)
+    return replace(prepared, already_reduced=reduced[0])
