@@ -10,6 +10,7 @@ ROWS = "1.5,20\n-2,30\n4,55\n"
 SAME_TABLE = {
     "plain": "x,y\n" + ROWS,
     "no final line end": "x,y\n" + ROWS.strip(),
+    "y before x": "y,x\n20,1.5\n30,-2\n55,4\n",
     "windows": "x,y\r\n1.5,20\r\n-2,30\r\n4,55\r\n",
     "old mac": "x,y\r1.5,20\r-2,30\r4,55\r",
     "semicolons": "x;y\n1,5;20\n-2;30\n4;55\n",

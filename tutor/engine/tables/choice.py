@@ -70,6 +70,8 @@ class Columns:
             return xs + ys
         if ys and free:
             return free + ys
+        if not xs and [self.names[column].lower() for column in free] == ["y", "x"]:
+            return free[::-1]
         if len(free) == (1 if xs else 2) and not ys:
             return xs + free
         if len(free) > 1:

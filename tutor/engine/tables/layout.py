@@ -57,6 +57,10 @@ class Layout:
         sure = (row for row in self.sample if "text" not in map(kind, self._picked(row)))
         first = next(sure, self.sample[-1])
         above = [self._as_names(row) for row in opening if row.line < first.line]
+        lines = {row.line for row in opening if count_numbers(row.cells)}
+        are_pairs = given is None and all(
+            re.fullmatch(r"-?\d+,\d+", row.text) for row in self.sample
+        )
         while above:
             row = above.pop()
             words = "".join(cell for cell in self._picked(row) if kind(cell) == "text")
@@ -75,16 +79,11 @@ class Layout:
                 first = row
             elif given is None and words and len(filled(row.cells)) >= min(2, self.width):
                 return above[-1] if _is_units(row.cells, higher) else row, first
-            elif (
-                given is None
-                and words
-                and all(re.fullmatch(r"-?\d+,\d+", r.text) for r in self.sample)
-            ):
-                if len(row.cells) == 1 and opening[opening.index(row) + 1].line == row.line + 1:
-                    raise UserError(
-                        f"Line {row.line} names one column, so {quoted(self.sample[0].text)} may "
-                        "be one number with a decimal comma. If it is two, give --header 0."
-                    )
+            elif are_pairs and words and len(row.cells) == 1 and row.line + 1 in lines:
+                raise UserError(
+                    f"Line {row.line} names one column, so {quoted(self.sample[0].text)} may be "
+                    "one number with a decimal comma. If it is two, give --header 0."
+                )
         return None, first
 
     def _numbers_as_names(self, notes: Notes) -> Row | None:
