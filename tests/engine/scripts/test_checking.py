@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tutor.engine.scripts import confinement, runner
+from tutor.engine.scripts import replies
+from tutor.engine.scripts.lab import client
 from tutor.protocol.files import STARTER
 
 SOLUTIONS = {
@@ -123,7 +124,7 @@ def planted(name):
 def check(tmp_path):
     def checked(source):
         (tmp_path / "lab.py").write_text(source)
-        return runner.check(str(tmp_path / "lab.py")).findings
+        return replies.LAB.check(str(tmp_path / "lab.py")).findings
 
     return checked
 
@@ -167,7 +168,13 @@ def test_a_wrong_loss_under_autograd_is_named(check, loss, mistake):
     [
         ("gradient", "db = factor * r.sum()", "db = -2 * r.sum()", (("sum",),), "averaged"),
         ("gradient", "dw = factor *", "dw = -factor *", (("sign",),), "minus sign"),
-        ("descend", "rate * db\n    return", "rate * db\n        return", (), "inside the loop"),
+        (
+            "descend",
+            "rate * db\n    return",
+            "rate * db\n        return",
+            (("early-exit",),),
+            "Line 34",
+        ),
         ("descend_autograd", "zeros(X, requires_grad=True)", "zeros(X)", (), "tracked parameters"),
         (
             "descend_module",
@@ -176,7 +183,7 @@ def test_a_wrong_loss_under_autograd_is_named(check, loss, mistake):
             (("no-step",),),
             "calls backward",
         ),
-        ("mse", "r**2", "r ^ 2", (), "not ^"),
+        ("mse", "r**2", "r ^ 2", (("unsquared",),), "not ^"),
     ],
 )
 def test_common_slips_are_told_apart(check, function, old, new, mistakes, said):
@@ -214,7 +221,7 @@ def test_the_message_gives_the_smallest_input_and_the_shapes(check):
         ("[0] * 10**10", "memory"),
         ("input()", "input()"),
         ("exit()", "exit()"),
-        ("while True: print('again')", "prints without end"),
+        ("while True: print('again')", "still running"),
         ("return X @ (", "Python cannot read this"),
         ("return X @ X @ X", "Line 3, `return X @ X @ X`: RuntimeError"),
         ("import os; os._exit(0)", "brought its process down"),
@@ -229,8 +236,8 @@ def test_code_that_misbehaves_gets_a_clear_message(check, line, said):
 
 
 def test_a_loop_that_swallows_the_alarm_is_killed_and_the_rest_is_still_checked(check, monkeypatch):
-    monkeypatch.setattr(confinement, "KILLED_AFTER", 2.5)
-    stubborn = "import signal; signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    while True: pass"
+    monkeypatch.setattr(client, "LONGEST_WAIT", 3)
+    stubborn = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n    while True: pass"
     findings = check(SOLUTIONS["matrix"].replace("return X @ w + b", stubborn))
     assert findings["predict"].verdict == "error"
     assert findings["mse"].verdict == findings["descend"].verdict == "right"

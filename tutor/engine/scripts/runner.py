@@ -1,111 +1,114 @@
-"""Checks a learner's file and runs its experiments, surviving whatever the file does."""
+"""The process in which learners' code runs, for `debug` and for the lab.
 
+It stays alive between calls, so that PyTorch and the like are imported once. It is never forked:
+Windows cannot, and on a Mac autograd fails in the fork of a process that has used it.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, BinaryIO, TypeVar, cast
 
-import torch
-from msgspec import msgpack
-
-from tutor.engine import preparation
-from tutor.engine.marking.hypotheses import suspects
-from tutor.engine.scripts.confinement import Printed, in_throwaway, limited
-from tutor.engine.scripts.experiments import EXPERIMENTS, Lab
-from tutor.engine.scripts.judging import judge
-from tutor.engine.scripts.probes import REFERENCE, probes
-from tutor.engine.scripts.workfile import Workfile
+import tutor
+from tutor.engine.scripts.watcher.serving import read_message, write_message
+from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
-from tutor.protocol.files import read_bytes
-from tutor.protocol.problem import Problem
-from tutor.protocol.requests.scripts import Evidence, Finding, LabReport
+from tutor.protocol.platform import own_process_group
+from tutor.protocol.requests.scripts import FUNCTIONS as FUNCTIONS  # until lint has moved
 
-FUNCTIONS = tuple(REFERENCE)
-_DIED = "This ran without end, or brought its process down. Look for a loop that cannot stop."
+T = TypeVar("T")
 
-
-@cache
-def warm() -> None:
-    """The first optimizer costs seconds of imports. Pay once, before any fork."""
-    layer = torch.nn.Linear(1, 1)
-    optimizer = torch.optim.SGD(layer.parameters(), lr=0.1)
-    torch.autograd.backward(layer(torch.ones(1)).sum())
-    optimizer.step()
-    optimizer.zero_grad()
-    for name in FUNCTIONS:
-        probes(name)
-    for rows in (0, 2, 3, 5):
-        suspects(rows, False, in_code=True)
+# The tutor's folder is on the path only for a moment: its libraries suit our Python alone.
+# The current folder is never on it, since a learner's own random.py would break the watcher.
+_START = """
+import sys
+sys.path[:] = [entry for entry in sys.path if entry]
+sys.path.insert(0, sys.argv[1])
+import tutor
+del sys.path[0]
+from tutor.engine.scripts.watcher.serving import serve
+serve()
+"""
 
 
-def _open(file: str) -> Workfile:
-    path = Path(file).resolve()
-    warm()
-    return Workfile(str(path), read_bytes(Path(file), 1))
+class Died(Exception):
+    """The process ended, or took too long and was ended. The next call starts a new one."""
 
 
-def check(file: str, functions: Sequence[str] = FUNCTIONS) -> LabReport:
-    if unknown := set(functions) - set(FUNCTIONS):
-        raise UserError(f"The lab has no function {unknown.pop()}. It has: {', '.join(FUNCTIONS)}.")
-    work, report = _open(file), LabReport()
-    # Any earlier function may be a helper of the ones that are asked about.
-    names = FUNCTIONS[: max(map(FUNCTIONS.index, functions), default=0) + 1]
-    while waiting := [name for name in names if name not in report.findings]:
-        sent = in_throwaway(partial(_judge_all, work, names, report.findings))
-        if not sent:
-            report.findings |= dict.fromkeys(waiting, Finding("error", message=_DIED))
-            break
-        report = msgpack.decode(sent[-1], type=LabReport)
-        if dying := next((name for name in names if name not in report.findings), None):
-            report.findings[dying] = Finding("error", message=_DIED)
-    return LabReport({name: report.findings[name] for name in functions}, report.printed)
+class Runner:
+    def __init__(self, python: str = sys.executable) -> None:
+        self.python = python
+        self._process: subprocess.Popen[bytes] | None = None
+        self._reader = ThreadPoolExecutor(1)  # Windows cannot wait on a pipe with a time limit
 
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
 
-def _judge_all(
-    work: Workfile, names: Sequence[str], findings: dict[str, Finding]
-) -> Iterator[bytes]:
-    output = sys.stdout
+    def _started(self) -> "subprocess.Popen[bytes]":
+        if self._process is None or not self.is_running:
+            self.close()
+            environment = os.environ | {"MPLBACKEND": "Agg", "PYTHONBREAKPOINT": "0"}
+            if environment.get("CUDA_VISIBLE_DEVICES") == "":
+                del environment["CUDA_VISIBLE_DEVICES"]  # hidden from the tutor, not the learner
+            try:
+                self._process = subprocess.Popen(
+                    [self.python, "-c", _START, str(Path(tutor.__file__).parents[1])],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    env=environment,
+                    **own_process_group(),
+                )
+            except OSError as error:
+                raise UserError(f"{self.python} cannot be run: {error.strerror}.") from error
+        return self._process
 
-    def so_far() -> bytes:
-        printed = output.getvalue() if isinstance(output, Printed) and not output.closed else ""
-        return msgpack.encode(LabReport(findings, printed.encode(errors="replace").decode()))
+    def send(self, function: Callable[..., Any], *arguments: Any) -> Future[bytes | None]:
+        """Starts a call, which `receive` finishes."""
+        process = self._started()
+        with suppress(OSError):  # if it has died, the reply says so
+            write_message(cast(BinaryIO, process.stdin), (function, arguments))
+        return self._reader.submit(read_message, cast(BinaryIO, process.stdout))
 
-    def failing(*verdicts: str) -> list[str]:
-        return [name for name, finding in findings.items() if finding.verdict in verdicts]
-
-    try:
-        work.load()
-    except BaseException as error:
-        findings |= dict.fromkeys(names, Finding("error", message=work.told(error)))
-    yield so_far()
-    for name in (name for name in names if name not in findings):
-        finding = judge(work, name, failing("wrong", "error", "todo"))
-        if finding.verdict == "wrong" and failing("wrong"):  # it may make up for a helper's fault
-            alone = judge(work, name, failing("error", "todo"))
-            finding = alone if alone.verdict == "right" else finding
-        findings[name] = finding
-        yield so_far()
-    for name in failing("wrong", "error"):  # its helper may come later in the order
-        later = set(failing("wrong", "error")) & set(names[names.index(name) + 1 :])
-        if later & set(getattr(getattr(work.names.get(name), "__code__", None), "co_names", ())):
-            findings[name] = judge(work, name, set(failing("wrong", "error", "todo")) - {name})
-            yield so_far()
-
-
-def run(file: str, experiment: str, problem: Problem) -> Evidence:
-    if experiment not in EXPERIMENTS:
-        raise UserError(f"There is no evidence “{experiment}”. There is: {', '.join(EXPERIMENTS)}.")
-    work = _open(file)
-    preparation.data_for(problem)  # read once here, not in every fork
-
-    def carry_out() -> Iterator[bytes]:
+    def receive(self, reply: Future[bytes | None], seconds: float) -> Any:
+        message = None
         try:
-            work.load()
-            with limited(7):
-                evidence = EXPERIMENTS[experiment](Lab(work.names, problem))
-        except BaseException as error:
-            evidence = Evidence(trouble=work.told(error))
-        yield msgpack.encode(evidence)
+            deadline = time.monotonic() + seconds
+            while not wait([reply], timeout=0.1).done and time.monotonic() < deadline:
+                stop_if_cancelled()
+            if reply.done():
+                message = reply.result()
+        finally:
+            if message is None:
+                self.close()
+        if message is None:
+            raise Died
+        result, fault = pickle.loads(message)
+        if fault:
+            raise RuntimeError(f"The watcher failed:\n{fault}")
+        return result
 
-    sent = in_throwaway(carry_out)
-    return msgpack.decode(sent[0], type=Evidence) if sent else Evidence(trouble=_DIED)
+    def call(self, seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+        return cast(T, self.receive(self.send(function, *arguments), seconds))
+
+    def close(self) -> None:
+        """Ends the process, and any that the learner's code started."""
+        process, self._process = self._process, None
+        if process is None:
+            return
+        with suppress(OSError):
+            if sys.platform == "win32":
+                command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+                subprocess.run(command, capture_output=True, check=False)
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+        with suppress(OSError), process:  # closes the pipes and waits
+            process.kill()

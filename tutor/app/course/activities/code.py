@@ -1,28 +1,42 @@
 """A task in the lab. The learner's file is checked again whenever it is saved."""
 
+import asyncio
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
+from tutor.app.course import progress
 from tutor.app.course.activities.base import Activity, Answers, Context
-from tutor.app.course.commands import Command, Edit
-from tutor.app.course.page import Block, Grid, Note, Page, Tone
+from tutor.app.course.activities.lock import LockActivity
+from tutor.app.course.commands import Command, Edit, Popup
+from tutor.app.course.page import Block, Grid, Listing, Note, Page, Tone
 from tutor.app.course.schema import Code
 from tutor.protocol.errors import UserError
 from tutor.protocol.files import write_starter
-from tutor.protocol.problem import Mark
-from tutor.protocol.requests.scripts import CheckLab, Evidence, Finding, LabReport, RunLab
+from tutor.protocol.problem import Mark, Problem
+from tutor.protocol.requests.scripts import (
+    CheckLab,
+    Evidence,
+    Finding,
+    LabReport,
+    RunLab,
+    ScoreLab,
+    WarmLab,
+)
 
 _TONES: dict[str, Tone] = {"right": "good", "wrong": "bad", "error": "bad", "todo": "near"}
+# Seconds between looks at the file. One save is usually soon followed by another.
+_SOON, _IDLE, _IDLE_AFTER = 0.15, 0.5, 60
+_DISK = ThreadPoolExecutor(1)  # a slow disk must not hold up the screen
 Stamp = tuple[int, int, int] | None
 
 
 def told(findings: dict[str, Finding]) -> list[Block]:
-    """Functions with the same thing to say share a line, and one cause is told once."""
+    """Functions with the same thing to say share a line."""
     said: dict[tuple[str, str], list[str]] = {}
-    first_with: dict[tuple[str, ...], str] = {}
     for name, finding in findings.items():
         message = finding.message if finding.verdict != "right" else f"Right. {finding.message}"
-        if finding.explanations and first_with.setdefault(finding.explanations[0], name) != name:
-            message = f"This has the same cause as {first_with[finding.explanations[0]]}."
         said.setdefault((finding.verdict, message), []).append(name)
     return [
         Note(message, _TONES[verdict], ", ".join(names))
@@ -30,14 +44,21 @@ def told(findings: dict[str, Finding]) -> list[Block]:
     ]
 
 
+def _lab_file(context: Context) -> Path:
+    return context.lab_file or Path("lab.py")
+
+
 class CodeActivity(Activity[Code]):
     def __init__(self, step: Code, context: Context) -> None:
         super().__init__(step, context)
-        self.file = context.lab_file or Path("lab.py")
+        self.file = _lab_file(context)
         self.report, self.evidence = LabReport(), Evidence()
         self.watching = True  # off while the built-in editor saves half-written code
-        self._checked: Stamp | bool = False
-        self._wants_evidence = self._was_saved = False
+        self._checked: Stamp = None
+        self._looking: Future[Stamp] | None = None
+        self._last_save = -float("inf")
+        self._wants_check = self._wants_warming = True
+        self._wants_evidence = self._wants_repair = False
 
     def stamp(self) -> Stamp:
         try:
@@ -46,16 +67,24 @@ class CodeActivity(Activity[Code]):
             return None  # some editors save by removing the file first
         return status.st_mtime_ns, status.st_size, status.st_ino
 
-    @property
-    def stale(self) -> bool:
-        return self._checked is False or self._was_saved or self._wants_evidence
-
     def beat(self) -> float | None:
-        return 0.5 if self.watching else None
+        return _SOON if time.monotonic() - self._last_save < _IDLE_AFTER else _IDLE
 
     def tick(self) -> bool:
-        self._was_saved = self.watching and self.stamp() not in (None, self._checked)
-        return self._was_saved
+        if not self.watching or self._wants_check:
+            return False
+        looking = self._looking = self._looking or _DISK.submit(self.stamp)
+        if wait([looking], timeout=0.005).done:
+            self._looking = None
+            if looking.result() not in (None, self._checked):
+                self._wants_check, self._last_save = True, time.monotonic()
+        return self._wants_check
+
+    @property
+    def stale(self) -> bool:
+        return (
+            self._wants_check or self._wants_evidence or self._wants_repair or self._wants_warming
+        )
 
     @property
     def passing(self) -> bool:
@@ -63,61 +92,121 @@ class CodeActivity(Activity[Code]):
         return bool(findings) and all(f.verdict == "right" and not f.message for f in findings)
 
     async def update(self) -> None:
-        """The verdict first; the experiment is a second update, since it may take longer."""
+        """One thing at a time, so that the verdict shows before what may take longer."""
         try:
-            if self._wants_evidence:
-                self._wants_evidence = False
-                self.evidence = await self.engine.ask(
-                    RunLab(str(self.file), self.step.evidence, self.step.problem)
-                )
-            else:
+            if self._wants_check:
                 await self.check()
+            elif self._wants_evidence:
+                request = RunLab(str(self.file), self.step.evidence, self.step.problem)
+                self.evidence, self._wants_evidence = await self.engine.ask(request), False
+            elif self._wants_repair:
+                await self.look_closer()
+            else:
+                if "descend_module" in self.step.functions:
+                    await self.engine.ask(WarmLab())
+                self._wants_warming = False
         except UserError as error:
+            self._wants_check = self._wants_evidence = False
+            self._wants_repair = self._wants_warming = False
             self.refused(error)
 
     async def check(self) -> None:
-        try:
-            write_starter(self.file)
-        finally:
-            self._checked, self._was_saved = self.stamp(), False
+        await asyncio.to_thread(write_starter, self.file)
+        self._checked, self._wants_check = await asyncio.to_thread(self.stamp), True
         self.report = await self.engine.ask(CheckLab(str(self.file), self.step.functions))
-        self.said, self.evidence = [], Evidence()
+        self.said, self.evidence, self._wants_check = [], Evidence(), False
         # The broken fit is shown while it is still broken: that is the point of its task.
-        self._wants_evidence = bool(self.step.evidence) and (
-            self.passing or self.step.evidence == "broadcast"
-        )
+        is_worth_running = self.passing or self.step.evidence == "broadcast"
+        self._wants_evidence = bool(self.step.evidence) and is_worth_running
+        failing = [
+            each for each in self.report.findings.values() if each.verdict in ("wrong", "error")
+        ]
+        self._wants_repair = not all(each.repair for each in failing)
+        self._record_check()
+        await self.journal.saved()
+
+    async def look_closer(self) -> None:
+        """A longer search for the line to blame, once the verdict is on the screen."""
+        if self._wants_repair:
+            closer = await self.engine.ask(
+                CheckLab(str(self.file), self.step.functions, thorough=True)
+            )
+            if closer.code == self.report.code:
+                self.report = closer
+            self._wants_repair = False
+
+    def _record_check(self) -> None:
         marks = {
             name: Mark(
-                "right" if finding.verdict == "right" else "wrong",
-                finding.message,
-                finding.explanations,
+                "right" if each.verdict == "right" else "wrong", each.message, each.explanations
             )
-            for name, finding in self.report.findings.items()
-            if finding.verdict != "todo"
+            for name, each in self.report.findings.items()
+            if each.verdict != "todo"
         }
-        last = self.events("answer")[-1:]
-        if marks and not (last and (last[0].marks, last[0].done) == (marks, self.passing)):
-            self.record("answer", marks=marks, done=self.passing)
-            await self.journal.saved()
+        code, last = self.report.code, self.events("answer")[-1:]
+        is_same = bool(last) and (last[0].marks, last[0].done) == (marks, self.passing)
+        # A miss is counted once however often it is saved, but passing code is kept up to date.
+        if marks and not (is_same and (last[0].code == code or not self.passing)):
+            self.record("answer", marks=marks, done=self.passing, code=code)
+
+    def _repairs(self) -> list[str]:
+        return list(
+            dict.fromkeys(each.repair for each in self.report.findings.values() if each.repair)
+        )
+
+    def _show_repair(self, field: str) -> Popup:
+        if not self.done:
+            self.record("hint", note="repair", values={progress.GAVE_AWAY: 1.0})
+        proof = Note("With this change it passes every check. Your file is as you left it.")
+        return Popup("A repair", [proof, *map(Listing, self._repairs())])
 
     def fill(self, page: Page) -> None:
         page.closed, page.enter = True, "next" if self.done else "check again"
         about = "Open your file in the built-in editor"
         page.commands.insert(0, Command("edit", "edit", lambda _: Edit(self), "e", about, True))
+        if self._repairs():
+            about = (
+                "Show the smallest change that makes it right. This counts as seeing the solution"
+            )
+            page.commands.append(Command("repair", "repair", self._show_repair, "x", about, True))
         page.figures, page.panels = self.evidence.figures, len(self.evidence.figures)
-        page.blocks += [Grid(self.evidence.table)] if self.evidence.table else []
+        if self.evidence.table:
+            page.blocks.append(Grid(self.evidence.table))
         if not self.passing:
             page.blocks.append(Note(str(self.file), "quiet", "Your file"))
         page.feedback = told(self.report.findings) or [Note("Checking your file…", "quiet")]
         if self.evidence.trouble:
             page.feedback.append(Note(self.evidence.trouble, "near", "On the lab's data"))
         if self.report.printed and not self.passing:
-            page.feedback.append(
-                Note(" | ".join(self.report.printed.splitlines()[:4])[:150], "quiet", "It printed")
-            )
+            printed = " | ".join(self.report.printed.splitlines()[:4])[:150]
+            page.feedback.append(Note(printed, "quiet", "It printed"))
 
     async def answer(self, answers: Answers) -> bool:
         if self.done:
             return True
         await self.check()
         return False
+
+
+class LabLockActivity(LockActivity):
+    """A lock in a lesson with code. Its scores come from the learner's own functions."""
+
+    _is_own: bool | None = None
+
+    async def measure(
+        self, problems: Sequence[Problem], expressions: Sequence[str]
+    ) -> list[dict[str, float]]:
+        request = ScoreLab(str(_lab_file(self.context)), tuple(problems), tuple(expressions))
+        scores = await self.engine.ask(request)
+        self._is_own = scores is not None
+        return await super().measure(problems, expressions) if scores is None else scores
+
+    def fill(self, page: Page) -> None:
+        super().fill(page)
+        if self._is_own is False:
+            page.feedback.append(
+                Note(
+                    "Your lab file is not all right yet, so the tutor's own code made these.",
+                    "near",
+                )
+            )

@@ -1,0 +1,42 @@
+"""Learners' scripts with model-written labels, and how a diagnosis is scored against a label."""
+
+import tomllib
+from pathlib import Path
+
+from tutor.tools.debug.account import as_data
+from tutor.tools.debug.running import debug_with
+from tutor.tools.debug.sources import read_source
+
+FOLDER = Path(__file__).parent / "tools" / "debug" / "scripts"
+
+
+def cases(folder=FOLDER):
+    files = sorted(folder.glob("*.toml"))
+    found = (tomllib.loads(file.read_text("utf-8"))["script"] for file in files)
+    return {case["name"]: case for each in found for case in each}
+
+
+def written(case, folder):
+    for name, text in {case["file"]: case["source"], **case.get("files", {})}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder / case["file"]
+
+
+def debugged(runner, case, folder):
+    """What `tutor debug --json` would print, from a runner that may be warm already."""
+    source = read_source(written(case, folder / "own"))
+    (folder / "scratch").mkdir()
+    return as_data(debug_with(runner, source, folder / "scratch"), source)
+
+
+def names_cause(case, result):
+    """Only the first explanation counts."""
+    if result["verdict"] != case["verdict"]:
+        return False
+    first = set(result["explanations"][0]) if result["explanations"] else set()
+    return first in [set(ids) for ids in case["causes"]] or not case["causes"]
+
+
+def names_line(case, result):
+    return bool(set(result["lines"]) & set(case["lines"])) or not case["lines"]

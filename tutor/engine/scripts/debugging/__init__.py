@@ -1,0 +1,1 @@
+"""A whole script: its run, trials of edited copies, and the diagnosis."""

@@ -1,0 +1,133 @@
+"""One run of a script, read by its behaviour."""
+
+import ast
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+from tutor.engine.scripts import catalogue
+from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.reading.descent import Descent, descents
+from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.reading.rules import Rule
+from tutor.engine.scripts.reading.solved import is_solved
+from tutor.engine.scripts.search import Grade
+from tutor.engine.scripts.syntax import Script, called_name
+from tutor.engine.scripts.watcher.trace import Crash, Snapshot, Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    text: str
+    trace: Trace
+    is_brief: bool = False
+
+    @cached_property
+    def script(self) -> Script:
+        return Script(self.text)
+
+    @cached_property
+    def readings(self) -> list[Descent]:
+        return descents(self.script, self.trace, 60 if self.is_brief else 400)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """For the likeliest reading. Where none follows a known rule, the result decides."""
+        outcomes = [Outcome(each, self.trace) for each in self.readings]
+        if outcomes and not self.is_brief and outcomes[0].descent.rule is None:
+            for each in outcomes:
+                if each.reached_fit and not each.needs_bias and each.looks_settled:
+                    return each
+        return outcomes[0] if outcomes else None
+
+    @property
+    def rule(self) -> Rule | None:
+        return self.outcome.descent.rule if self.outcome else None
+
+    @cached_property
+    def is_surely_linear(self) -> bool:
+        return any(reading.is_surely_linear for reading in self.readings[:4])
+
+    @property
+    def crash(self) -> Crash | None:
+        """None if it only came of numbers that had blown up, or of asking for input afterwards."""
+        crash = self.trace.crash
+        if crash and self.outcome:
+            has_blown_up = crash.kind == "OverflowError" or self.outcome.final_loss > 1e30
+            if (has_blown_up and (self.rule or self.is_surely_linear)) or crash.kind == "EOFError":
+                return None
+        return crash
+
+    @property
+    def crashed_after_training(self) -> bool:
+        if self.crash is None or self.main_loop not in [each.number for each in self.trace.loops]:
+            return False
+        loop = self.script.loops[self.main_loop or 0]
+        return not any(loop.lineno <= line <= (loop.end_lineno or 0) for line in self.crash.lines)
+
+    @cached_property
+    def explanations(self) -> catalogue.Explanations:
+        for reading in self.readings[:2]:
+            if found := catalogue.explanations_of(reading, self.script.literals):
+                return found
+        return ()
+
+    @property
+    def grade(self) -> Grade:
+        """How right its updates are, wherever they lead."""
+        if self.crash and self.crash.kind != "OverflowError":
+            return "crash"
+        if self.outcome is None or self.rule is None or self.outcome.needs_bias:
+            return "wrong"
+        return "fair" if self.rule.varies_by or self.outcome.could_use_bias else "right"
+
+    @cached_property
+    def is_solved(self) -> bool:
+        return self.crash is None and is_solved(self.script, self.trace)
+
+    @property
+    def distance(self) -> float:
+        closest = min((each.distance for each in self.readings), default=1.2)
+        if self.trace.crash is None or self.trace.crash.kind == "OverflowError":
+            return closest
+        return closest + 0.5 - min(self.trace.crash.lines[:1] or [0]) / 1000
+
+    @property
+    def behaviour(self) -> Hashable:
+        moves = self.readings[0].steps.moves[:3].tobytes() if self.readings else b""
+        return moves, self.trace.crash and self.trace.crash.message
+
+    @cached_property
+    def main_loop(self) -> int | None:
+        """The number of the outermost loop that does the training, or was meant to."""
+        if self.outcome and (self.rule or self.outcome.descent.is_surely_linear):
+            return self.outcome.descent.loop.outermost
+        script = self.script
+        inner = {loop.number for loop in self.trace.loops if loop.outermost != loop.number}
+        ran = {loop.number for loop in self.trace.loops}
+
+        def arithmetic(number: int) -> int:
+            nodes = [
+                each
+                for piece in script.reached_from(script.loops[number])
+                for each in ast.walk(piece)
+            ]
+            steps = sum(isinstance(each, ast.Sub | ast.AugAssign) for each in nodes)
+            return steps + 3 * sum(called_name(each) in ("backward", "step") for each in nodes)
+
+        numbers = range(len(script.loops)) if self.trace.crash else sorted(ran)
+        return max((each for each in numbers if each not in inner), key=arithmetic, default=None)
+
+    def suspects(self, main_loop: int | None) -> Suspects:
+        script = self.script
+        values: Snapshot = {}
+        for snapshot in self.trace.finals:
+            values |= snapshot
+        for loop in self.trace.loops:
+            if loop.outermost == main_loop and loop.steps:
+                values |= loop.steps[0][1] | loop.steps[0][0]
+        if self.trace.crash:
+            values = self.trace.crash.values | values
+        if main_loop is None or main_loop >= len(script.loops):
+            return Suspects(script, [script.tree], values)
+        return Suspects(script, script.reached_from(script.loops[main_loop]), values)

@@ -1,0 +1,248 @@
+"""Edits to the types and shapes of arrays, and to rows with missing values."""
+
+import ast
+from collections.abc import Iterator
+
+import numpy
+
+from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.reading.layouts import numbers
+from tutor.engine.scripts.syntax import Edit, called_name
+
+_RESHAPING = ("flatten", "ravel", "squeeze", "unsqueeze", "reshape", "view")
+_MAKING = ("array", "asarray", "zeros_like", "ones_like", "empty_like", "full", "tensor", "arange")
+_SHAPES = "the shapes here do not fit together"
+
+
+def _uses_torch(s: Suspects) -> bool:
+    return any(value.kind == "tensor" for value in s.values.values()) or "torch" in s.script.text
+
+
+def _has_arrays(s: Suspects) -> bool:
+    return not s.values or any(each.kind not in ("number", "list") for each in s.values.values())
+
+
+def whole_numbers(s: Suspects) -> Iterator[Edit]:
+    script, ids = s.script, ("integer",)
+    everywhere = [node for each in s.setup for node in ast.walk(each)]
+    for node in (*s.all(ast.AST), *everywhere):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.FloorDiv):
+            change = script.replacing_operator(node.left, node.right, "/")
+            yield Edit(ids, (change,), (node.lineno,), "sure", "divide")
+        elif isinstance(node, ast.AugAssign) and isinstance(node.op, ast.FloorDiv):
+            change = script.replacing_operator(node.target, node.value, "/=")
+            yield Edit(ids, (change,), (node.lineno,), "sure", "divide")
+        elif isinstance(node, ast.keyword) and node.arg == "dtype":
+            if "int" in script.source(node.value) or "long" in script.source(node.value):
+                new = "torch.float32" if "torch" in script.source(node.value) else "float"
+                yield Edit(
+                    ids, (script.replacing(node.value, new),), (node.lineno,), "sure", "type"
+                )
+        elif isinstance(node, ast.Call) and called_name(node) in ("int", "round") and node.args:
+            change = script.replacing(node, script.operand(node.args[0]))
+            yield Edit(ids, (change,), (node.lineno,), "risky", "round")
+        elif isinstance(node, ast.Call) and called_name(node) in _MAKING and node.args:
+            holder = getattr(script.statement_of(node), "targets", [node])[0]
+            known = s.values.get(ast.unparse(holder))
+            if (known is None or known.whole) and all(k.arg != "dtype" for k in node.keywords):
+                new = "torch.float32" if script.source(node).startswith("torch") else "float"
+                end = script.span(node.args[-1])[1]
+                yield Edit(ids, ((end, end, f", dtype={new}"),), (node.lineno,), "sure", "type")
+
+
+def float_types(s: Suspects) -> Iterator[Edit]:
+    cause = "PyTorch will not mix number types here: a layer is float32 unless told otherwise"
+    for statement in s.setup if _uses_torch(s) else ():
+        for value in getattr(statement.value, "elts", [statement.value]):
+            if any(
+                called_name(node) in ("tensor", "from_numpy", "as_tensor", "arange")
+                for node in ast.walk(value)
+            ):
+                change = s.script.replacing(value, f"{s.script.operand(value)}.float()")
+                yield Edit((), (change,), (statement.lineno,), "sure", "float", cause)
+
+
+def broadcasts(s: Suspects) -> Iterator[Edit]:
+    """A column meets a flat array. It is mended where it is made, or else where they meet."""
+    script, ids = s.script, ("broadcast",)
+    is_flat = s.values and all(len(each.shape) < 2 for each in s.values.values())
+    if not _has_arrays(s) or (
+        is_flat and not any(called_name(each) in _RESHAPING for each in s.all(ast.Call))
+    ):
+        return
+    meetings = [
+        (n, n.left, n.right) for n in s.all(ast.BinOp) if isinstance(n.op, ast.Sub | ast.Mult)
+    ]
+    meetings.sort(key=lambda each: not isinstance(each[0].op, ast.Sub))
+    pairs = [
+        (n, *n.args)
+        for n in s.all(ast.Call)
+        if len(n.args) == 2 and called_name(n) not in ("range", "zip")
+    ]
+    sides = [
+        (node, side)
+        for node, *both in (*pairs, *meetings)
+        for side in both
+        if _could_be_column(s, side)
+    ]
+    for call in s.all(ast.Call):
+        if called_name(call) in _RESHAPING and isinstance(call.func, ast.Attribute):
+            change = script.replacing(call, script.source(call.func.value))
+            yield Edit(ids, (change,), (call.lineno,), "sure")
+    for statement in s.setup:
+        name = ast.unparse(statement.targets[0])
+        if name in s.values and s.values[name].shape and _could_be_column(s, statement.targets[0]):
+            met = [node.lineno for node, side in sides if ast.unparse(side) == name]
+            for shape in _other_shapes(s, name):
+                change = script.replacing(statement.value, script.operand(statement.value) + shape)
+                yield Edit(ids, (change,), (statement.lineno, *met), "sure", f"made {shape}")
+    for node, side in sides:
+        for shape in _other_shapes(s, ast.unparse(side)):
+            change = script.replacing(side, script.operand(side) + shape)
+            yield Edit(ids, (change,), (node.lineno,), "sure", f"met {shape} {ast.unparse(side)}")
+
+
+def _could_be_column(s: Suspects, node: ast.expr) -> bool:
+    value = s.values.get(ast.unparse(node))
+    if value is None:
+        return not isinstance(node, ast.Constant | ast.UnaryOp) and called_name(node) != "len"
+    return value.kind not in ("number", "list") and sum(size > 1 for size in value.shape) == 1
+
+
+def _other_shapes(s: Suspects, name: str) -> list[str]:
+    value = s.values.get(name)
+    if value is None:
+        return [".reshape(-1, 1)", ".reshape(-1)"]
+    to_array = ".to_numpy()" if value.kind in ("series", "frame") else ""
+    if len(value.shape) == 1:
+        return [f"{to_array}.reshape(-1, 1)"]
+    return [f"{to_array}.reshape(-1)", *([".T"] if value.shape[0] == 1 else [])]
+
+
+def matrix_products(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    for node, left, right in s.products() if _has_arrays(s) else ():
+        known = [s.values.get(ast.unparse(side)) for side in (left, right)]
+        if any(isinstance(side, ast.Constant) for side in (left, right)) or any(
+            each and not each.shape for each in known
+        ):
+            continue
+        a, b = script.operand(left), script.operand(right)
+        options = [f"{script.factor(left)} @ {b}", f"{a}.T @ {b}", f"{b}.T @ {a}"]
+        changes = [
+            script.replacing(
+                node, f"({new})" if isinstance(script.parents[node], ast.BinOp) else new
+            )
+            for new in options
+        ]
+        if not isinstance(getattr(node, "op", None), ast.Mult):
+            changes = [script.replacing(side, _transposed(s, side)) for side in (left, right)]
+            changes += [
+                script.replacing(node, f"({new})")
+                for new in (f"{b} @ {a}", f"{b}.T @ {a}", f"{a} * {b}")
+            ]
+        for change in changes:
+            yield Edit((), (change,), (node.lineno,), cause=_SHAPES)
+    for call, term in s.reductions() if _has_arrays(s) else ():
+        axes = [each for each in call.keywords if each.arg in ("axis", "dim")]
+        end = script.span(call)[1] - 1
+        change = end, end, ", axis=0" if call.args else "axis=0"
+        if axes:
+            change = script.replacing(
+                axes[0].value, "1" if ast.unparse(axes[0].value) == "0" else "0"
+            )
+        cause = "this adds up along the wrong axis, so the weights do not each get their own sum"
+        if not isinstance(getattr(term, "op", None), ast.Pow):
+            yield Edit((), (change,), (call.lineno,), cause=cause)
+    for call in s.all(ast.Call):  # the sum is around a product that has already summed
+        if (
+            called_name(call) in ("sum", "mean")
+            and call.args
+            and isinstance(call.args[0], ast.BinOp | ast.Call)
+        ):
+            cause = "this adds the weights' derivatives together, and each needs its own"
+            yield Edit(
+                (),
+                (script.replacing(call, script.operand(call.args[0])),),
+                (call.lineno,),
+                cause=cause,
+            )
+    widths = {value.shape[1] for value in s.values.values() if len(value.shape) == 2}
+    for layer in script.nodes:
+        if isinstance(layer, ast.Call) and called_name(layer) == "Linear":
+            sizes = [*layer.args, *(each.value for each in layer.keywords)][:2]
+            for width in sorted(widths | {1}) if len(sizes) == 2 else ():
+                changes = [script.replacing(sizes[0], str(width)), script.replacing(sizes[1], "1")]
+                cause = "nn.Linear takes the number of features, and then 1 for the one prediction"
+                yield Edit((), tuple(changes), (layer.lineno,), cause=cause)
+
+
+def _transposed(s: Suspects, node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute) and node.attr == "T":
+        return s.script.source(node.value)
+    return f"{s.script.operand(node)}.T"
+
+
+def missing_values(s: Suspects) -> Iterator[Edit]:
+    script, ids = s.script, ("missing-value",)
+    gapped = {
+        path: each
+        for path, each in s.values.items()
+        if each.shape and numpy.isnan(numbers(each)).any()
+    }
+    if not gapped:
+        return
+    imports = [
+        each for each in script.nodes if isinstance(each, ast.alias) and each.name == "numpy"
+    ]
+    library = f"{imports[0].asname or 'numpy'}." if imports else ""
+    for statement in reversed(s.setup):
+        name, line = ast.unparse(statement.targets[0]), (statement.lineno,)
+        value = gapped.get(name)
+        if called_name(statement.value).startswith(("read_", "DataFrame")) or (
+            value and value.kind == "frame"
+        ):
+            change = script.replacing(
+                statement.value, f"{script.operand(statement.value)}.dropna()"
+            )
+            yield Edit(ids, (change,), line, "sure")
+        if value is None:
+            continue
+        alike = [
+            other
+            for other in reversed(s.setup)
+            if script.block_of(other) is script.block_of(statement)
+            and isinstance(other.targets[0], ast.Name)
+            and s.values.get(ast.unparse(other.targets[0]), value._replace(shape=())).shape[:1]
+            == value.shape[:1]
+        ]
+        if len(value.shape) == 2:
+            yield Edit(
+                ids,
+                (script.inserting(_dropping(s, [name], [name], library), statement, after=True),),
+                line,
+                "sure",
+            )
+        for count in range(2, len(alike) + 1):
+            names = list(dict.fromkeys(ast.unparse(each.targets[0]) for each in alike[:count]))
+            if name in names:
+                lines = _dropping(s, [each for each in names if each in gapped], names, library)
+                yield Edit(
+                    ids, (script.inserting(lines, alike[count - 1], after=True),), line, "sure"
+                )
+
+
+def _dropping(s: Suspects, gapped: list[str], names: list[str], library: str) -> list[str]:
+    """Lines that keep only the complete rows of each of `names`."""
+    if s.values[gapped[0]].kind == "list":
+        rows = names[0] if len(names) == 1 else f"zip({', '.join(names)})"
+        complete = f"[row for row in {rows} if all(v == v for v in row)]  # NaN != NaN"
+        if len(names) == 1:
+            return [f"{names[0]} = {complete}"]
+        return [f"complete = {complete}", f"{', '.join(names)} = map(list, zip(*complete))"]
+    tests = []
+    for name in gapped:
+        test = f"{name}.isnan()" if s.values[name].kind == "tensor" else f"{library}isnan({name})"
+        tests.append(f"~{test}.any(axis=1)" if len(s.values[name].shape) == 2 else f"~{test}")
+    kept = ", ".join(f"{name}[complete]" for name in names)
+    return [f"complete = {' & '.join(tests)}", f"{', '.join(names)} = {kept}"]

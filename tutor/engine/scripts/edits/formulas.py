@@ -1,0 +1,234 @@
+"""Edits within one expression: its signs, brackets, squares, factors and variables."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tutor.engine.scripts.edits.suspects import REDUCTIONS, Suspects
+from tutor.engine.scripts.syntax import Edit, called_name, is_reference, target_of
+
+_UPHILL, _SIGN = ("uphill", "sign"), ("sign", "uphill")
+
+
+def _is(node: ast.AST, *operators: type) -> bool:
+    return isinstance(getattr(node, "op", None), operators)
+
+
+def _flipped(s: Suspects, node: ast.BinOp | ast.AugAssign, ids: tuple[str, ...]) -> Edit:
+    new = "-" if _is(node, ast.Add) else "+"
+    if isinstance(node, ast.AugAssign):
+        change = s.script.replacing_operator(node.target, node.value, f"{new}=")
+    else:
+        change = s.script.replacing_operator(node.left, node.right, new)
+    return Edit(ids, (change,), (node.lineno,), family=f"{ids[0]} {new}")
+
+
+def signs(s: Suspects) -> Iterator[Edit]:
+    """In the order in which they are likely to be the cause, since any one of them mends it."""
+    script, updates = s.script, [node for node, _, _ in s.updates]
+    yield from (_flipped(s, node, _UPHILL) for node in updates if _is(node, ast.Add))
+    for minus in s.all(ast.UnaryOp):
+        if _is(minus, ast.USub) and not isinstance(script.parents[minus], ast.Subscript | ast.Call):
+            start = script.span(minus)[0]
+            yield Edit(_SIGN, ((start, start + 1, ""),), (minus.lineno,), family="minus")
+    for node in s.all(ast.BinOp):
+        if _is(node, ast.Sub) and not isinstance(node.right, ast.Constant):
+            swapped = f"{script.factor(node.right)} - {script.factor(node.left)}"
+            ids = (*_SIGN, "step-only")
+            yield Edit(ids, (script.replacing(node, swapped),), (node.lineno,), family="residual")
+    for statement in (*s.assignments, *s.all(ast.Return)):
+        for value in getattr(statement.value, "elts", [statement.value]):
+            if _is(value, ast.Mult, ast.Div, ast.MatMult) or called_name(value) in REDUCTIONS:
+                start = script.span(value)[0]
+                if script.text[start] != "-" and statement not in s.update_statements:
+                    yield Edit(_SIGN, ((start, start, "-"),), (value.lineno,), family="negate")
+    sums: list[ast.BinOp | ast.AugAssign] = [*s.all(ast.BinOp), *s.all(ast.AugAssign)]
+    for each in sums:
+        if _is(each, ast.Sub) or (_is(each, ast.Add) and each not in updates):
+            is_term = isinstance(each, ast.BinOp) and each not in updates
+            yield _flipped(s, each, ("bracket", "sign") if is_term else _SIGN)
+
+
+def brackets(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    for node in s.all(ast.BinOp):
+        left, right = node.left, node.right
+        options = []
+        if _is(node, ast.Add) and isinstance(left, ast.BinOp) and _is(left, ast.Sub):
+            inside = f"{script.source(left.right)} + {script.source(right)}"
+            options.append(f"{script.factor(left.left)} - ({inside})")
+        is_product = _is(right, ast.Mult, ast.Pow)  # as in y - prediction * x
+        if _is(node, ast.Sub, ast.Add) and isinstance(right, ast.BinOp) and is_product:
+            sign, then = (
+                "-" if _is(node, ast.Sub) else "+",
+                "*" if _is(right, ast.Mult) else "**",
+            )
+            inside = f"{script.source(left)} {sign} {script.factor(right.left)}"
+            options.append(f"({inside}) {then} {script.operand(right.right)}")
+        if _is(node, ast.Mult) and (_is(left, ast.Add, ast.Sub) or _is(right, ast.Add)):
+            options.append(f"{script.source(left)} * {script.source(right)}")
+        for new in options:
+            change = script.replacing(node, new)
+            yield Edit(("bracket", "sign"), (change,), (node.lineno,), family="brackets")
+
+
+def squares(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    for node in s.all(ast.BinOp):
+        line, is_two = (node.lineno,), getattr(node.right, "value", None) == 2
+        if is_two and _is(node, ast.BitXor, ast.Mult):
+            change = script.replacing_operator(node.left, node.right, "**")
+            yield Edit(("unsquared",), (change,), line)
+        if is_two and _is(node, ast.Pow):
+            unsquared = script.replacing(node, script.operand(node.left))
+            for call, term in s.reductions():
+                if call is node.left:
+                    moved = _within(s, call, term, f"{script.operand(term)} ** 2")
+                    yield Edit(("square-of-sum",), (script.replacing(node, moved),), line)
+            yield Edit(("squared-residual",), (unsquared,), line, family="unsquare")
+    for call, term in s.reductions():
+        change = script.replacing(term, f"{script.operand(term)} ** 2")
+        if not _is(term, ast.Pow, ast.Mult) and called_name(term) not in ("abs", "square", "pow"):
+            yield Edit(("unsquared",), (change,), (call.lineno,))
+    for call in s.all(ast.Call):
+        inner = call.args[0] if call.args else getattr(call.func, "value", call)
+        if called_name(call) in ("abs", "absolute", "fabs", "sign"):
+            for new in (f"({script.operand(inner)} ** 2)", script.operand(inner)):
+                change = script.replacing(call, new)
+                yield Edit(("absolute",), (change,), (call.lineno,), "risky", f"abs {len(new) > 0}")
+        elif called_name(call) == "square":
+            change = script.replacing(call, script.operand(inner))
+            yield Edit(("squared-residual",), (change,), (call.lineno,), family="unsquare")
+
+
+def _within(s: Suspects, outer: ast.expr, inner: ast.expr, new: str) -> str:
+    """The text of `outer`, with `inner` replaced."""
+    (start, end), (low, high) = s.script.span(outer), s.script.span(inner)
+    return s.script.text[start:low] + new + s.script.text[high:end]
+
+
+def _features(s: Suspects) -> list[str]:
+    """Whatever is multiplied by something: x is among them."""
+    sides = [side for _, left, right in s.products() for side in (right, left)]
+    updated = {ast.unparse(old) for _, old, _ in s.updates}
+    texts = dict.fromkeys(s.script.source(side) for side in sides if is_reference(side))
+    return [text for text in texts if text not in updated][:5]
+
+
+def missing_factors(s: Suspects) -> Iterator[Edit]:
+    script, features = s.script, _features(s)
+    lists = [path for path, each in s.values.items() if each.kind == "list" and "[" not in path]
+    for call, term in s.reductions():
+        if _is(term, ast.Pow):
+            continue
+        text = script.operand(term)
+        options = [_within(s, call, term, f"({text} * {x})") for x in features]
+        if call.args:
+            options = [_within(s, call, term, f"{text} * {x}") for x in features]
+        for x in features:
+            if x not in s.values or len(s.values[x].shape) == 2:
+                mean = "" if called_name(call) == "sum" else f" / len({x})"
+                options.append(f"({x}.T @ {text}{mean})")
+        if script.source(term) in lists or (call.args and is_reference(term) and not s.values):
+            pairs = (f"r * x for r, x in zip({text}, {x})" for x in lists[:4] if x != text)
+            options += [_within(s, call, term, each) for each in pairs]
+        for new in options:
+            yield Edit(("no-x",), (script.replacing(call, new),), (call.lineno,))
+    for statement in s.assignments:
+        value = statement.value
+        if isinstance(statement, ast.Assign) and _is(value, ast.Add, ast.Sub):
+            value = getattr(value, "right", value)
+        has_call = any(isinstance(node, ast.Call) for node in ast.walk(value))
+        if not has_call and not isinstance(value, ast.Constant | ast.Tuple | ast.List):
+            for x in features:
+                change = script.replacing(value, f"{script.factor(value)} * {x}")
+                yield Edit(("no-x",), (change,), (value.lineno,))
+
+
+def extra_factors(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    terms = dict[ast.AST, ast.expr](s.reductions())
+    for node, left, right in s.products():
+        for kept, dropped in ((left, right), (right, left)):
+            if is_reference(dropped):
+                new = (
+                    script.factor(kept) if _is(node, ast.Mult) else f"{script.operand(kept)}.sum()"
+                )
+                ids = ("x-in-bias", "by-x", "squared-residual", "wrong-variable")
+                yield Edit(ids, (script.replacing(node, new),), (node.lineno,), "risky", "factor")
+        first = left.right if isinstance(left, ast.BinOp) and _is(left, ast.Mult) else left
+        are_sums = first in terms and right in terms
+        if isinstance(first, ast.Call) and isinstance(right, ast.Call) and are_sums:
+            a, b = script.operand(terms[first]), script.operand(terms[right])
+            for product in (f"({a} * {b})", f"(p * q for p, q in zip({a}, {b}))"):
+                for call in (first, right):
+                    joined = _within(s, call, terms[call], product[1:-1] if call.args else product)
+                    change = script.span(first)[0], script.span(right)[1], joined
+                    yield Edit(("product-of-sums",), (change,), (node.lineno,))
+
+
+def missing_bias(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    biases = [*s.unread, *(script.source(old) for _, old, _ in s.updates)]
+    steps = [step for _, _, step in s.updates]
+    for node, _, _ in s.products():
+        parent = script.parents[node]
+        if node in steps or isinstance(parent, ast.Call) or _is(parent, ast.Mult, ast.Div, ast.Add):
+            continue
+        for bias in dict.fromkeys(biases):
+            if bias not in map(ast.unparse, ast.iter_child_nodes(node)):
+                new = f"{script.source(node)} + {bias}"
+                start, end = script.span(node)
+                is_bracketed = script.text[start - 1] + script.text[end : end + 1] == "()"
+                if isinstance(parent, ast.BinOp | ast.Attribute) and not is_bracketed:
+                    new = f"({new})"
+                change = script.replacing(node, new)
+                yield Edit(("no-bias",), (change,), (node.lineno,), family=f"bias {bias}")
+
+
+def swaps(s: Suspects) -> Iterator[Edit]:
+    script = s.script
+    sequences: list[ast.Tuple | ast.List] = [*s.all(ast.Tuple), *s.all(ast.List)]
+    groups = [node.elts for node in sequences if len(node.elts) <= 3]
+    groups += [call.args for call in s.all(ast.Call) if s.function_called(call)]
+    for group in groups:
+        for first, second in pairwise(group):
+            if not isinstance(first, ast.Constant | ast.Slice):
+                changes = (
+                    script.replacing(first, script.source(second)),
+                    script.replacing(second, script.source(first)),
+                )
+                yield Edit(("swapped", "wrong-variable"), changes, (first.lineno,))
+
+
+def other_variables(s: Suspects) -> Iterator[Edit]:
+    """First those that bring in a variable that nothing reads, which is a sign of a slip."""
+    script, found = s.script, []
+    for node in s.all(ast.expr):
+        parent = script.parents[node]
+        if not is_reference(node) or node is getattr(parent, "func", None):
+            continue
+        statement = script.statement_of(node)
+        is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if is_stored and (node is not target_of(statement) or statement not in s.update_statements):
+            continue
+        text = ast.unparse(node)
+        others = list(s.partners.get(text, []))
+        if isinstance(node, ast.Subscript) and getattr(node.slice, "value", None) in (0, 1):
+            others.append(_within(s, node, node.slice, str(1 - ast.literal_eval(node.slice))))
+        if isinstance(node, ast.Name) and statement in s.update_statements:
+            others += s.unread
+        for other in dict.fromkeys(others):
+            ids: tuple[str, ...] = (
+                "wrong-variable",
+                "swapped",
+                "by-x",
+                "stale-gradient",
+                "no-step",
+            )
+            if other in _features(s) and statement not in s.update_statements:
+                ids = ("by-x", *ids[:2])
+            family = " for ".join(sorted((text, other)))
+            edit = Edit(ids, (script.replacing(node, other),), (node.lineno,), "risky", family)
+            found.append((other not in s.unread, statement not in s.update_statements, edit))
+    yield from (edit for *_, edit in sorted(found, key=lambda each: each[:2]))

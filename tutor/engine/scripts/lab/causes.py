@@ -1,0 +1,72 @@
+"""The mistakes of the catalogue that would make a function return what it returned."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from tutor.engine.scripts import catalogue
+from tutor.engine.scripts.catalogue import RIGHT, Explanations, Hypotheses, Working, working_at
+from tutor.engine.scripts.lab.probes import Probe, agree, flat
+
+# Simplest first: whether two mistakes are made, whether under autograd, and in which line.
+_READINGS = [
+    (False, False, "both"),
+    (False, True, "both"),
+    (False, False, "w"),
+    (False, False, "b"),
+    (True, False, "both"),
+    (True, True, "both"),
+]
+
+
+def _in_part(mistaken: Tensor, right: Tensor, part: str) -> Tensor:
+    """Code often makes a mistake in the line for w alone, or in the line for b."""
+    first, second = {"w": (mistaken, right), "b": (right, mistaken)}.get(part, (mistaken, mistaken))
+    return Working.with_bias_of(first, second)
+
+
+def _results(probe: Probe, under: Hypotheses, by_autograd: bool, part: str) -> Tensor:
+    """A row for each hypothesis."""
+    given = probe.arguments
+    if probe.name == "predict":
+        return working_at(given["X"], given["X"][:, 0], given["w"], given["b"], under).prediction
+    if probe.name == "mse":
+        one = given["y"].new_ones(1)
+        return working_at(given["prediction"], given["y"], one, 0 * one, under).loss
+    X, y = given["X"], given["y"]
+    w, b = given.get("w", 0 * X[0]), given.get("b", 0 * y[0])
+    working = replace(working_at(X, y, w, b, under), by_autograd=by_autograd)
+    if probe.name == "gradient":
+        return _in_part(working.gradient, replace(working, hypotheses=RIGHT).gradient, part)
+    batches = given.get("batches") or [slice(None)] * given["steps"]
+    start = replace(working, rate=given["rate"], batch_size=len(X[batches[0]]))
+    return catalogue.descended(start, batches)[-1]
+
+
+def _fits(probe: Probe, found: Tensor, by_autograd: bool, part: str, under: Hypotheses) -> Tensor:
+    with torch.enable_grad():
+        results = _results(probe, under, by_autograd, part)
+    if results.shape[1] != len(found):
+        return torch.zeros(len(results), dtype=torch.bool)
+    return agree(found, results).all(dim=1)
+
+
+def explanations(results: Sequence[tuple[Probe, list[Tensor]]]) -> Explanations:
+    """The smallest sets of mistakes that give every one of the results."""
+    for pairs, by_autograd, part in _READINGS:
+        common: set[tuple[str, ...]] | None = None
+        for probe, found in results:
+            if part != "both" and probe.name != "gradient":
+                break
+            rows = len(probe.arguments.get("batches", list(probe.arguments.values()))[0])
+            fits = partial(_fits, probe, flat(found), by_autograd, part)
+            matching = catalogue.matching(rows, pairs, fits)
+            common = matching if common is None else common & matching
+            if not common:
+                break
+        if common:
+            return catalogue.ranked(common)
+    return ()

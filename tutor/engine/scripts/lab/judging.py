@@ -1,0 +1,125 @@
+"""Judges one function: its verdict, the input that shows it, the cause, the line and a repair."""
+
+import ast
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from tutor.engine.scripts import crashes, wording
+from tutor.engine.scripts.catalogue import Explanations
+from tutor.engine.scripts.lab import causes, observing
+from tutor.engine.scripts.lab.behaviour import Behaviour, behaviour_of, long_probes
+from tutor.engine.scripts.lab.comparing import contrasted, is_right, shapes_match
+from tutor.engine.scripts.lab.probes import Probe, probes
+from tutor.engine.scripts.lab.repairing import Repairer
+from tutor.engine.scripts.lab.workfile import Kind, Workfile
+from tutor.engine.scripts.search import Mend
+from tutor.engine.scripts.syntax import called_name
+from tutor.protocol.requests.scripts import Finding
+
+_NO_BACKWARD = "nothing here calls backward(), so there is no gradient to step with"
+_ADVICE = {
+    "descend_minibatch": "Does each update use just its own batch's rows, and average over those?",
+    "standardize": "Is each column scaled on its own (dim=0): less its mean, over its spread?",
+}
+
+
+def judge(work: Workfile, name: str, replaced: Sequence[str], thorough: bool) -> Finding:
+    """With right versions of the `replaced` functions, so that each fault is told only once."""
+    if not callable(work.names.get(name)):
+        return Finding("todo", message=f"There is no function called {name} in the file.")
+    if work.is_untouched(name):
+        return Finding("todo", message="Still to do: it is as it was in the starter.")
+    inputs = [*probes(name), *long_probes(work, name, work.own_code_of(name, replaced))]
+    with work.with_right(replaced) as used:
+        kind, seen = _best_behaviour(work, name, inputs)
+        if seen.grade == "right":
+            waiting = f"It will work once {' and '.join(sorted(used))} does."
+            return Finding("right", message=waiting if used else "")
+        crash = seen.crash
+        # PyTorch raises this too, for an operation that a type of tensor lacks.
+        if crash and crash.kind == "NotImplementedError" and "implemented for" not in crash.message:
+            return Finding("todo", message=work.told(crash))
+        named = _named_causes(seen, inputs)
+    repair = None
+    if crash is None or crashes.may_be_mended(crash):
+        repair = Repairer(work, name, kind, replaced, inputs, named).repair(seen, thorough)
+    faults = list(repair.mends) if repair else _unproved_faults(work, name, seen, named)
+    diff = wording.diff(work.text, repair.result.text, "lab.py") if repair else ""
+    return _finding(work, seen, named, faults, diff)
+
+
+def _best_behaviour(work: Workfile, name: str, inputs: Sequence[Probe]) -> tuple[Kind, Behaviour]:
+    tried = []
+    for kind in work.kinds_of_input(name):
+        seen = behaviour_of(work, work.function(name, kind), inputs)
+        tried.append((kind, seen))
+        if seen.grade == "right" or (seen.crash and seen.crash.kind == "OverLimit"):
+            break
+    return min(tried, key=lambda pair: ("right", "wrong", "crash").index(pair[1].grade))
+
+
+def _unproved_faults(work: Workfile, name: str, seen: Behaviour, named: Explanations) -> list[Mend]:
+    calls = {called_name(node) for piece in work.code_of(name) for node in ast.walk(piece)}
+    if ("no-step",) in named and "step" in calls and "backward" not in calls:
+        return [Mend(("no-step",), (), _NO_BACKWARD)]
+    if named and (seen.failed or named[0] == ("broadcast",)):
+        return [Mend((id,), ()) for id in named[0]]
+    known = crashes.in_the_method(seen.crash) if seen.crash else None
+    return [Mend(known.ids, ())] if known and known.ids else []
+
+
+def _named_causes(seen: Behaviour, inputs: Sequence[Probe]) -> Explanations:
+    if seen.crash and seen.crash.kind == "OverLimit":
+        return ()
+    if inputs[0].name == "standardize":
+        return (("leak",),) if observing.leaks(seen.function, inputs[2]) else ()
+    if observing.broadcasts(seen.function, inputs[2]):
+        return (("broadcast",),)
+    if seen.failed is None or seen.failed[0].unusual:
+        return ()
+    # With one feature a mistake gives plain numbers; with more it may change shapes as well.
+    one_feature, several = seen.results[:3], seen.results[3:5]
+    is_simple = not all(is_right(*result) for result in one_feature)
+    return causes.explanations(one_feature if is_simple else several)
+
+
+def _finding(
+    work: Workfile, seen: Behaviour, named: Explanations, faults: list[Mend], repair: str
+) -> Finding:
+    known = crashes.in_the_method(seen.crash) if seen.crash else None
+    ids = tuple(dict.fromkeys(fault.ids[0] for fault in faults if fault.ids))
+    explanations = (ids, *(each for each in named if each != ids and ids in named)) if ids else ()
+    said = [work.told(seen.crash) if seen.crash else seen.fault]
+    if seen.failed and not seen.crash:
+        said = [contrasted(*seen.failed)]
+    for fault in faults:
+        cause, is_told = (
+            wording.cause(fault),
+            seen.crash and seen.crash.lines[-1:] == list(fault.lines),
+        )
+        if fault.lines and not is_told:
+            said.append(f"{work.quoted(fault.lines)}: {cause or 'The fault is here.'}")
+        elif not known:
+            said.append(cause)
+    question = next(filter(None, map(wording.question, faults)), "")
+    if seen.failed and not seen.crash and not question:
+        question = _question(*seen.failed)
+    lines = {line for fault in faults for line in fault.lines} or (
+        seen.crash.lines[-1:] if seen.crash else ()
+    )
+    return Finding(
+        "error" if seen.crash and not faults else "wrong",
+        explanations,
+        " ".join(filter(None, [*said, question])),
+        tuple(sorted(lines)),
+        repair,
+    )
+
+
+def _question(probe: Probe, found: list[Tensor]) -> str:
+    if not shapes_match(probe, found):
+        return "The shapes must match. reshape(-1, 1) makes a column, and .T turns a row into one."
+    return probe.question or _ADVICE.get(
+        probe.name, "Work this input by hand, and print your values along the way."
+    )

@@ -1,0 +1,184 @@
+"""Finds the loop and the layout under which a run looks most like right descent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy
+
+from tutor.engine.scripts.reading.batches import row_counts
+from tutor.engine.scripts.reading.layouts import (
+    Array,
+    Layout,
+    data_in,
+    layouts,
+    numbers,
+    variable_of,
+)
+from tutor.engine.scripts.reading.rules import Rule, Steps, distances, rule_of, sines
+from tutor.engine.scripts.syntax import Script
+from tutor.engine.scripts.watcher.trace import GONE_OVER, Loop, Snapshot, Trace
+
+_MOST_NUMBERS = 3_000_000  # layouts times rows
+_SHORTLIST = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    loop: Loop
+    layout: Layout
+    steps: Steps
+    row_counts: Array  # how often each update used each row
+    distance: float  # from right descent
+    rule: Rule | None = None
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.steps.is_sampled
+
+    @property
+    def is_steady(self) -> bool:
+        return self.rule is not None and not self.rule.varies_by
+
+    @property
+    def is_surely_linear(self) -> bool:
+        """The script works out this layout's residuals or loss, or one of its derivatives."""
+        steps, count = self.steps, len(self.layout.y)
+        if len(steps.moves) > 2 and (sines(steps.moves, steps.gradients) < 1e-5).any():
+            return True
+        last = len(steps.moves) - 1
+        held = [abs(numbers(value)) for value in self.loop.steps[last][1].values()]
+        for theta in (steps.thetas[last], steps.thetas[last] + steps.moves[last]):
+            r = abs(self.layout.y - self.layout.design @ theta)
+            losses = (r**2).mean() * numpy.array([1, 0.5, count, count / 2])
+            for values in held:
+                is_residual = len(values) == count and numpy.allclose(values, r, rtol=1e-3)
+                is_loss = len(values) == 1 and numpy.isclose(values, losses, rtol=1e-5).any()
+                if is_residual or is_loss:
+                    return True
+        return False
+
+    @property
+    def rank(self) -> tuple[bool, bool, int, float]:
+        """The least is the best. With centred x, w alone descends rightly whatever b does."""
+        width = len(self.layout.features) if self.rule else 0
+        return self.rule is None, not self.is_steady and width < 2, -width, self.distance
+
+
+def moving_values(loop: Loop) -> dict[str, int]:
+    """The size of each value that a pass changes and hands on to the next, as parameters are."""
+    found: dict[str, int] = {}
+    first, _ = loop.steps[0] if loop.steps else ({}, {})
+    histories = {}
+    for path, value in first.items():
+        states = [snapshot.get(path) for step in loop.steps for snapshot in step]
+        contents = tuple(state.doubles for state in states if state is not None)
+        if len(contents) < len(states) or set(map(len, contents)) != {len(value.doubles)}:
+            continue
+        is_counter = not value.shape and all(state and state.whole for state in states)
+        if contents[::2] != contents[1::2] and not is_counter:
+            histories[path] = contents
+    # Values with one history are one thing under two names, unless a fault has made them equal.
+    for path, contents in histories.items():
+        if len(histories) <= 3 or contents not in (histories[other] for other in found):
+            found[path] = len(contents[0]) // 8
+    return found
+
+
+def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
+    """First those made of what the loop's own code refers to, and then the rest."""
+    moving = moving_values(loop)
+    if not moving:
+        return
+    (before, first_after), last_after = loop.steps[0], loop.steps[-1][1]
+    unchanged = {path: each for path, each in first_after.items() if last_after.get(path) == each}
+    values = {path: each for path, each in (before | unchanged).items() if path not in moving}
+    names = script.names_used_by(loop.outermost) | {GONE_OVER}
+    used = {path: value for path, value in values.items() if variable_of(path) in names}
+    for snapshot in (used, used | values) if len(used) < len(values) else (used,):
+        if data := data_in(snapshot):
+            limit = min(most, max(20, _MOST_NUMBERS // len(data[0].columns[0].values)))
+            yield from islice(layouts(moving, data), limit)
+
+
+def _path(layout: Layout, loop: Loop) -> tuple[Array, Array]:
+    """The parameters before and after each update, for as long as they are one finite run."""
+    befores, afters = (
+        numpy.array([layout.theta(step[side]) for step in loop.steps]) for side in (0, 1)
+    )
+    count = 0
+    while count < len(afters) and (abs(afters[count]) < 1e100).all():
+        if count and (befores[count] != afters[count - 1]).any():
+            if count < 3:  # too soon for a second run: these are not handed on as parameters are
+                count = 0
+            break
+        count += 1
+    return befores[:count], afters[:count]
+
+
+def _descents(script: Script, loop: Loop, most: int) -> Iterator[Descent]:
+    paths: dict[tuple[str, ...], tuple[Array, Array]] = {}
+    counts: dict[tuple[bytes, int], Array] = {}
+    afters: list[Snapshot] = [after for _, after in loop.steps]
+    for layout in loop_layouts(script, loop, most):
+        if layout.parameters not in paths:
+            paths[layout.parameters] = _path(layout, loop)
+        thetas, ends = paths[layout.parameters]
+        if not len(thetas) or len(layout.y) < 2:
+            continue
+        key = layout.y.tobytes(), hash(layout.design.sum(axis=1).tobytes())
+        if key not in counts:
+            counts[key] = row_counts(layout, afters, script.literals)
+        used = counts[key][:, : len(thetas)]
+        sizes = used.sum(axis=2, keepdims=True)
+        predictions = thetas @ layout.design.T
+        gradients = -2 / sizes * ((used * (layout.y - predictions)) @ layout.design)
+        scores = distances(ends - thetas, gradients)
+        # The distance can mislead for an optimiser that adapts its steps.
+        first = abs(ends[0] - thetas[0])
+        is_even = len(first) > 1 and first.max() < 1.01 * first.min()
+        for way in range(len(scores)) if is_even else {0, int(scores.argmin())}:
+            terms = used[way] * (abs(layout.y) + abs(thetas) @ abs(layout.design.T))
+            magnitudes = 2 / sizes[way] * (terms @ abs(layout.design))
+            steps = Steps(
+                thetas, ends - thetas, gradients[way], magnitudes, sizes[way, :, 0], way > 0
+            )
+            yield Descent(loop, layout, steps, used[way], float(scores[way]))
+
+
+def descents(script: Script, trace: Trace, most_layouts: int) -> list[Descent]:
+    """The likeliest few readings of the run, the best first."""
+    found: list[Descent] = []
+    with numpy.errstate(all="ignore"):
+        for loop in trace.loops:
+            candidates = []
+            for each in _descents(script, loop, most_layouts):
+                candidates.append(each)
+                if each.distance == 0 and each.layout.bias_index is not None:
+                    break
+            candidates.sort(key=lambda each: each.distance)
+            for index, each in enumerate(candidates):
+                if index < _SHORTLIST or _may_be_adaptive(each.steps):
+                    rule = rule_of(each.steps, each.layout.bias_index, script.literals)
+                    found.append(replace(each, rule=rule))
+                    if found[-1].is_steady and each.layout.bias_index is not None:
+                        break
+    return sorted(found, key=lambda each: each.rank)
+
+
+def _may_be_adaptive(steps: Steps) -> bool:
+    is_downhill = (steps.moves[0] * steps.gradients[0] < 0).all()
+    return bool(steps.moves.shape[1] > 1 and steps.starts_evenly and is_downhill)
+
+
+def same_reading(repaired: Descent, trace: Trace) -> Descent | None:
+    """A run that was past reading by itself, read as its repaired copy was."""
+    loop = next((each for each in trace.loops if each.number == repaired.loop.number), None)
+    snapshots = [snapshot for step in loop.steps for snapshot in step] if loop else []
+    if (
+        loop is None
+        or not snapshots
+        or any(repaired.layout.theta(each) is None for each in snapshots)
+    ):
+        return None
+    return replace(repaired, loop=loop, rule=None)

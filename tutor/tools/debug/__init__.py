@@ -1,0 +1,1 @@
+"""`tutor debug`: says why a learner's own script does not learn."""

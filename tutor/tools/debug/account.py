@@ -1,0 +1,206 @@
+"""What `tutor debug` has to say: what the run did, the line to blame, why, and a question."""
+
+import math
+from typing import Any
+
+from tutor.app.course.page import Block, Listing, Note
+from tutor.engine import advice
+from tutor.engine.scripts import crashes, wording
+from tutor.engine.scripts.debugging.diagnosis import Diagnosis
+from tutor.engine.scripts.debugging.tuning import RUN_CAUSES, batch_size, valley
+from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.search import Mend
+from tutor.protocol.numerals import plural, show
+from tutor.tools.debug.sources import ScriptFile
+
+_OPTIMISERS = {"plain": "", "momentum": " with momentum", "adaptive": " with adaptive steps"}
+_LISTED_PARAMETERS = 4
+
+
+def as_data(diagnosis: Diagnosis, source: ScriptFile) -> dict[str, Any]:
+    notes = [
+        block
+        for block in (*what_happened(diagnosis, source), *why(diagnosis, source))
+        if isinstance(block, Note)
+    ]
+    return {
+        "verdict": diagnosis.verdict,
+        "explanations": diagnosis.explanations,
+        "lines": diagnosis.lines,
+        "message": " ".join(
+            f"{note.lead}: {note.text}" if note.lead else note.text for note in notes
+        ),
+        "repaired": source.saved_as(diagnosis.repaired.text) if diagnosis.repaired else None,
+    }
+
+
+def what_happened(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
+    blocks: list[Block] = []
+    if outcome := diagnosis.outcome:
+        blocks.append(Note(f"{_model(outcome)} {_course(outcome)}", lead="The run"))
+    if crash := diagnosis.run.trace.crash:
+        where = f" at {source.place(crash.lines[-1])}" if crash.lines else ""
+        blocks.append(
+            Note(
+                crashes.explained(crash, source.text),
+                "bad" if diagnosis.run.crash else "quiet",
+                f"It stopped{where}",
+            )
+        )
+    return blocks
+
+
+def _model(outcome: Outcome) -> str:
+    layout = outcome.descent.layout
+    features = [each.label for each in layout.weight_features]
+    named = ", ".join(features) if len(features) <= 3 else plural(len(features), "feature")
+    origin = "" if layout.bias_index is not None else ", through the origin"
+    return f"It fits {layout.target.label} from {named} on {plural(len(layout.y), 'row')}{origin}."
+
+
+def _course(outcome: Outcome) -> str:
+    start, end = outcome.loss_at(outcome.path[0][1]), outcome.final_loss
+    went = f"stayed at {show(start, 4)}"
+    if not math.isfinite(end):
+        went = f"went from {show(start, 4)} to overflow"
+    elif end != start:
+        went = f"{'rose' if end > start else 'fell'} from {show(start, 4)} to {show(end, 4)}"
+    least = outcome.least_loss if outcome.least_loss > 1e-12 * outcome.baseline else 0
+    told = (
+        f"In {plural(outcome.updates, 'update')} the MSE {went}; the least possible is"
+        f" {show(least, 4)}."
+    )
+    if outcome.trace.stopped:
+        told += " The loop was still going, so it was stopped and judged from these."
+    return told
+
+
+def _parameters(outcome: Outcome) -> str:
+    def listed(values: list[float]) -> str:
+        return f"({', '.join(show(value, 4) for value in values)})"
+
+    end, best = outcome.path[-1][1].tolist(), outcome.best.tolist()
+    if len(end) > _LISTED_PARAMETERS or not outcome.is_near(outcome.final_loss):
+        return ""
+    names = "weights, then bias" if outcome.descent.layout.bias_index is not None else "weights"
+    return f" It ends at {listed(end)} ({names}), and least squares gives {listed(best)}."
+
+
+def why(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
+    if diagnosis.verdict == "right":
+        return [Note(_approval(diagnosis), "good", "Right")]
+    if not diagnosis.faults:
+        return [
+            Note(
+                _no_cause(diagnosis),
+                "near",
+                "I cannot tell" if diagnosis.outcome else "No linear fit was found",
+            )
+        ]
+    blocks: list[Block] = []
+    outcome = diagnosis.outcome
+    if outcome and outcome.reached_fit and not diagnosis.run.crash:
+        blocks.append(Note("It ends near the fit this time, but in spite of a fault.", "near"))
+    for fault in diagnosis.faults:
+        if fault.lines:
+            blocks.append(Listing(wording.listing(source.text, fault.lines)))
+        if cause := wording.cause(fault):
+            places = ", ".join(map(source.place, fault.lines)).replace(
+                ", line", ",", 99 if source.place(1) == "line 1" else 0
+            )
+            blocks.append(
+                Note(cause + _evidence(diagnosis, fault), "bad", places.capitalize() or "Why")
+            )
+        if question := wording.question(fault):
+            blocks.append(Note(question, "hint", "Ask yourself"))
+    return blocks
+
+
+def _approval(diagnosis: Diagnosis) -> str:
+    outcome = diagnosis.outcome
+    if outcome is None:
+        return "It ends up with the least-squares fit of its data."
+    descent, rule = outcome.descent, outcome.descent.rule
+    if rule is None:
+        return (
+            f"Its updates follow no rule that I know, and they reach the fit.{_parameters(outcome)}"
+        )
+    kind = "batch descent"
+    if descent.is_sampled:
+        kind = "SGD" if batch_size(outcome) == 1 else f"descent on batches of {batch_size(outcome)}"
+    extras = _OPTIMISERS[rule.name]
+    if rule.penalties:
+        extras += " with a penalty on the weights"
+    if rule.varies_by:
+        extras += f", at a rate that differs by {rule.varies_by}"
+    ending = "it reaches the fit" if outcome.is_near(outcome.final_loss) else "it can reach the fit"
+    return f"Its first updates are those of {kind}{extras}, and {ending}.{_parameters(outcome)}"
+
+
+def _no_cause(diagnosis: Diagnosis) -> str:
+    if diagnosis.outcome is None:
+        return (
+            "I looked for features, a target, and parameters that a loop moves towards their"
+            " least-squares fit. Other models are beyond me, and this says nothing against it."
+        )
+    if diagnosis.verdict == "unrecognised":
+        return (
+            "The loss falls, but these are not the updates of descent on the squared error."
+            " If you meant another loss, the script may well be right."
+        )
+    return (
+        "These are not the updates of descent on the squared error, and no small edit makes"
+        " them so."
+        " Work the first update by hand on two rows, and compare it with what the script prints."
+    )
+
+
+def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
+    """For right updates in a failing run: the figures that `tutor fit` would give."""
+    run, rate = diagnosis.failing, diagnosis.rate
+    if not set(fault.ids) & set(RUN_CAUSES) or run is None or run.outcome is None:
+        return ""
+    outcome, rule = run.outcome, run.outcome.descent.rule
+    findings = valley(outcome)
+    if rate and rule and rule.name == "plain":
+        layout = outcome.descent.layout
+        findings = advice.explain(
+            advice.Descent(
+                layout.rows,
+                [each.label for each in layout.weight_features],
+                rule.rate,
+                outcome.updates,
+                outcome.final_loss,
+                "unstable" if outcome.blew_up else "finished",
+                batch_size=batch_size(outcome),
+            )
+        )
+    findings = [each for each in findings if each.cause != "converged"]
+    cures = [each.cure for each in findings if each.cause == fault.ids[0]]
+    return " The updates themselves are right. " + " ".join(
+        [*(each.text for each in findings), *cures]
+    )
+
+
+def repair(diagnosis: Diagnosis, source: ScriptFile, is_wanted: bool) -> list[Block]:
+    repaired = diagnosis.repaired
+    if repaired is None:
+        tried = is_wanted and diagnosis.verdict == "wrong"
+        return (
+            [Note("I found no repair that I could prove by running it.", "quiet")] if tried else []
+        )
+    if not is_wanted:
+        return [
+            Note(
+                "Once you have tried, --fix shows a repair that was run and seen to work.", "quiet"
+            )
+        ]
+    proof = "I ran a copy with this change. It ends up with the least-squares fit."
+    if repaired.outcome:
+        proof = f"I ran a copy with this change. {_course(repaired.outcome)}"
+    if any(fault.ids[:1] == ("unscaled",) for fault in diagnosis.faults):
+        proof += " Scale any other inputs by the same mean and spread before you predict from them."
+    return [
+        Note(proof, "good", "A repair"),
+        Listing(wording.diff(source.text, repaired.text, source.path.name)),
+    ]
