@@ -65,6 +65,8 @@ def weight_slope(shape: Shape) -> str:
 
 
 def bias_slope(shape: Shape) -> str:
+    if not shape.bias:
+        return "0"
     return "{gradient_factor}·" + ("{r}" if shape.method == "sgd" else "{sum_r}")
 
 
@@ -77,6 +79,8 @@ def new_weight(shape: Shape) -> str:
 
 
 def new_bias(shape: Shape) -> str:
+    if not shape.bias:
+        return "0"
     if shape.method == "coordinate":
         return "({sum_y} − {new_w}·{sum_x})/{n}"
     return "{b} − {rate}·{db}"
@@ -93,6 +97,8 @@ def best_weight(shape: Shape) -> str:
 
 
 def best_bias(shape: Shape) -> str:
+    if not shape.bias:
+        return "0"
     if shape.from_means or shape.features > 1:
         return " − ".join(["{mean_y}", *_over_features(shape, "best_w", "mean_x")])
     return "({sum_y} − {best_w}·{sum_x})/{n}"

@@ -131,6 +131,13 @@ _MISTAKES = (
         "The step says how far to move. Where does the move start from?",
     ),
     Mistake(
+        "no-step",
+        "A parameter is not updated.",
+        "the parameter does not move",
+        "An update starts from the old value. What is then taken away from it?",
+        "backward() only fills .grad. Which line moves w and b, and is .grad still filled then?",
+    ),
+    Mistake(
         "rate-slip",
         "The learning rate is out by a power of ten.",
         "the learning rate is out by a power of ten",
@@ -201,13 +208,6 @@ _MISTAKES = (
         "Only one example is counted.",
         "only one example is counted",
         "This is about the whole data set. What do the other examples add?",
-    ),
-    Mistake(
-        "no-step",
-        "A parameter is not updated.",
-        "the parameter does not move",
-        "An update starts from the old value. What is then taken away from it?",
-        "backward() only fills .grad. Which line moves w and b, and is .grad still filled then?",
     ),
     Mistake(
         "wrong-count",

@@ -10,6 +10,7 @@ class Stage(StrEnum):
     COUNTED = auto()
     COUNT = auto()
     PER_COUNT = auto()
+    AVERAGED_AGAIN = auto()
     NO_AVERAGE = auto()
     HALF = auto()
 
@@ -50,6 +51,7 @@ class Stage(StrEnum):
 
     # The gradient
     SAMPLED = auto()
+    R_IN_GRADIENT = auto()
     RX = auto()
     SUM_RX = auto()
     SUM_R = auto()

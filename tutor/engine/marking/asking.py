@@ -1,85 +1,77 @@
 """Chooses the one cell to ask for: that whose value best tells the possible causes apart."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
-from tutor.engine.marking.accounts import Account, Trial
+from tutor.engine.marking.accounts import Account
 from tutor.engine.marking.hypotheses import Candidates
 from tutor.engine.marking.sheet import Answer, Sheet
-from tutor.engine.marking.slips import Slip, cells_behind
+from tutor.engine.marking.slips import EACH_FURTHER_ANSWER, Slip
+from tutor.engine.marking.solution import Solution
 from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
-# How much of the doubt goes to known mistakes that fit, as against slips.
-_SHARE_OF_MISTAKES = 0.5
 _MOST_ACCOUNTS = 12
-_RIGHT = "right"
-# A possible cause: its weight, and the reply that it predicts for each cell that is not right.
-_Possibility = tuple[float, dict[Cell, Hashable]]
+# For each cell: the replies other than the right one, and the weight of the causes that give each.
+_Replies = dict[Cell, dict[str, float]]
 
 
-def _of_slips(sheet: Sheet, cells: Sequence[Cell], slips: Sequence[Slip]) -> list[_Possibility]:
-    slot = sheet.exact.solution.slot
-    behind = {
-        cell: set(
-            map(slot, expansion.working_of([cell], sheet.shape, lambda c: slot(c) in sheet.by_slot))
-        )
-        for cell in cells
-    }
-    total = sum(slip.weight for slip in slips)
-    return [
-        (
-            slip.weight / total,
-            {
-                cell: "the slip" if cell == slip.cell else "after the slip"
-                for cell in cells
-                if slot(slip.cell) in behind[cell]
-            },
-        )
-        for slip in slips
-    ]
+def _add_slips(replies: _Replies, sheet: Sheet, answer: Answer, slips: Sequence[Slip]) -> None:
+    """A slip makes its own cell wrong, and every cell that is worked from it."""
+    weights: dict[Cell, float] = defaultdict(float)
+    for slip in slips:
+        weights[slip.cell] += slip.weight
+    behind: dict[Cell, set[Cell]] = {}
+    for cell in sheet.working_of(answer):
+        sources = (behind.get(source, ()) for source in expansion.sources(cell, sheet.shape))
+        behind[cell] = ({cell} & weights.keys()).union(*sources)
+        if cell in replies:
+            replies[cell]["wrong"] += sum(weights[source] for source in behind[cell])
 
 
-def _of_accounts(
-    sheet: Sheet, answer: Answer, cells: Sequence[Cell], accounts: Sequence[Account]
-) -> list[_Possibility]:
-    if not accounts:
-        return []
-    solution = Trial(sheet, [answer], Candidates(account.ways for account in accounts)).solution
-    replies = {
-        cell: [f"{value:.6g}" for value in solution.of_cell(cell).tolist()] for cell in cells
-    }
-    total = sum(10**-account.needed for account in accounts)
-    return [
-        (
-            _SHARE_OF_MISTAKES * 10**-account.needed / total,
-            {cell: values[row] for cell, values in replies.items() if values[row] != values[0]},
-        )
-        for row, account in enumerate(accounts, start=1)
-    ]
+def _weight(account: Account) -> float:
+    """On the scale of a slip's weight. Each digit that it needs makes it ten times rarer."""
+    further = min(len(account.causes) - 1, 3)
+    return math.pow(10, 1 - account.needed - account.against) * math.pow(
+        EACH_FURTHER_ANSWER, further
+    )
 
 
-def _information(cell: Cell, possibilities: Sequence[_Possibility]) -> float:
-    """The entropy of the reply."""
-    weights: Counter[Hashable] = Counter()
-    for weight, replies in possibilities:
-        weights[replies.get(cell, _RIGHT)] += weight  # type: ignore[assignment]
-    total = sum(weights.values())
-    return -sum(weight / total * math.log(weight / total) for weight in weights.values() if weight)
+def _add_accounts(replies: _Replies, sheet: Sheet, accounts: Sequence[Account]) -> None:
+    tried = Candidates(account.ways for account in accounts)
+    solution = Solution(sheet.problem, tried.hypotheses, sheet.unrounded())
+    for cell, weights in replies.items():
+        right, *mistaken = (f"{value:.6g}" for value in solution.of_cell(cell).tolist())
+        for account, reply in zip(accounts, mistaken, strict=True):
+            if reply != right:
+                weights[reply] += _weight(account)
+
+
+def _entropy(weights: list[float], total: float) -> float:
+    shares = [weight / total for weight in (*weights, total - sum(weights))]
+    return round(-sum(share * math.log(share) for share in shares if share > 1e-12), 9)
 
 
 def cell_to_ask(
     sheet: Sheet, answer: Answer, slips: Sequence[Slip], accounts: Sequence[Account]
 ) -> str:
     """The name of a cell, or "" if no reply would tell any of these causes from another."""
-    cells = cells_behind(sheet, answer)[:-1]
-    if not cells:
-        return ""
+    replies: _Replies = {cell: defaultdict(float) for cell in sheet.cells_behind(answer)}
     accounts = [account for account in accounts if account.ways][:_MOST_ACCOUNTS]
-    possibilities = _of_slips(sheet, cells, slips) + _of_accounts(sheet, answer, cells, accounts)
-    if not possibilities:
+    total = 0.0
+    if replies and slips:
+        _add_slips(replies, sheet, answer, slips)
+        total += sum(slip.weight for slip in slips)
+    if replies and accounts:
+        _add_accounts(replies, sheet, accounts)
+        total += sum(map(_weight, accounts))
+    if not total:
         return ""
-    information = {cell: _information(cell, possibilities) for cell in cells}
-    best = max(cells, key=lambda cell: round(information[cell], 9))
-    return best.name if information[best] > 1e-9 else ""
+    information = {cell: _entropy([*replies[cell].values()], total) for cell in replies}
+    best = max(information, key=lambda cell: information[cell])
+    if information[best]:
+        return best.name
+    # With no doubt left, the cell is still asked for, so that the learner sees the slip.
+    likeliest = max(slips, key=lambda slip: slip.weight).cell if slips else None
+    return likeliest.name if likeliest in replies else ""

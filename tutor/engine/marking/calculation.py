@@ -174,8 +174,15 @@ class Working(Sums):
         return (self.sampled * terms).sum(dim=1, keepdim=True)
 
     @cached_property
+    def r_in_gradient(self) -> Tensor:
+        return self.at(Stage.R_IN_GRADIENT, self.residual)
+
+    def times_r(self, x: Tensor) -> Tensor:
+        return self.flat(self.r_in_gradient[:, :, None] * x)
+
+    @cached_property
     def rx(self) -> Tensor:
-        return self.at(Stage.RX, self.flat(self.residual[:, :, None] * self.x))
+        return self.at(Stage.RX, self.times_r(self.x))
 
     @cached_property
     def sum_rx(self) -> Tensor:
@@ -183,7 +190,7 @@ class Working(Sums):
 
     @cached_property
     def sum_r(self) -> Tensor:
-        return self.at(Stage.SUM_R, self.sampled_total(self.residual))
+        return self.at(Stage.SUM_R, self.sampled_total(self.r_in_gradient))
 
     @cached_property
     def gradient_factor(self) -> Tensor:

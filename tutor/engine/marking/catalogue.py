@@ -11,7 +11,6 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from tutor.engine.core.data import with_ones
 from tutor.engine.marking.calculation import Working
 from tutor.engine.marking.change import Changes, at, becomes, times
 from tutor.protocol.stages import Stage
@@ -25,6 +24,7 @@ class Way:
     digits: int = 1
     cause: str = ""  # said in place of the mistake's own, where this is more exact
     needs_bias: bool = False
+    in_pairs: bool = True
 
 
 def _in_turn(order: Callable[[int], Sequence[slice]]) -> Changes:
@@ -34,12 +34,14 @@ def _in_turn(order: Callable[[int], Sequence[slice]]) -> Changes:
     """
 
     def alter(slopes: Tensor, s: Working) -> Tensor:
-        used, design = slopes.clone(), with_ones(s.x)
+        if s.method == "coordinate":
+            return slopes
+        used, weights = slopes.clone(), s.gradient_factor * s.sampled
+        # What a move does to the residuals is added up, which is quicker than starting again.
+        lowered = torch.zeros_like(weights)
         for moving, following in pairwise(order(s.design.shape[1] - 1)):
-            move = (s.old_value - s.theta + s.signed_rate * slopes)[:, moving]
-            change_in_residuals = -(move @ design[:, moving].T) * s.sampled
-            slopes = slopes + s.gradient_factor * (change_in_residuals @ design)
-            used[:, following] = slopes[:, following]
+            lowered = lowered + (s.signed_rate * used[:, moving]) @ s.design[:, moving].T
+            used[:, following] -= (weights * lowered) @ s.design[:, following]
         return used
 
     return at(Stage.GRADIENT, alter)
@@ -79,17 +81,13 @@ def _rolled(pair: Tensor, _: Working) -> Tensor:
     return pair.roll(1, 1)
 
 
-def _old_squares(total: Tensor, s: Working) -> Tensor:
-    return s.total(s.before.square) if s.before else total
-
-
 _LOSSES = (Stage.LOSS, Stage.EXAMPLE_LOSS, Stage.LAST_EXAMPLE_LOSS)
 _SPREADS = (Stage.SXX, Stage.SXY, Stage.SYY)
 _ONE_EXAMPLE = becomes(Stage.COUNT, 1)
 _ONE_FEWER = at(Stage.COUNT, lambda n, _: n - 1)
 _SQUARED_SUM_OF_X = at(Stage.SUM_XX, lambda _, s: s.sum_x**2)
 _PRODUCTS_OF_SUMS = (
-    at(Stage.SUM_RX, lambda _, s: s.sampled_total(s.residual) * (s.sampled @ s.x))
+    at(Stage.SUM_RX, lambda _, s: s.sampled_total(s.r_in_gradient) * (s.sampled @ s.x))
     + at(Stage.SUM_X_REST, lambda _, s: s.sum_x * s.total(s.rest))
     + at(Stage.SUM_XY, lambda _, s: s.sum_x * s.sum_y)
 )
@@ -107,10 +105,10 @@ FIRST_WAYS = (
     Way("uphill", times(Stage.DIRECTION, -1)),
     Way(
         "no-x",
-        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None]))
+        at(Stage.RX, lambda _, s: s.times_r(torch.ones_like(s.x)))
         + at(Stage.X_REST, lambda _, s: s.rest),
     ),
-    Way("x-in-bias", at(Stage.SUM_R, lambda _, s: s.sampled_total(s.residual * s.x[:, 0]))),
+    Way("x-in-bias", at(Stage.SUM_R, lambda _, s: s.sampled_total(s.r_in_gradient * s.x[:, 0]))),
     Way(
         "no-bias",
         becomes(Stage.ADDED_BIAS, 0) + at(Stage.BEST_W, lambda _, s: s.sum_xy / s.sum_xx),
@@ -132,17 +130,17 @@ FIRST_WAYS = (
     *(Way("rate-slip", times(Stage.RATE, factor)) for factor in (10, 0.1, 100, 0.01)),
     Way(
         "sequential",
-        _in_turn(lambda d: [slice(0, d), slice(d, d + 1)]),
+        _in_turn(lambda last: [slice(0, last), slice(last, last + 1)]),
         cause="∂L/∂b is worked out after w has already moved",
         needs_bias=True,
     ),
     Way("stale-weight", at(Stage.WEIGHT_FOR_BIAS, lambda _, s: s.w)),
-    Way("stale-loss", at(Stage.SUM_OF_SQUARES, _old_squares)),
+    Way("stale-loss", at(Stage.LOSS, lambda loss, s: s.before.loss if s.before else loss)),
     Way("product-of-sums", _PRODUCTS_OF_SUMS),
     Way("product-of-sums", _SQUARED_SUM_OF_X),
     Way("product-of-sums", _PRODUCTS_OF_SUMS + _SQUARED_SUM_OF_X),
-    Way("by-x", at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.w[:, None]))),
-    Way("divided-twice", at(Stage.PER_COUNT, lambda share, s: share / s.count)),
+    Way("by-x", at(Stage.RX, lambda _, s: s.times_r(s.w[:, None]))),
+    Way("divided-twice", at(Stage.AVERAGED_AGAIN, lambda share, s: share / s.count)),
     Way("n-minus-one", at(Stage.PER_COUNT, lambda share, s: share * s.count / (s.count - 1))),
     Way("times-n", at(Stage.PER_COUNT, lambda _, s: s.count)),
 )
@@ -153,13 +151,18 @@ LATER_WAYS = (
     Way("no-step", at(Stage.UPDATED, lambda new, s: s.with_bias_of(s.theta, new)), 2),
     Way(
         "sequential",
-        _in_turn(lambda d: [slice(d, d + 1), slice(0, d)]),
+        _in_turn(lambda last: [slice(last, last + 1), slice(0, last)]),
         cause="∂L/∂w is worked out after b has already moved",
         needs_bias=True,
     ),
-    Way("sequential", _in_turn(lambda d: _one_by_one(range(d + 1))), 2),
-    Way("sequential", _in_turn(lambda d: _one_by_one([d, *range(d)])), 2),
-    Way("sequential", _in_turn(lambda d: _one_by_one(range(d, -1, -1))), 2),
+    *(
+        Way("sequential", _in_turn(order), 2, in_pairs=False)
+        for order in (
+            lambda last: _one_by_one(range(last + 1)),
+            lambda last: _one_by_one([last, *range(last)]),
+            lambda last: _one_by_one(range(last, -1, -1)),
+        )
+    ),
     Way("wrong-count", times(Stage.CENTRAL, 2), cause="the rise is divided by h, and not by 2h"),
     Way(
         "wrong-count",
@@ -187,13 +190,13 @@ LATER_WAYS = (
     Way("wrong-variable", at(Stage.OLD_VALUE, lambda old, _: old[:, -1:]), 2, needs_bias=True),
     Way(
         "wrong-variable",
-        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.x.roll(1, 1))),
+        at(Stage.RX, lambda _, s: s.times_r(s.x.roll(1, 1))),
         2,
         "another weight's feature is used",
     ),
     Way(
         "wrong-variable",
-        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] * s.x[:, :1])),
+        at(Stage.RX, lambda _, s: s.times_r(s.x[:, :1])),
         2,
         "the first feature is used for every weight",
     ),
@@ -208,12 +211,7 @@ LATER_WAYS = (
     ),
     Way("stepped-twice", at(Stage.STEP, lambda step, s: s.with_bias_of(2 * step, step)), 2),
     Way("stepped-twice", at(Stage.STEP, lambda step, s: s.with_bias_of(step, 2 * step)), 2),
-    Way(
-        "squared-residual",
-        at(Stage.RX, lambda _, s: s.flat(s.residual[:, :, None] ** 2 * s.x))
-        + at(Stage.SUM_R, lambda _, s: s.sampled_total(s.residual**2)),
-        2,
-    ),
+    Way("squared-residual", at(Stage.R_IN_GRADIENT, lambda r, _: r**2), 2),
     Way("inverted", at(Stage.BEST_W, lambda w, _: 1 / w)),
     Way("intercept-sign", times(Stage.LINE_AT_MEAN, -1)),
     Way("mean", _at_each(_SPREADS, lambda spread, s: spread / s.count), 2),

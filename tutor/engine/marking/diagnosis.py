@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from tutor.engine.marking import accounts
-from tutor.engine.marking.accounts import Account, Trial
+from tutor.engine.marking.accounts import Account
 from tutor.engine.marking.asking import cell_to_ask
-from tutor.engine.marking.hypotheses import Candidates, candidates, likely
+from tutor.engine.marking.hypotheses import Candidates, likely
 from tutor.engine.marking.other_questions import other_questions
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.slips import Slip, slips
+from tutor.engine.marking.trial import Trial, promising_pairs
 from tutor.engine.marking.wording import Cause
 from tutor.protocol import expansion
-from tutor.protocol.stages import Stage
 
 # Pairs are tried where rows × features × updates is no more than this.
 MOST_PRODUCTS_IN_PAIRS = 1000
@@ -26,10 +26,6 @@ class Finding(NamedTuple):
     believed: int = 1  # how many of them are worth a mention
     ask: str = ""
     is_located: bool = False  # all that it is worked from is right
-
-
-def _updates_done(answer: Answer) -> int:
-    return answer.cell.position.updates_done if answer.cell and answer.cell.position else 0
 
 
 class Diagnosis:
@@ -46,7 +42,7 @@ class Diagnosis:
     ) -> None:
         self.sheet, self.wrong, self.credited = sheet, wrong, credited
         self.nearly, self.worked_on = nearly, worked_on
-        self.accounts = self._of_one_mistake() + other_questions(sheet, wrong)
+        self.accounts = self._of_one_mistake() + other_questions(sheet, wrong, credited)
         self.chosen = accounts.choose(self.accounts, wrong)
         if self._unexplained() or len(set(self.chosen.values())) > 1:
             self.accounts += self._of_two_mistakes(self._unexplained() or list(self.chosen))
@@ -56,30 +52,28 @@ class Diagnosis:
         return [a for a in self.wrong if a not in self.chosen and a not in self.nearly]
 
     def _of_one_mistake(self) -> list[Account]:
-        sheet, singles = self.sheet, likely(self.sheet.shape.rows)
-        found = Trial(sheet, self.wrong, singles).accounts(self.credited)
+        sheet, tried = self.sheet, likely(self.sheet.shape.rows)
+        found = Trial(sheet, self.wrong, self.credited, tried).accounts()
         # A loss given without its parameters may be wrong in the updates alone, or in the scoring.
         first = self.wrong[0]
-        assert first.cell is not None
-        has_parameters = any(slot.stage == Stage.UPDATED for slot in sheet.by_slot)
-        if first.cell.line == "new" and not has_parameters:
-            done = _updates_done(first)
-            for part in (range(done), {done}):
-                found += Trial(sheet, self.wrong, singles, part).accounts(self.credited, 3)
+        has_parameters = any(answer.is_parameter for answer in sheet.answers)
+        if first.cell and first.cell.line == "new" and not has_parameters:
+            for part in (range(first.updates_done), {first.updates_done}):
+                found += Trial(sheet, self.wrong, self.credited, tried, part).accounts()
         return found
 
     def _of_two_mistakes(self, answers: Sequence[Answer]) -> list[Account]:
-        """Every pair is tried as far as the first of the answers, and the few that fit on all."""
+        """Every pair is tried on the earliest of the answers, and the promising ones on all."""
         sheet, shape = self.sheet, self.sheet.shape
-        done = min(map(_updates_done, answers))
+        done = min(answer.updates_done for answer in answers)
         if shape.rows * shape.features * (done + 1) > MOST_PRODUCTS_IN_PAIRS:
             return []
-        first = [a for a in answers if _updates_done(a) == done and a not in self.nearly]
-        pairs = Trial(sheet, self.wrong, candidates(shape.rows)).needing_two(first) if first else []
+        earliest = [a for a in answers if a.updates_done == done and a not in self.nearly]
+        pairs = promising_pairs(sheet, earliest) if earliest else []
         if not pairs:
             return []
         members = dict.fromkeys((way,) for pair in pairs for way in pair)
-        found = Trial(sheet, self.wrong, Candidates([*members, *pairs])).accounts(self.credited)
+        found = Trial(sheet, self.wrong, self.credited, Candidates([*members, *pairs])).accounts()
         return [account for account in found if len(account.ways) == 2]
 
     def findings(self) -> dict[Answer, Finding]:
@@ -125,10 +119,10 @@ class Diagnosis:
         ask = cell_to_ask(sheet, answer, possible, doubtful)
 
         if not ask and doubtful and len(doubtful[0].ways) < 2:
-            return {
-                answer: self._told(answer, doubtful[0])
-            }  # nothing else is left that it could be
-        if is_here and answer in self.worked_on and (not ask or (is_sure and likeliest.kind)):
+            # Nothing else is left that it could be.
+            return {answer: self._told(answer, doubtful[0])}
+        is_only_one = answer in self.worked_on and len(self._unexplained()) == 1
+        if is_here and is_only_one and (not ask or (is_sure and likeliest.kind)):
             return {answer: Finding((self._slip_in(likeliest),), is_located=True)}
         digits = sum(accounts.evidence(given, 0) for given in likeliest.gives)
         if is_sure and likeliest.kind and digits >= DIGITS_FOR_A_SLIP:

@@ -42,11 +42,15 @@ class Exact:
         self.problem = problem
         self.solution = Solution(problem)
         self._shaken = {error: _Shaken(problem, error) for error in (FLOAT64_ERROR, FLOAT32_ERROR)}
+        self._noise: dict[tuple[str, float], float] = {}
 
     def noise(self, name: str, error: float = FLOAT64_ERROR) -> float:
-        value = self.solution.values(name).item()
-        shaken: list[float] = self._shaken[error].values(name).tolist()
-        return max((abs(each - value) for each in shaken if isfinite(each)), default=0.0)
+        if (name, error) not in self._noise:
+            value = self.solution.values(name).item()
+            shaken: list[float] = self._shaken[error].values(name).tolist()
+            moves = (abs(each - value) for each in shaken if isfinite(each))
+            self._noise[name, error] = max(moves, default=0.0)
+        return self._noise[name, error]
 
     def value(self, name: str) -> float:
         """A value that is only noise is 0."""

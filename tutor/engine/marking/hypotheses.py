@@ -78,10 +78,10 @@ def candidates(rows: int, pairs: bool = True, in_code: bool = False) -> Candidat
     other_examples = [catalogue.other_example(row) for row in singled_out]
     sets: list[tuple[Way, ...]] = [(way,) for way in general + by_row + other_examples]
     if pairs:
-        common = [way for way in general if way.digits == 1]
-        couples = list(combinations(common, 2))
+        paired = [way for way in general if way.in_pairs]
+        couples = list(combinations(paired, 2))
         if rows <= MOST_ROWS_IN_PAIRS:
-            couples += product(common, by_row)
+            couples += product([way for way in paired if way.digits == 1], by_row)
         sets += [couple for couple in couples if _can_both_be_made(*couple)]
     return Candidates(sets)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tutor.engine.marking.accounts import Account, evidence, habits
+from tutor.engine.marking.accounts import LOCAL, Account, evidence
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.wording import Cause
@@ -11,6 +11,7 @@ from tutor.protocol.cells import MOST_UPDATES_BY_HAND, Cell, read_cell
 from tutor.protocol.stages import Stage
 
 _DIGITS = 2
+_MOST_ANSWERS = 10  # a misread question shows among the first few
 _OF_ONE_EXAMPLE = (Stage.EXAMPLE_LOSS, Stage.LAST_EXAMPLE_LOSS)
 
 
@@ -41,26 +42,24 @@ def _others(cell: Cell, sheet: Sheet, has_updates: bool) -> Iterator[tuple[str, 
 def _described(other: Cell, sheet: Sheet) -> str:
     if other.quantity.stage in _OF_ONE_EXAMPLE:
         return "the loss of the one example that the update uses"
+    if other.line == other.quantity.line:
+        return sheet.label(other.name)
     if other.line == "best":
         return f"the best line's {sheet.label(other._replace(line='').name)}"
-    if other.line == "new":
-        return f"the {sheet.label(other._replace(line='', update=0).name)} after " + (
-            f"update {other.update}" if other.update else "the update"
-        )
-    return sheet.label(other.name)
+    name = sheet.label(other._replace(line="", update=0).name)
+    when = f"update {other.update}" if other.update else "the update"
+    return f"the {name} after {when}" if other.line == "new" else sheet.label(other.name)
 
 
-def other_questions(sheet: Sheet, wrong: Sequence[Answer]) -> list[Account]:
+def other_questions(
+    sheet: Sheet, wrong: Sequence[Answer], credited: Sequence[Answer]
+) -> list[Account]:
     # A question that takes no step has no learning rate, and so no next value.
-    slots = [answer.slot for answer in sheet.answers if answer.slot]
-    has_updates = any(
-        slot.stage == Stage.UPDATED or (slot.position and slot.position.updates_done)
-        for slot in slots
-    )
-    solution = Solution(sheet.problem, own=habits(sheet, wrong))
+    has_updates = any(answer.is_parameter or answer.updates_done for answer in sheet.answers)
+    solution = Solution(sheet.problem, own=sheet.habits())
     causes: dict[str, dict[Answer, Cause]] = {}
     digits: dict[str, dict[Answer, float]] = {}
-    for answer in wrong:
+    for answer in wrong[:_MOST_ANSWERS]:
         assert answer.cell is not None
         for key, other in _others(answer.cell, sheet, has_updates):
             other = expansion.normalised(other, sheet.shape)
@@ -74,6 +73,17 @@ def other_questions(sheet: Sheet, wrong: Sequence[Answer]) -> list[Account]:
                 )
                 causes.setdefault(key, {})[answer] = cause
                 digits.setdefault(key, {})[answer] = evidence(answer, distance)
-    return [
-        Account(causes[key], digits[key], 1 if key == "one example" else _DIGITS) for key in causes
-    ]
+    found = []
+    for key, explained in causes.items():
+        needed = 1 if key == "one example" else _DIGITS
+        if any(_is_like(answer, other) for answer in explained for other in credited):
+            needed += LOCAL
+        found.append(Account(explained, digits[key], needed))
+    return found
+
+
+def _is_like(answer: Answer, credited: Answer) -> bool:
+    """Whether the credited answer shows that the learner knows what the other one asks."""
+    if not answer.slot or not credited.slot or answer.position != credited.position:
+        return False
+    return answer.slot.stage == credited.slot.stage or bool(answer.cell and answer.cell.row)

@@ -45,12 +45,11 @@ class OwnNumbers:
                 self._varied.setdefault((stage, position), []).append((index, column, own))
 
     def put_in(self, stage: Stage, position: Position | None, value: Tensor) -> Tensor:
-        common = self._common.get((stage, position), [])
-        varied = self._varied.get((stage, position), [])
+        common, varied = self._common.get((stage, position)), self._varied.get((stage, position))
         if not common and not varied:
             return value
         row = [UNUSED] * value.shape[1]
-        for column, own in common:
+        for column, own in common or ():
             row[column] = own
         table = tensor(row).expand(self.count, -1, -1)
         if varied:

@@ -83,4 +83,4 @@ def has_first_digit(value: float, exact: float) -> bool:
 
 
 def is_cut_off(typed: Typed, exact: float) -> bool:
-    return typed.value * exact > 0 and 0 < abs(exact) - abs(typed.value) < typed.quantum
+    return typed.value * exact > 0 and 0 < abs(exact) - abs(typed.value) < 0.999999 * typed.quantum

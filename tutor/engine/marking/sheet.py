@@ -7,13 +7,17 @@ from functools import cached_property
 
 from tutor.engine.marking import precision
 from tutor.engine.marking.exact import Exact
-from tutor.engine.marking.own_numbers import Own, Slot
+from tutor.engine.marking.own_numbers import UNUSED, Own, OwnNumbers, Slot, Variant
 from tutor.engine.marking.solution import check_size
 from tutor.protocol import expansion
 from tutor.protocol.answers import Typed, Unreadable, read_number
-from tutor.protocol.cells import Cell, read_cell
+from tutor.protocol.cells import Cell, Position, read_cell
 from tutor.protocol.names import label
 from tutor.protocol.problem import Mark, Problem
+from tutor.protocol.stages import Stage
+
+# With more cells than this, the place of a slip is first narrowed down among the main results.
+_MOST_CELLS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +30,27 @@ class Answer:
     noise: float
 
     @cached_property
+    def position(self) -> Position | None:
+        return self.cell.position if self.cell else None
+
+    @property
+    def updates_done(self) -> int:
+        return self.position.updates_done if self.position else 0
+
+    @property
+    def is_parameter(self) -> bool:
+        """Whether it is the result of an update."""
+        return self.slot is not None and self.slot.stage == Stage.UPDATED
+
+    @cached_property
     def is_exact(self) -> bool:
         return precision.equals(self.typed, self.exact, self.noise)
 
     @cached_property
     def rounds_exact(self) -> bool:
-        return precision.rounds(precision.by_value(self.typed), self.exact, self.noise)
+        return self.is_exact or precision.rounds(
+            precision.by_value(self.typed), self.exact, self.noise
+        )
 
     @property
     def _slack(self) -> float:
@@ -53,11 +72,11 @@ class Answer:
     def as_typed(self) -> Own:
         return Own(self.typed.value)
 
-    @property
+    @cached_property
     def unrounded(self) -> Own:
         """As a calculator would hold it, with all the digits that were not written down."""
-        if self.is_exact or self.rounds_exact:
-            return Own(self.exact, self.near)
+        if self.rounds_exact:
+            return Own(self.exact, self.near + abs(self.typed.value - self.exact))
         return Own(self.typed.value, self.fairly_near)
 
 
@@ -85,6 +104,45 @@ class Sheet:
         self.shape = expansion.shape_for(solution.shape, (a.cell for a in self.answers if a.cell))
         # The answers that later ones can be worked from.
         self.by_slot = {answer.slot: answer for answer in reversed(self.answers) if answer.slot}
+        self._workings: dict[Answer, list[Cell]] = {}
+
+    def _carried(self, variants: list[Variant]) -> OwnNumbers | None:
+        """None if no answer is worked from another, which saves time."""
+        stages = {(slot.stage, slot.position) for slot in self.by_slot}
+        has_b_from_w = self.problem.method == "coordinate" or (Stage.BEST, None) in stages
+        is_all_one_stage = len(stages) == 1 and len(self.by_slot) == len(self.answers)
+        if len(self.answers) == 1 or (is_all_one_stage and not has_b_from_w):
+            return None
+        return OwnNumbers({slot: a.unrounded for slot, a in self.by_slot.items()}, variants)
+
+    def unrounded(self) -> OwnNumbers | None:
+        return self._carried([{}])
+
+    def habits(self) -> OwnNumbers | None:
+        """Working on from earlier answers unrounded, as typed, or from the right ones only."""
+        answers = self.by_slot.items()
+        as_typed = {slot: answer.as_typed for slot, answer in answers}
+        right_only = {slot: UNUSED for slot, answer in answers if not answer.rounds_exact}
+        return self._carried([{}, as_typed, right_only])
+
+    def working_of(self, answer: Answer) -> list[Cell]:
+        """The answer's cell, after all that it is worked from, back to the other answers."""
+        if answer not in self._workings:
+            assert answer.cell is not None
+            slot = self.exact.solution.slot
+            self._workings[answer] = expansion.working_of(
+                [answer.cell], self.shape, stop_at=lambda cell: slot(cell) in self.by_slot
+            )
+        return self._workings[answer]
+
+    def cells_behind(self, answer: Answer) -> list[Cell]:
+        """The cells of the answer's working that can be asked for."""
+        cells = self.working_of(answer)[:-1]
+        if self.shape.rows > expansion.MOST_ROWS_WRITTEN:
+            cells = [cell for cell in cells if not cell.row]
+        if len(cells) > _MOST_CELLS:
+            cells = [cell for cell in cells if not cell.row and not cell.quantity.minor]
+        return cells[-_MOST_CELLS:]
 
     def label(self, name: str) -> str:
         return label(name, one_example=self.problem.method == "sgd")

@@ -15,13 +15,10 @@ from tutor.engine.core.data import tensor
 from tutor.engine.marking.own_numbers import Own, OwnNumbers, Variant
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
-from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
-# With more cells than this, the place is first narrowed down among the main results.
-MOST_CELLS = 80
 _MOST_DECIMALS = 6
-_EACH_FURTHER_ANSWER = 30  # how much likelier a slip is for giving another wrong answer too
+EACH_FURTHER_ANSWER = 30  # how much likelier a slip is for giving another wrong answer too
 
 
 class Slip(NamedTuple):
@@ -29,21 +26,6 @@ class Slip(NamedTuple):
     weight: float  # in proportion to the chance that this is where it went wrong
     gives: tuple[Answer, ...]
     kind: str  # how the cell is out, if that is a common way
-
-
-def cells_behind(sheet: Sheet, answer: Answer) -> list[Cell]:
-    """The cells that the answer is worked from and that the learner has not given, then itself."""
-    assert answer.cell is not None
-    slot = sheet.exact.solution.slot
-    *cells, own = expansion.working_of(
-        [answer.cell], sheet.shape, lambda c: slot(c) in sheet.by_slot
-    )
-    if sheet.shape.rows > expansion.MOST_ROWS_WRITTEN:
-        cells = [cell for cell in cells if not cell.row]
-    if len(cells) > MOST_CELLS:
-        cells = [cell for cell in cells if not cell.row and not cell.quantity.minor]
-    # One number can have two names, as new_loss and loss@2 do.
-    return [*{slot(cell): cell for cell in cells[-MOST_CELLS:]}.values(), own]
 
 
 def _last_place(value: float) -> float:
@@ -59,6 +41,13 @@ def _common_slips(cell: Cell, value: float) -> Iterator[tuple[float, float, str]
     yield -value, 0.25, "has the wrong sign"
     yield value * 10, 0.04, "is out by a power of ten"
     yield value / 10, 0.04, "is out by a power of ten"
+    if cell.row and cell.quantity.minor:
+        yield 0.0, 0.08, "is left out"
+    digits = f"{value:.10g}"
+    for place in range(len(digits) - 1):
+        if digits[place : place + 2].isdigit() and "e" not in digits:
+            swapped = digits[:place] + digits[place + 1] + digits[place] + digits[place + 2 :]
+            yield float(swapped), 0.04, "has two digits swapped"
     if cell.quantity.stem in ("sq", "xx") and value > 0:
         yield 2 * math.sqrt(value), 0.08, "is doubled instead of squared"
         yield math.sqrt(value), 0.04, "is not squared"
@@ -75,7 +64,7 @@ def _chance(cell: Cell, value: float, error: float, doubt: float) -> tuple[float
     size = abs(error) + unit
     chance = width / (8 * size * (1 + size / (abs(value) + unit + 1e-300)))
     for slipped, how_often, kind in _common_slips(cell, value):
-        if value and abs(slipped - value - error) <= doubt + 1e-9 * abs(value):
+        if slipped != value and abs(slipped - value - error) <= doubt + 1e-9 * abs(value):
             return chance + how_often, kind
     return chance, ""
 
@@ -90,7 +79,7 @@ def slips(
     sheet: Sheet, answer: Answer, wrong: Sequence[Answer], credited: Sequence[Answer]
 ) -> list[Slip]:
     """The cells in which one slip would give this answer and spare the credited ones."""
-    *cells, own = cells_behind(sheet, answer)
+    cells, own = sheet.cells_behind(answer), sheet.working_of(answer)[-1]
     carried = {slot: each.unrounded for slot, each in sheet.by_slot.items()}
     plain = Solution(sheet.problem, own=OwnNumbers(carried, [{}]))
     expected = plain.values(answer.name).item()
@@ -138,6 +127,6 @@ def slips(
         )
         given = (answer, *(a for a, flag in zip(answers[1:], flags[1:], strict=False) if flag))
         support = min(len(given) - 1, 3) - min(int(clashes[which, :, index].sum()), 3)
-        weight = _how_often_wrong(cell) * chance * _EACH_FURTHER_ANSWER**support
+        weight = _how_often_wrong(cell) * chance * EACH_FURTHER_ANSWER**support
         found.append(Slip(cell, weight, given, kind))
     return found

@@ -55,6 +55,8 @@ def _parsed(expression: str) -> tuple[Node, dict[str, str]]:
 
 
 def cells_in(expression: str) -> list[Cell]:
+    if cell := read_cell(expression):
+        return [cell]
     node, names = _parsed(expression)
     found = (read_cell(names.get(word, word)) for word in sorted(names_in(node)))
     return [cell for cell in found if cell]
@@ -121,6 +123,11 @@ class Solution:
             self._workings[updates] = working
         return self._workings[updates]
 
+    def go_on_from(self, working: Working) -> None:
+        """Takes the updates before this working as they are, with no changes made in them."""
+        assert working.position is not None
+        self._workings[working.position.updates_done] = working.under(self._hypotheses)
+
     def _far_ahead(self, updates: int) -> Working:
         """The working after many updates, which the core makes far more quickly."""
         p, start = self.problem, self.start
@@ -149,14 +156,14 @@ class Solution:
 
     def lack(self, cell: Cell) -> str:
         """Why this problem has no such cell, if it has none."""
-        quantity, shape, name = cell.quantity, self.shape, cell.name
+        quantity, shape = cell.quantity, self.shape
         if quantity.per_row and not cell.row and not cell.inputs:
-            return f"Say which example's {name} is meant, as in {cell._replace(row=1).name}."
+            return f"Say which example's {cell.name} is meant, as in {cell._replace(row=1).name}."
         if cell.row > shape.rows:
-            return f"There is no {name}: the data has {plural(shape.rows, 'example')}."
+            return f"There is no {cell.name}: the data has {plural(shape.rows, 'example')}."
         features = self.prepared.x.shape[1]
         if cell.feature > shape.features or len(cell.inputs) not in (0, features):
-            return f"There is no {name}: the data has {plural(features, 'feature')}."
+            return f"There is no {cell.name}: the data has {plural(features, 'feature')}."
         if cell.update > MOST_UPDATES:
             return f"At most {MOST_UPDATES:,} updates are checked."
         moves = quantity.stage == Stage.UPDATED or (cell.position or Position()).updates_done
@@ -168,7 +175,7 @@ class Solution:
         needs_one_line = quantity.stage == Stage.BEST or (cell.line == "best" and cell.inputs)
         if needs_one_line and not self.prepared.has_one_best:
             why = "Every x is the same" if shape.features == 1 else "One feature is a mix of others"
-            return f"{why}, so no single line is best: {name} has no value."
+            return f"{why}, so no single line is best: {cell.name} has no value."
         return ""
 
     def column(self, cell: Cell) -> int:

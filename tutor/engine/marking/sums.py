@@ -47,7 +47,9 @@ class Sums:
 
     def at(self, stage: Stage, value: Tensor) -> Tensor:
         for change, made in self.hypotheses.changes.get(stage, ()):
-            value = torch.where(made, change.alter(value, cast("Working", self)), value)
+            altered = change.alter(value, cast("Working", self))
+            if altered is not value:
+                value = torch.where(made, altered, value)
         self.worked[stage] = value
         return self.with_own(stage, value)
 
@@ -88,7 +90,7 @@ class Sums:
     @cached_property
     def per_count(self) -> Tensor:
         """The 1/n of an average."""
-        return self.at(Stage.PER_COUNT, 1 / self.count)
+        return self.at(Stage.AVERAGED_AGAIN, self.at(Stage.PER_COUNT, 1 / self.count))
 
     @cached_property
     def no_average(self) -> Tensor:

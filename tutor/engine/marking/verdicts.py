@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tutor.engine.marking import precision, wording
 from tutor.engine.marking.diagnosis import Diagnosis, Finding
-from tutor.engine.marking.follow_through import Sources, follow_through
+from tutor.engine.marking.follow_through import FollowThrough, Sources, follow_through
 from tutor.engine.marking.rounding import Rounding
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.protocol.names import OUR_NOTATION, Notation
@@ -29,14 +29,20 @@ def mark_numbers(
 class _Marking:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.rounding = sheet, Rounding(sheet)
-        self.followed = follow_through(sheet)
         self.right = [answer for answer in sheet.answers if self.rounding.is_right(answer)]
         others = [answer for answer in sheet.answers if answer not in self.right]
+        self.followed = (
+            follow_through(sheet) if others else dict.fromkeys(self.right, FollowThrough())
+        )
         self.following = [answer for answer in others if self._follows(answer)]
+        others = [answer for answer in others if answer not in self.following]
         self.coarse = [answer for answer in others if self.rounding.is_too_coarse(answer)]
-        wrong = [answer for answer in others if answer not in self.following + self.coarse]
-        self.nearly = {a: said for a in wrong if (said := self.rounding.slip_in_rounding(a))}
-        self.findings = self._diagnose([answer for answer in wrong if answer.cell])
+        # The message for each answer that rounding alone could account for.
+        self.nearly = dict.fromkeys(self.coarse, wording.MORE_DIGITS)
+        for answer in others:
+            if answer not in self.coarse and (message := self.rounding.slip_in_rounding(answer)):
+                self.nearly[answer] = message
+        self.findings = self._diagnose([a for a in others if a.cell and not a.rounds_exact])
 
         self.marks: dict[Answer, Mark] = {}
         self._told: dict[tuple[str, ...], Answer] = {}
@@ -51,7 +57,7 @@ class _Marking:
 
     def _diagnose(self, wrong: list[Answer]) -> dict[Answer, Finding]:
         """A lesson's own arithmetic is not diagnosed: the learner was given its parts."""
-        if not wrong:
+        if all(answer in self.coarse for answer in wrong):
             return {}
         credited = [answer for answer in self.right + self.following if answer.cell]
         worked_on = {source for a in self.following for source in self.followed[a].sources}
@@ -62,13 +68,21 @@ class _Marking:
             return self._right(answer)
         if answer in self.following:
             return self._following(answer)
-        if answer in self.coarse:
-            return Mark("close", wording.MORE_DIGITS)
         finding = self.findings.get(answer, Finding())
-        if answer in self.nearly and not (finding.causes and len(finding.causes[0].ids) == 1):
+        if answer in self.nearly and not self._is_a_mistake_after_all(answer, finding):
             return Mark("close", self.nearly[answer])
         explanations = tuple(cause.ids for cause in finding.causes)
         return Mark("wrong", self._why(answer, finding), explanations, ask=finding.ask)
+
+    def _is_a_mistake_after_all(self, answer: Answer, finding: Finding) -> bool:
+        """A true rounding is taken for a mistake only if that mistake shows elsewhere too."""
+        if not finding.causes:
+            return False
+        ids = finding.causes[0].ids
+        elsewhere = (found for other, found in self.findings.items() if other not in self.nearly)
+        if any(found.causes and found.causes[0].ids == ids for found in elsewhere):
+            return True
+        return len(ids) == 1 and answer not in self.coarse
 
     def _labels(self, sources: Sources) -> str:
         return wording.listed([self.sheet.label(source.name) for source in sources])
