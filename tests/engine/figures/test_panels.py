@@ -68,7 +68,7 @@ def test_the_axes_hold_still_while_the_line_moves(course):
 
 
 def test_each_level_of_the_map_lies_where_the_loss_is_its_label():
-    levels = figure(Problem(FIVE, b=3.0), "map").levels
+    levels = figure(Problem(FIVE, b=3.0), "map").levels[1:]
     assert len(levels) >= 6
     for level in levels:
         losses = [mse(FIVE, w, b) for w, b in zip(level.x, level.y, strict=True)]

@@ -140,6 +140,6 @@ def _scaffold(
         view.series("behind", floor, "guide"),
         view.series("mesh", ribs, "rib"),
         view.series("mesh", torch.cat([edge, edge[:1]]), "lit"),
-        view.series("marks", tensor([[-0.3 * near_x, near_y, 0]]), "fourth", first),
-        view.series("marks", tensor([[near_x, -0.3 * near_y, 0]]), "fourth", second),
+        view.series("marks", tensor([[-0.3 * near_x, near_y, 0]]), "lit", first),
+        view.series("marks", tensor([[near_x, -0.3 * near_y, 0]]), "lit", second),
     ]

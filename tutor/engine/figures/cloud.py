@@ -9,7 +9,7 @@ from torch import Tensor
 from tutor.engine.core.model import predict
 from tutor.engine.figures.scene_runs import SceneRuns, padded
 from tutor.engine.preparation import PreparedData
-from tutor.protocol.figure import Axis
+from tutor.protocol.figure import Axis, Kind
 
 FEW = 12
 ALL_DRAWN = 400
@@ -71,6 +71,11 @@ def _axis(label: str, values: Tensor, room: float) -> Axis:
 
 def dot(shown: SceneRuns) -> str:
     return "●" if len(shown.prepared.y) <= FEW else "•"
+
+
+def kind_of_dots(rows: Tensor) -> Kind:
+    """A few dots hide little of a line, and each one matters."""
+    return "points" if len(rows) <= FEW else "crowd"
 
 
 def predicted(prepared: PreparedData, x: Tensor, theta: Tensor) -> Tensor:

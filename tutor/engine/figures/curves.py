@@ -45,10 +45,14 @@ def curve_panel(shown: SceneRuns) -> Figure:
         quarters = sorted({run.at * part // 4 for part in range(5)})
         steps = ", ".join(f"{show(losses[k].item(), 3)} after {k}" for k in quarters)
         told.append(f"{shown.legend(run) or 'The loss'}: {steps}.")
-    if len(shown.runs) == 1 and not ends[0].label:
-        ends[0] = _off_the_top(shown, ends[0], least)
     y = _log_axis(shown, least) if shown.shows("log") else _plain_axis(shown, least)
     x, y = shown.axes("curve", Axis("epochs" if by_epoch else "updates", 0, longest, whole=True), y)
+    main = shown.main
+    if len(shown.runs) == 1 and main.run.losses[0] > y.high and not ends[0].label:
+        ends[0] = replace(ends[0], label=f"from {show(main.run.losses[0].item(), 3)}")
+    if len(shown.runs) == 1 and main.at == main.run.steps > 12 and not main.gone_wrong:
+        # A mark sits in the middle of its cell, where it could seem to be under the least loss.
+        ends[0] = replace(ends[0], x=[], y=[], glyph="")
     if least < 1e-20 * shown.main.run.losses[0].item():  # it is zero but for rounding
         least = 0
     floor = Series("dashed", [0, 2 * longest], [least] * 2, "best", label=f"least {show(least, 3)}")
@@ -56,14 +60,6 @@ def curve_panel(shown: SceneRuns) -> Figure:
     summary = f"The loss after so many updates. {' '.join(told)}"
     floors = [floor] if least >= y.low else []
     return Figure(x, y, [*floors, *lines[::-1], *ends[::-1]], summary)
-
-
-def _off_the_top(shown: SceneRuns, end: Series, least: float) -> Series:
-    """Where the axis has closed in on the end of a run, the legend says where it began."""
-    first = shown.main.run.losses[0].item()
-    if shown.shows("log") or first <= _plain_axis(shown, least).high:
-        return end
-    return replace(end, label=f"from {show(first, 3)}")
 
 
 def _finite(shown: SceneRuns) -> Tensor:
@@ -129,7 +125,9 @@ def degrees_panel(shown: SceneRuns) -> Figure:
         highest * 1.2,
         True,
     )
-    series = [Series("dashed", [p.degree] * 2, [y.low / 100, y.high * 100], "guide")]
+    if y.high < 5 * y.low:
+        y = Axis("loss", y.low, y.high)
+    series = [Series("dashed", [p.degree] * 2, [y.low / 100, y.high * 10], "guide")]
     told = ["The loss of the best fit of each degree."]
     curves = [Series("line", degrees, training, "main", "◆", "training")]
     if validation:

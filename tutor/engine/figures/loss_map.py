@@ -15,14 +15,20 @@ from tutor.protocol.numerals import plural, show
 def map_panel(shown: SceneRuns) -> Figure:
     x, y = map_axes(shown)
     found = surface(shown, x, y)
-    levels = [
-        Level(level_label(found, level), *found.ring(level - found.floor).T.tolist())
-        for level in (found.levels if found else [])
-        if found
-    ]
+    levels = _levels(found) if found else []
     series = on_surface(shown, x, y, _arrows(shown))
     told = "A map of the loss over {}: bands of equal loss round one lowest point."
     return Figure(x, y, series, summary(shown, told), has_one_scale(shown, x, y), levels)
+
+
+def _levels(found: Surface) -> list[Level]:
+    levels = [
+        Level(level_label(found, level), *found.ring(level - found.floor).T.tolist())
+        for level in found.levels[1:]
+    ]
+    # The outermost band has no end, so that it fills a window of any shape.
+    beyond = found.ring(1e4 * (found.levels[0] - found.floor), corners=4)
+    return [Level(f">{levels[0].label}", *beyond.T.tolist()), *levels]
 
 
 def level_label(found: Surface, level: float) -> str:
@@ -45,6 +51,8 @@ def on_surface(shown: SceneRuns, x: Axis, y: Axis, arrows: list[Series]) -> list
             paths.append(through("line", _with_corners(run, updates), run.role))
             # With several runs, or a long noisy one, so many marks would hide the paths.
             marked = updates[: 12 if run.is_sampled or len(shown.runs) > 1 else None]
+            if run.problem.method == "coordinate":  # or its smaller stairs
+                marked = updates[:4]
             marks.append(through("marks", marked, run.role, "•"))
             marks.append(through("marks", updates[0], run.role, "○"))
         legend = shown.legend(run) if run.run.steps else ""

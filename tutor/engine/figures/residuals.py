@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from torch import Tensor
 
-from tutor.engine.figures.cloud import ALL_DRAWN, cloud, dot, feature, predicted
+from tutor.engine.figures.cloud import ALL_DRAWN, cloud, dot, feature, kind_of_dots, predicted
 from tutor.engine.figures.scene_runs import SceneRuns
 from tutor.protocol.figure import Axis, Figure, Series
 from tutor.protocol.numerals import round_step, show
@@ -27,7 +27,7 @@ def predictions_panel(shown: SceneRuns) -> Figure:
     x, targets = cloud(shown).y, shown.prepared.y[rows]
     series = [
         Series("line", _beyond(x), _beyond(x), "best", label="perfect"),
-        Series("crowd", targets.tolist(), predictions.tolist(), "main", dot(shown)),
+        Series(kind_of_dots(rows), targets.tolist(), predictions.tolist(), "main", dot(shown)),
     ]
     worst = show((targets - predictions).abs().max().item(), 3)
     summary = f"Predictions against {x.label}{note}. The largest miss is {worst}."
@@ -49,7 +49,7 @@ def residuals_panel(shown: SceneRuns) -> Figure:
     x, y = shown.axes("residuals", x, Axis(f"residual{note}", -reach, reach))
     series = [
         Series("line", _beyond(x), [0, 0], "main"),
-        Series("points", across.tolist(), misses.tolist(), "miss", dot(shown)),
+        Series(kind_of_dots(rows), across.tolist(), misses.tolist(), "miss", dot(shown)),
     ]
     thirds = [part for part in misses[across.argsort()].tensor_split(3) if len(part)]
     means = ", ".join(show(part.mean().item(), 2) for part in thirds)

@@ -8,13 +8,22 @@ from torch import Tensor
 
 from tutor.engine import preparation
 from tutor.engine.figures import typed
-from tutor.engine.figures.cloud import FEW, cloud, dot, feature, lit_rows, predicted, with_rows
+from tutor.engine.figures.cloud import (
+    FEW,
+    cloud,
+    dot,
+    feature,
+    kind_of_dots,
+    lit_rows,
+    predicted,
+    with_rows,
+)
 from tutor.engine.figures.scene_runs import SceneRuns, ShownRun, broken, including, place
 from tutor.engine.preparation import PreparedData
 from tutor.protocol.figure import Axis, Figure, Kind, Role, Series
 from tutor.protocol.numerals import plural, show
 
-MOST_SQUARES = 8
+MOST_SQUARES = 6
 _THIRDS: tuple[tuple[Role, str], ...] = (("data", "•"), ("main", "+"), ("second", "×"))
 
 
@@ -28,7 +37,7 @@ def data_axes(shown: SceneRuns) -> tuple[Axis, Axis]:
         x, y = including(x, held_x), including(y, held_y)
     wanted = list(typed.predictions(shown).values())
     if len(prepared.y) <= FEW and "data" not in shown.scene.limits and shown.shows("line"):
-        wanted += predicted(shown.unedited, shown.unedited.x, shown.anchor).tolist()
+        y = including(y, predicted(shown.unedited, shown.unedited.x, shown.anchor).tolist(), 20)
     if (own := typed.path(shown)) is not None:
         wanted += predicted(prepared, prepared.x[dots.moving], own[-1]).tolist()
     return x, including(y, wanted, reach=1)
@@ -98,9 +107,10 @@ def data_panel(shown: SceneRuns) -> Figure:
     if scene.point is not None:
         front.append(marks([scene.point % len(prepared.y)], "lit", "◎"))
 
-    dots = [marks(rows, "data", dot(shown))]
-    if len(rows) > FEW:
-        dots = [replace(dots[0], kind="crowd")]
+    if not scene.problem.bias and shown.shows("line"):  # the point that the line turns about
+        front.insert(0, Series("marks", [0], [0], "lit", "+"))
+
+    dots = [replace(marks(rows, "data", dot(shown)), kind=kind_of_dots(rows))]
     if shown.shows("validation"):
         dots.insert(0, Series("points", *_validation_points(shown), "second", "○", "validation"))
     return Figure(x, y, [*behind, *lines, *dots, *front], _summary(shown, ghost))
@@ -115,7 +125,7 @@ def _ghost(shown: SceneRuns) -> ShownRun | None:
         problem = replace(main.problem, edits=())
         run = preparation.run(problem)
         return ShownRun(problem, shown.unedited, run, min(main.at, run.steps))
-    if main.at == main.run.steps == 1 and len(shown.runs) == 1:
+    if main.at == main.problem.steps == 1 and len(shown.runs) == 1:
         return ShownRun(main.problem, main.prepared, main.run, 0)
     return None
 

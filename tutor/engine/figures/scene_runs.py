@@ -46,15 +46,6 @@ class ShownRun:
         return self.run.path[self.at]
 
     @property
-    def label(self) -> str:
-        p = self.problem
-        name = p.label or METHODS[p.method]
-        if not p.label and p.method in ("batch", "sgd", "minibatch"):
-            size = f" of {p.batch_size}" if p.method == "minibatch" else ""
-            name = f"{name}{size} η={show(p.rate, 3)}" if self.run.steps else "your line"
-        return f"{name}, {self.run.status}" if self.gone_wrong else name
-
-    @property
     def gone_wrong(self) -> bool:
         return self.at > 0 and self.run.status in ("unstable", "diverging")
 
@@ -168,13 +159,32 @@ class SceneRuns:
         """A lone line needs no name, unless it has one or has gone wrong."""
         if self.shows("unlabelled"):
             return ""
-        if len(self.runs) == 1:
-            return run.label if run.problem.label or run.gone_wrong else ""
-        if len({each.problem.method for each in self.runs}) == 1:
-            return run.label.replace("batch η", "η").replace("minibatch of", "size")
-        if len({each.problem.rate for each in self.runs}) == 1 and not run.problem.label:
-            return run.label.replace(f" η={show(run.problem.rate, 3)}", "")
-        return run.label
+        name = run.problem.label
+        if not name and len(self.runs) > 1:
+            name = self._difference(run)
+        return ", ".join(filter(None, (name, run.run.status if run.gone_wrong else "")))
+
+    def _difference(self, run: ShownRun) -> str:
+        """What sets a run apart from the others."""
+        p, problems = run.problem, [each.problem for each in self.runs]
+
+        def differs(setting: str) -> bool:
+            return len({getattr(each, setting) for each in problems}) > 1
+
+        if not run.run.steps and p.method not in ("exact", "baseline"):
+            return "your line"
+        parts = [METHODS[p.method]] if differs("method") else []
+        if p.method == "minibatch" and differs("batch_size"):
+            parts.append(f"size {p.batch_size}")
+        if p.method in ("batch", "sgd", "minibatch") and differs("rate"):
+            parts.append(f"η={show(p.rate, 3)}")
+        if differs("degree"):
+            parts.append(f"degree {p.degree}")
+        if differs("standardize"):
+            parts.append("standardized" if p.standardize else "raw")
+        if differs("scale"):
+            parts.append(f"x×{show(p.scale, 3)}")
+        return " ".join(parts) or METHODS[p.method]
 
     def axes(self, panel: Panel, x: Axis, y: Axis) -> tuple[Axis, Axis]:
         """These, unless the lesson has set the panel's limits."""

@@ -120,18 +120,19 @@ def step_panel(shown: SceneRuns) -> Figure:
         return shown.loss(best + (places - origin)[:, None] * direction).tolist()
 
     start = abs(along(shown.main.run.path[0]).item() - origin) or 1.0
-    flies_out = any(run.run.status in ("unstable", "diverging") for run in shown.alike)
-    half = start * (2.6 if flies_out else 1.2)
+    early = torch.cat([along(run.run.path[:5]) for run in shown.alike]) - origin
+    half = 1.2 * max(start, min(3 * start, early.nan_to_num(0, 0, 0).abs().max().item()))
     x = Axis(names[0] if len(names) == 1 else "across the valley", origin - half, origin + half)
     x, y = shown.axes("step", x, Axis("loss", 0, heights(best.new_tensor([x.high]))[0]))
     if len(names) > 1:
         y = replace(y, label="loss on this slice")
     across = _across(x)
     series, marks, told = [Series("thick", across.tolist(), heights(across), "data")], [], []
+    joined = 9 if len(shown.alike) == 1 else 5  # more lines would fill the parabola in
     for run in reversed(shown.alike):
         places = along(run.run.path[: min(run.at, MOST_HOPS) + 1])
         hops, levels = places.tolist(), heights(places)
-        series.append(Series("line", hops, levels, run.role))
+        series.append(Series("line", hops[:joined], levels[:joined], run.role))
         marks.append(Series("marks", hops, levels, run.role, "•"))
         if len(shown.alike) == 1:
             numbered = reversed(range(min(run.at, NUMBERED_HOPS)))

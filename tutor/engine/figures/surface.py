@@ -40,7 +40,7 @@ def _spans(
     floor, steepest = anchor.clone(), int(steepness.argmax())
     floor[steepest] -= beyond_lowest(prepared, anchor, steepest)
     low, high = torch.stack([best, anchor, floor]).aminmax(dim=0)
-    return ((low + high) / 2).tolist(), torch.maximum(0.8 * (high - low), 0.45 * natural).tolist()
+    return ((low + high) / 2).tolist(), torch.maximum(0.75 * (high - low), 0.33 * natural).tolist()
 
 
 def beyond_lowest(prepared: PreparedData, theta: Tensor, index: int) -> float:
@@ -57,8 +57,10 @@ def map_axes(shown: SceneRuns) -> tuple[Axis, Axis]:
     wanted = [shown.prepared.best.tolist()] if shown.scene.problem.edits else []
     if (path := typed.path(shown)) is not None:
         wanted += path.tolist()
-    if shown.shows("step") or shown.shows("change"):
+    if shown.shows("step"):
         wanted.append(shown.next_theta.tolist())
+    if shown.scene.problem.steps == 1:
+        wanted.append(shown.main.theta.tolist())
     if len(names) == 2:
         wanted += [list(guess) for guess in shown.scene.guesses]
     i, j = shown.pair

@@ -9,7 +9,7 @@ from tutor.protocol.numerals import show
 
 _LIMIT = 1e300
 # The leading digits that a step between ticks may have, and how much less round each looks.
-_STEPS = {1: 0.0, 2: 0.0, 5: 0.0, 4: 0.08, 2.5: 0.1, 3: 0.12}
+_STEPS = {1: 0.0, 2: 0.0, 5: 0.0, 4: 0.15, 2.5: 0.25, 3: 0.25}
 
 Ticks = tuple[tuple[int, str], ...]  # each tick's cell, counted from the low end, and its text
 
@@ -68,7 +68,7 @@ def ruled(window: Window, cells: int, gap: int, per_cell: float = 0) -> tuple[Wi
         counts = range(-(-first // apart), (first + cells - 1) // apart + 1)
         wasted = cells * unit / window.span - 1
         too_few = {0: 9, 1: 2, 2: 0.25}.get(len(counts), 0)
-        crowded = 0.03 * abs(len(counts) - min(7, 2 + cells / gap / 2.5))
+        crowded = 0.04 * abs(len(counts) - min(7, 2 + cells / gap / 2.5))
         choices.append((wasted + oddness + too_few + crowded, step, apart, first, counts))
     if not choices:
         return window.widened(per_cell * cells), ()
@@ -89,12 +89,9 @@ def _steps(window: Window) -> Iterator[tuple[float, float]]:
         for digit, oddness in _STEPS.items():
             step = digit * 10.0**exponent
             if window.log:  # whole powers of ten read best
-                yield step, 0 if step % 1 == 0 else 1
+                yield step, 0 if step % 1 == 0 else 0.25 if step == 0.5 else 1
             elif not window.whole or step % 1 == 0:
                 yield step, oddness
-    if window.log and window.span < 2.5:  # failing those, doublings
-        yield math.log10(2), 0.3
-        yield math.log10(4), 0.3
 
 
 def _most_cells_apart(window: Window, cells: int, step: float) -> int:
@@ -115,4 +112,5 @@ def _first_cell(window: Window, cells: int, unit: float) -> int:
 def _power(exponent: float) -> str:
     if (exponent % 1 == 0 and abs(exponent) > 3) or abs(exponent) > 300:
         return f"1e{exponent:.0f}".replace("-", "−")
-    return show(10**exponent, 4 if exponent % 1 == 0 else 3)
+    digits = 1 if exponent % 0.5 == 0 else 3  # so halfway from 1 to 10 is called 3
+    return show(float(f"{10**exponent:.{digits}g}"), 4)

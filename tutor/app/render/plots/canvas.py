@@ -56,7 +56,11 @@ def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
                 character = chr(ord(under) | ord(character))
                 style = under_style if (row + column) % 2 else style
             cells[row][column] = character, style
-            if series.kind in ("line", "thick") and series.role not in ("miss", "guide", "lit"):
+            if series.kind in ("line", "thick", "dashed") and series.role not in (
+                "miss",
+                "guide",
+                "lit",
+            ):
                 lines[row, column] = cells[row][column]
         if series.kind == "crowd":
             _mend(cells, lines)
@@ -87,7 +91,7 @@ def _areas(figure: Figure, canvas: Canvas) -> tuple[Area, ...]:
     for series in figure.series:
         if series.kind == "squares":
             outlines = squares(
-                shares(series.x, series.y, canvas.x, canvas.y), canvas.columns, canvas.aspect
+                shares(series.x, series.y, canvas.x, canvas.y), canvas.columns, canvas.rows
             )
             areas += [(SQUARES[i % len(SQUARES)], tuple(each)) for i, each in enumerate(outlines)]
     return tuple(areas)
@@ -101,12 +105,19 @@ def _inked(encoded: bytes, canvas: Canvas) -> list[Inked]:
     dot_width, dot_height = 0.5 / canvas.columns, 0.25 / canvas.rows
     if series.kind == "squares":  # only one that is too small to fill needs its side drawn
         strokes = [side for side in strokes if abs(side[0][1] - side[1][1]) < 4 * dot_height]
+    if series.role in ("miss", "lit") and series.kind in ("line", "squares"):
+        # A residual stands in the same column as its dot, even on the border between two.
+        strokes = [[(_in_column(x, canvas), y) for x, y in stroke] for stroke in strokes]
     if series.kind == "thick" and canvas.pen == "braille" and canvas.rows >= 16:
         for stroke in strokes[:]:
             (x0, y0), (x1, y1) = stroke[0], stroke[-1]
             steep = abs(y1 - y0) * canvas.aspect > abs(x1 - x0)
             strokes += _shifted(stroke, dot_width, 0) if steep else _shifted(stroke, 0, -dot_height)
     return _stroked(strokes, series, canvas) + _marked(marks, canvas)
+
+
+def _in_column(x: float, canvas: Canvas) -> float:
+    return (min(canvas.columns - 1, int(x * canvas.columns)) + 0.4) / canvas.columns
 
 
 def _shifted(stroke: list[Point], right: float, up: float) -> list[list[Point]]:

@@ -48,16 +48,24 @@ def shapes(series: Series, x: Window, y: Window, aspect: float) -> Shapes:
     return Shapes([], [])
 
 
-def squares(ends: list[Point], columns: int, aspect: float) -> list[list[Point]]:
+def squares(ends: list[Point], columns: int, rows: int) -> list[list[Point]]:
     """Each square's corners, the largest square first so that it hides no other."""
     outlines = []
-    for (x, top), (_, bottom) in zip(ends[::2], ends[1::2], strict=True):
+    for (x, dot), (_, line) in zip(ends[::2], ends[1::2], strict=True):
         if not 0 <= x <= 1:
             continue
+        if 2 <= abs(dot - line) * rows < 1e9:
+            # A cell with a character in it has one background. Whole cells keep the edges straight.
+            side = round((dot - line) * rows) / rows
+            dot = (math.floor(dot * rows) + (1 if side > 0 else 0)) / rows
+            line = dot - side
         # It starts at the outer edge of its example's cell, and reaches towards the middle.
-        near = (math.floor(x * columns) if x < 0.5 else math.floor(x * columns) + 1) / columns
-        far = near + math.copysign((top - bottom) * aspect, 0.5 - x if x != 0.5 else -1)
-        outlines.append([(near, top), (near, bottom), (far, bottom), (far, top)])
+        width = abs(dot - line) * 2 * rows / columns
+        near = math.floor(x * columns) / columns
+        near, far = (
+            (near, near + width) if x < 0.5 else (near + 1 / columns, near + 1 / columns - width)
+        )
+        outlines.append([(near, dot), (near, line), (far, line), (far, dot)])
     return sorted(outlines, key=lambda corners: -abs(corners[0][1] - corners[1][1]))
 
 
