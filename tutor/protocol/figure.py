@@ -20,6 +20,7 @@ Kind = Literal[
     "mesh",  # a line that shows only on the shading
     "squares",  # points in pairs, each the two ends of one square's upright side
     "arrow",  # a point and a direction, always drawn the same length
+    "dashed-arrow",
     "move",  # a line that ends in an arrowhead
 ]
 

@@ -17,7 +17,8 @@ from tutor.engine.figures.surface import Surface, circle, has_one_scale, map_axe
 from tutor.protocol.figure import Axis, Figure, Kind, Level, Role, Series
 from tutor.protocol.scene import USUAL_CAMERA
 
-START_BEARING = 115  # degrees anticlockwise from the right of the screen
+# The usual view has a run come down the far wall, and a long valley lie across the screen.
+START_BEARING = 105  # degrees anticlockwise from the right of the screen
 HEIGHT = 1.1  # of the rim, where the floor runs from −1 to 1
 
 
@@ -60,9 +61,7 @@ def bowl_panel(shown: SceneRuns, raised: float = 1.0) -> Figure:
     map_units = tensor([x.high - x.low, (y.high - y.low) / map_height]) / 2
     # A trough has no ends, so only a stretch of it is in view.
     bowl_units = torch.minimum(math.sqrt(cut) * found.shape.norm(dim=1), 6 * map_units)
-    # The usual side is the one from which a run is seen to come down the far wall.
-    uphill = (found.uphill(shown.anchor[list(shown.pair)]) * bowl_units).nan_to_num(0, 0, 0)
-    turn += START_BEARING - math.degrees(math.atan2(uphill[1], uphill[0]))
+    turn += START_BEARING - _bearing(found, shown.anchor[list(shown.pair)], bowl_units)
     turn, tilt = between(0, (turn + 180) % 360 - 180), math.radians(between(90, tilt))
     view = Projection(
         torch.lerp(map_middle, found.lowest, eased),
@@ -88,6 +87,15 @@ def bowl_panel(shown: SceneRuns, raised: float = 1.0) -> Figure:
     told = "The loss over {} is a bowl, with one lowest point. Its height is the loss."
     window = Axis("", -half_width, half_width), Axis("height is loss", bottom, top)
     return Figure(*window, series, summary(shown, told), True, levels, framed=False)
+
+
+def _bearing(found: Surface, start: Tensor, units: Tensor) -> float:
+    """Which way the start's wall lies from the bottom, in degrees."""
+    shape = found.shape / units[:, None]
+    steepness = torch.linalg.inv_ex(shape @ shape.T).inverse
+    # Each product turns the direction further towards the steepest, which is across the valley.
+    across, up = (steepness @ steepness @ ((start - found.lowest) / units)).nan_to_num(0, 0, 0)
+    return math.degrees(math.atan2(up, across))
 
 
 def _screen(turn: float, tilt: float) -> Tensor:

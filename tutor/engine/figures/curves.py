@@ -58,8 +58,9 @@ def curve_panel(shown: SceneRuns) -> Figure:
     floor = Series("dashed", [0, 2 * longest], [least] * 2, "best", label=f"least {show(least, 3)}")
     told.append(f"The least possible is {show(least, 3)}.")
     summary = f"The loss after so many updates. {' '.join(told)}"
-    floors = [floor] if least >= y.low else []
-    return Figure(x, y, [*floors, *lines[::-1], *ends[::-1]], summary)
+    if least < y.low or (not y.log and 0 < least < y.high / 8):
+        floor = replace(floor, x=[], y=[])  # out of view, or so low that it would pass for zero
+    return Figure(x, y, [floor, *lines[::-1], *ends[::-1]], summary)
 
 
 def _finite(shown: SceneRuns) -> Tensor:

@@ -71,7 +71,6 @@ def frame(scene: Scene) -> Frame:
     prepared, scaler = shown.prepared, shown.prepared.scaler
     row = (scene.point or 0) % len(prepared.y)
     x, y = map_axes(shown) if scene.point is None else scatter.data_axes(shown)
-    presses = 40 if scene.point is None else 30
     return Frame(
         figures=_figures(shown),
         position=position(shown),
@@ -79,19 +78,25 @@ def frame(scene: Scene) -> Frame:
         updates=max(run.run.steps for run in shown.runs),
         parameters=shown.main.theta.tolist(),
         pair=shown.pair,
-        nudge=(_nudge(x, presses), _nudge(y, presses)),
+        nudge=(_nudge(x), _nudge(y)),
         rows=len(prepared.y),
-        notes=prepared.examples.notes,
+        notes=_notes(prepared),
         point=(prepared.x[row, 0].item(), prepared.y[row].item()),
         examples=_within_reach(shown),
         scaling=(scaler.mean[0].item(), scaler.spread[0].item()) if scaler else (0, 1),
     )
 
 
-def _nudge(axis: Axis, presses: int) -> float:
-    """A round step that crosses the axis in at most so many presses."""
+def _notes(prepared: PreparedData) -> tuple[str, ...]:
+    if not prepared.origin.any():
+        return prepared.examples.notes
+    return (*prepared.examples.notes, f"The weights multiply {', '.join(prepared.feature_names)}.")
+
+
+def _nudge(axis: Axis) -> float:
+    """A round step that crosses the axis in at most 30 presses."""
     span = abs(axis.high - axis.low)
-    return round_step(span / presses) if 1e-300 < span < 1e300 else 1.0
+    return round_step(span / 30) if 1e-300 < span < 1e300 else 1.0
 
 
 def _within_reach(shown: SceneRuns) -> list[tuple[int, float, float]]:

@@ -80,7 +80,7 @@ def _arrows(shown: SceneRuns) -> list[Series]:
         if not math.hypot(slopes[i], slopes[j]) > 1e-9:
             return []
         across, up = [here[i], sign * slopes[i]], [here[j], sign * slopes[j]]
-        return [Series("arrow", across, up, role, label=label)]
+        return [Series("arrow" if sign < 0 else "dashed-arrow", across, up, role, label=label)]
 
     arrows = []
     if shown.shows("gradient"):

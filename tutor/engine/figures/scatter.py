@@ -167,9 +167,8 @@ def _summary(shown: SceneRuns, ghost: ShownRun | None) -> str:
     where = f"from {example(ends[0])} to {example(ends[1])}"
     if len(rows) <= 6:
         where = ", ".join(map(example, rows.tolist()))
-    told = [
-        f"{names.target} against {names.inputs[0]}, {plural(len(prepared.y), 'point')}: {where}."
-    ]
+    count = plural(prepared.train.count, "point")
+    told = [f"{names.target} against {names.inputs[0]}, {count}: {where}."]
     for run in shown.runs if shown.shows("line") else []:
         name = f"The fit ({shown.legend(run)})" if shown.legend(run) else "The fit"
         told.append(course(name, run.theta, run.prepared))

@@ -71,7 +71,8 @@ def has_one_scale(shown: SceneRuns, x: Axis, y: Axis) -> bool:
     """With one scale on both axes, the gradient is seen to cross the rings at right angles."""
     width, height = x.high - x.low, y.high - y.low
     similar = width <= MOST_UNEQUAL * height and height <= MOST_UNEQUAL * width
-    return similar and (shown.shows("gradient") or "map" not in shown.scene.limits)
+    has_room = "map" not in shown.scene.limits and len(shown.scene.panels) < 3
+    return similar and (has_room or shown.shows("gradient"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,6 @@ class Surface:
         """How far above the floor the loss is at each point."""
         q: Tensor = torch.linalg.solve_ex(self.shape, (points - self.lowest).T).result
         return q.square().sum(dim=0)
-
-    def uphill(self, point: Tensor) -> Tensor:
-        inverse: Tensor = torch.linalg.inv_ex(self.shape).inverse
-        return inverse.T @ inverse @ (point - self.lowest)
 
     def ring(self, rise: float, corners: int = 48) -> Tensor:
         return self.lowest + math.sqrt(rise) * circle(corners) @ self.shape.T

@@ -42,14 +42,15 @@ def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
     fills = {patch: palette.fill(patch) for row in shading for patch in set(row)}
     cells = [list(map(fills.__getitem__, row)) for row in shading]
     lines: dict[tuple[int, int], Cell] = {}  # the cells of the lines that must stay in sight
-    for series in figure.series:
+    for series in _suited(figure, canvas, palette):
         for row, column, character in _inked(msgpack.encode(series), canvas):
             patch, (under, under_style) = shading[row][column], cells[row][column]
             if series.kind == "behind" and (patch.front or patch.back):
                 continue
             if series.kind == "mesh" and not ((patch.front and patch.back) or palette.textured):
                 continue
-            style = palette.ink(series.role, patch.most)
+            # On the bowl's edge a mark takes the bowl's shade, so that it does not seem outside.
+            style = palette.ink(series.role, patch.most or max(patch.front, patch.back))
             if (row, column) in lines and _is_braille(under) and _is_braille(character):
                 # Where lines run together, each cell has the dots of both, and their colours
                 # take turns, so that neither is hidden.
@@ -65,6 +66,17 @@ def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
         if series.kind == "crowd":
             _mend(cells, lines)
     return cells
+
+
+def _suited(figure: Figure, canvas: Canvas, palette: Palette) -> list[Series]:
+    """The bowl's ribs need fine dots on a smooth ground. In textures it needs an outline."""
+    if canvas.pen == "braille" and not palette.textured:
+        return figure.series
+    suited = [series for series in figure.series if series.role != "rib"]
+    if palette.textured and figure.levels and not figure.framed:
+        rim = figure.levels[0]
+        suited.insert(0, Series("mesh", rim.x + rim.x[:1], rim.y + rim.y[:1], "lit"))
+    return suited
 
 
 def _mend(cells: list[list[Cell]], lines: dict[tuple[int, int], Cell]) -> None:
@@ -127,12 +139,22 @@ def _shifted(stroke: list[Point], right: float, up: float) -> list[list[Point]]:
 def _stroked(strokes: list[list[Point]], series: Series, canvas: Canvas) -> list[Inked]:
     if not strokes:
         return []
-    pens = {"braille": "braille", "blocks": "hd", "ascii": _ASCII_STROKES.get(series.role, "*")}
-    cells = stroke_cells(strokes, canvas.columns, canvas.rows, pens[canvas.pen])
-    if series.kind != "dashed":
+    cells = stroke_cells(strokes, canvas.columns, canvas.rows, _marker(series, canvas.pen))
+    if not series.kind.startswith("dashed"):
         return cells
     upright = len({row for row, _, _ in cells}) > len({column for _, column, _ in cells})
     return [cell for cell in cells if cell[0 if upright else 1] % 2 == 0]
+
+
+def _marker(series: Series, pen: str) -> str:
+    """What plotext draws the series' strokes with."""
+    if pen == "braille":
+        return "braille"
+    if series.kind in ("behind", "mesh"):  # in blocks these would outweigh the bowl itself
+        return "." if series.kind == "behind" else "-"
+    if pen == "blocks":
+        return "hd"
+    return "+" if series.kind == "dashed-arrow" else _ASCII_STROKES.get(series.role, "*")
 
 
 def _marked(marks: list[tuple[Point, str]], canvas: Canvas) -> list[Inked]:

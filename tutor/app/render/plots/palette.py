@@ -19,13 +19,13 @@ class Ink(NamedTuple):
 
 _INKS = {
     "data": Ink(117, 25, "default", "default"),
-    "main": Ink(220, 166, "bright_yellow", "blue"),
+    "main": Ink(220, 130, "bright_yellow", "blue"),
     "second": Ink(213, 127, "bright_magenta", "magenta"),
     "third": Ink(255, 235, "bright_cyan", "red"),
     "fourth": Ink(87, 30, "bright_blue", "cyan"),
     "typed": Ink(213, 127, "bright_magenta", "magenta"),
     "lit": Ink(231, 16, "bright_cyan", "magenta"),
-    "miss": Ink(210, 160, "bright_red", "red"),
+    "miss": Ink(210, 161, "bright_red", "red"),
     "best": Ink(120, 22, "bright_green", "green"),
     "guide": Ink(246, 243, "dim", "dim"),
     "rib": Ink(39, 32, "blue", "blue"),
@@ -34,9 +34,9 @@ _INKS = {
 # green, so the order reads in greyscale and for colour-blind people. Warm hues are left for inks.
 _SHADES = {
     "dark": (17, 18, 19, 25, 31, 37, 122, 95, 131, 96),
-    "light": (195, 153, 117, 74, 32, 25, 18, 224, 217, 223),
+    "light": (255, 153, 111, 68, 26, 19, 17, 224, 217, 223),
 }
-_LIGHT_COLOURS = {74, 117, 122, 153, 195, 217, 223, 224}
+_LIGHT_COLOURS = {111, 122, 153, 255, 217, 223, 224}
 # With 16 colours or none, pairs of bands share a texture, which grows denser towards the bottom.
 _TEXTURES = {"unicode": "  ··░░▒▒░▒░", "ascii": "  ..::%%:%:"}
 

@@ -22,8 +22,13 @@ Run = tuple[str, str]  # some text, and its style as rich spells it
 
 SMALLEST = (16, 6)
 _ROLES: tuple[Role, ...] = get_args(Role)
-_SAMPLES = {"dashed": "┄", "arrow": "▶", "move": "▶"}  # in the legend, for want of a glyph
-_ASCII = str.maketrans("•●○◆◇■□★◎×·▲▼◀▶◥◤◣◢┄─│┤┬└−↑→\xa0", "ooO@?##XOx.^v<>/\\/\\--|+++-^> ")
+_SAMPLES = {
+    "dashed": "--",
+    "arrow": "─▶",
+    "dashed-arrow": "··▶",
+    "move": "▶",
+}  # in the legend, for want of a glyph
+_ASCII = str.maketrans("•●○◆◇■□★◎×·▲▼◀▶◥◤◣◢─│┤┬└−↑→\xa0", "ooO@?##XOx.^v<>><<>-|+++-^> ")
 
 
 class Plot(Struct, frozen=True):
@@ -146,10 +151,11 @@ def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[l
         tall = min(2, (rows - 1) // len(entries))
         for text in [label.center(size), " " * size][:tall]:
             if palette.textured:
-                bar.append([palette.fill(Patch(" ", shade, shade, shade)), (text, "")])
+                bar.append([palette.fill(Patch(" ", shade, shade, shade)), (f" {text}", "")])
             else:
                 bar.append([(text, palette.ink("lit", shade).removeprefix("bold "))])
-    size += palette.textured
+    if palette.textured:
+        size += 2
     lines = [[("loss".center(size), "dim")], *bar]
     lines += [[(" " * size, "")]] * (rows - len(lines))
     return [[(" ", ""), *line] for line in lines]

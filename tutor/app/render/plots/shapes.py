@@ -27,7 +27,7 @@ def shapes(series: Series, x: Window, y: Window, aspect: float) -> Shapes:
         return Shapes([], [(p, series.glyph) if is_inside(p) else edge_mark(p) for p in shown])
     if series.kind == "marks":
         return Shapes([], [(point, series.glyph) for point in points if is_inside(point)])
-    if series.kind == "arrow":
+    if series.kind in ("arrow", "dashed-arrow"):
         angle = math.atan2(series.y[1] / y.span * aspect, series.x[1] / x.span)
         return _arrow(points[0], angle, aspect)
     if series.kind == "squares":

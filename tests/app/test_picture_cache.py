@@ -1,0 +1,141 @@
+import asyncio
+import os
+from dataclasses import replace
+
+import pytest
+
+from tests.learner import shown
+from tutor.app import picture_cache
+from tutor.app.course import pictures_ahead
+from tutor.app.course.loader import Course
+from tutor.app.course.route import CourseSession
+from tutor.app.picture_cache import CachingEngine
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots import kept
+from tutor.app.render.plots.plot import plot
+from tutor.engine.server import LocalEngine
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.requests.figures import Draw
+from tutor.protocol.scene import Scene
+
+LESSON = """
+title = "Tiny"
+problem = { data = { x = [1, 2], y = [2, 3] } }
+[[step]]
+id = "slope"
+kind = "numbers"
+phase = "try"
+text = "Find it."
+generate = true
+view = { panels = ["data", "map"], show = ["line"] }
+asks = ["dw"]
+"""
+
+
+class NotLoadedError(Exception):
+    pass
+
+
+class Loading:
+    ready = False
+
+    async def ask(self, request):
+        raise NotLoadedError
+
+
+@pytest.fixture
+def data(tmp_path):
+    file = tmp_path / "course" / "data.csv"
+    file.parent.mkdir()
+    file.write_text("x,y\n1,2\n2,3\n3,7\n")
+    return file
+
+
+def request_for(file, **changes):
+    return Draw(Scene(Problem(Source(str(file)), **changes), panels=("data", "map")))
+
+
+async def fill(file):
+    return await CachingEngine(LocalEngine(), (file.parent,)).ask_and_keep(request_for(file))
+
+
+async def relaunch(file, **changes):
+    return await CachingEngine(Loading(), (file.parent,)).ask(request_for(file, **changes))
+
+
+async def test_a_kept_picture_is_shown_before_pytorch_has_loaded(data, home):
+    frame = await fill(data)
+    assert await relaunch(data) == frame == picture_cache.cached(request_for(data).scene)
+    if os.name == "posix":
+        assert not any(each.stat().st_mode & 0o077 for each in home.rglob("*"))
+
+
+@pytest.mark.parametrize("changed", ["scene", "data", "code"])
+async def test_an_old_picture_is_never_shown(data, monkeypatch, changed):
+    await fill(data)
+    if changed == "data":
+        data.write_text(data.read_text().replace("7", "8"))
+    if changed == "code":
+        monkeypatch.setattr(picture_cache, "_code_hash", lambda: b"another version")
+    with pytest.raises(NotLoadedError):
+        await relaunch(data, w=1.0 if changed == "scene" else 0.0)
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:40] + b"??" + b[42:], bytes])
+async def test_damage_is_only_a_miss(data, home, damage):
+    await fill(data)
+    (entry,) = (home / "pictures").iterdir()
+    entry.write_bytes(b"" if damage is bytes else damage(entry.read_bytes()))
+    with pytest.raises(NotLoadedError):
+        await relaunch(data)
+    assert await fill(data) == await relaunch(data)
+
+
+async def test_a_folder_that_cannot_be_made_does_no_harm(data, home):
+    home.write_text("a file is in the way")
+    assert (await fill(data)).figures
+
+
+async def test_a_learners_own_table_is_not_kept(data, home, tmp_path):
+    engine = CachingEngine(LocalEngine(), (tmp_path / "elsewhere",))
+    frame = await engine.ask_and_keep(request_for(data))
+    assert not picture_cache.is_of_the_course(frame.figures[0])
+    assert not home.exists()
+
+
+async def test_only_a_picture_that_stays_is_kept(data, monkeypatch):
+    monkeypatch.setattr(picture_cache, "SETTLE_SECONDS", 0.3)
+    engine, inner = CachingEngine(LocalEngine(), (data.parent,)), LocalEngine()
+    first, last = request_for(data, w=1.0), request_for(data, w=2.0)
+    for request in (first, last):
+        await inner.ask(request)  # so that neither is slow below
+    for request in (first, last):
+        await engine.ask(request)
+    async with asyncio.timeout(20):
+        while not picture_cache.cached(last.scene):
+            await asyncio.sleep(0.05)
+    assert not picture_cache.cached(first.scene)
+
+
+def test_the_store_is_bounded(home, monkeypatch):
+    monkeypatch.setattr(picture_cache, "MOST_ENTRIES", 12)
+    for number in range(50):
+        picture_cache.write(str(number), number)
+    assert len(list((home / "pictures").iterdir())) <= 12
+    assert picture_cache.read("49", int) == 49
+
+
+async def test_a_kept_drawing_is_the_same_drawing(data):
+    wanted = (await fill(data)).figures[1], 38, 12, Appearance(depth=256)
+    assert kept.find(*wanted) is None
+    assert kept.drawn(*wanted) == kept.find(*wanted) == plot(*wanted)
+
+
+async def test_filling_ahead_opens_an_unseen_step_and_records_nothing(context, data, monkeypatch):
+    monkeypatch.setattr(pictures_ahead, "FIRST_PAUSE_SECONDS", 0)
+    (data.parent / "tiny.toml").write_text(LESSON)
+    context = replace(context, course=Course(data.parent))
+    await pictures_ahead.fill_ahead(replace(context, engine=CachingEngine(LocalEngine(), ())))
+    assert not context.journal.history("tiny/slope", "problem")
+    later = replace(context, engine=CachingEngine(Loading(), ()))
+    assert len((await shown(CourseSession(later, "tiny"))).figures) == 2
