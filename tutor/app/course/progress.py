@@ -20,6 +20,7 @@ GAVE_AWAY = "gave_away"
 class Standing(NamedTuple):
     asked: int
     done: int
+    begun: bool
     shaky: list[Step]  # the questions that have not been done unaided
 
     @property
@@ -96,7 +97,8 @@ def standing(journal: Journal, steps: Iterable[Step]) -> Standing:
     asked = [step for step in asked if step.kind != "worked"]
     done = [step for step in asked if is_done(journal, step)]
     shaky = [step for step in asked if not is_unaided(journal, step)]
-    return Standing(len(asked), len(done), shaky)
+    begun = any(journal.current(step.key, "answer", "trial") for step in asked)
+    return Standing(len(asked), len(done), begun, shaky)
 
 
 def was_aided(step: Step, events: Iterable[Event]) -> bool:

@@ -28,7 +28,7 @@ class SummaryActivity(Activity[Summary]):
         course, standings, missed = self.context.course, self._standings(), self._missed_in_review()
         solid = [id for id, standing in standings.items() if standing.solid and id not in missed]
         shaky = [id for id in standings if id not in solid]
-        shaky.sort(key=lambda id: not standings[id].done and id not in missed)  # untried ones last
+        shaky.sort(key=lambda id: not standings[id].begun and id not in missed)  # untried ones last
         if len(solid) == len(standings):
             page.blocks.append(Note("Every lesson.", "good", "Solid"))
         elif solid:
@@ -45,9 +45,9 @@ class SummaryActivity(Activity[Summary]):
         page.commands = [each for each in page.commands if each.name != "hint"]
 
     def _advice(self, title: str, standing: progress.Standing, missed_in_review: bool) -> str:
-        if missed_in_review and (standing.solid or not standing.done):
+        if missed_in_review and (standing.solid or not standing.begun):
             return f"Revisit **{title}** (missed in this review)"
-        if not standing.done:
+        if not standing.begun:
             return f"Take **{title}** (not begun)"
         return f"Revisit **{title}** ({standing.unaided} of {standing.asked} unaided)"
 
