@@ -9,6 +9,7 @@ import click
 
 from tutor.cli.launch import launching
 from tutor.cli.options import common
+from tutor.cli.values import source, table_options
 from tutor.protocol.platform import read_keys_from_terminal
 
 
@@ -22,14 +23,14 @@ from tutor.protocol.platform import read_keys_from_terminal
     help="A feature to start with. It can be repeated.",
 )
 @click.option("--y", "target", default="", metavar="COL", help="The target to start with.")
+@table_options
 @common
 def command(data: str, inputs: tuple[str, ...], target: str) -> None:
     """The live view with every control open, on a built-in data set or a file."""
     with _as_file(data) as name, launching() as front:
         from tutor.app.course.explore import ExploreSession
 
-        source = front.context.course.source(name, inputs, target)
-        front.run(ExploreSession(front.context, name, source))
+        front.run(ExploreSession(front.context, name, source(name, inputs, target)))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from tutor.engine.figures.cloud import cloud
 from tutor.engine.figures.loss_map import map_panel
 from tutor.engine.figures.readout import position, readout
 from tutor.engine.figures.scene_runs import SceneRuns, ShownRun
-from tutor.engine.figures.surface import map_axes
+from tutor.engine.figures.surface import has_one_scale, map_axes
 from tutor.engine.preparation import PreparedData
 from tutor.protocol.figure import Axis, Figure
 from tutor.protocol.numerals import round_step
@@ -71,6 +71,9 @@ def frame(scene: Scene) -> Frame:
     prepared, scaler = shown.prepared, shown.prepared.scaler
     row = (scene.point or 0) % len(prepared.y)
     x, y = map_axes(shown) if scene.point is None else scatter.data_axes(shown)
+    nudge = _nudge(x), _nudge(y)
+    if scene.point is None and has_one_scale(shown, x, y):
+        nudge = max(nudge), max(nudge)
     return Frame(
         figures=_figures(shown),
         position=position(shown),
@@ -78,7 +81,7 @@ def frame(scene: Scene) -> Frame:
         updates=max(run.run.steps for run in shown.runs),
         parameters=shown.main.theta.tolist(),
         pair=shown.pair,
-        nudge=(_nudge(x), _nudge(y)),
+        nudge=nudge,
         rows=len(prepared.y),
         notes=_notes(prepared),
         point=(prepared.x[row, 0].item(), prepared.y[row].item()),
