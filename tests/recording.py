@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -90,11 +91,11 @@ class Film:
     def save(self):
         images = [screen_image(screen) for screen in self.screens]
         # One palette for all frames, so that each stores only what changed.
-        samples = images[:: len(images) // 12]
-        strip = Image.new("RGB", (images[0].width, images[0].height * len(samples)))
-        for index, image in enumerate(samples):
-            strip.paste(image, (0, index * image.height))
-        palette = strip.quantize(128, Image.Quantize.MAXCOVERAGE)
+        counts = Counter()
+        for image in images:
+            counts.update({colour: count for count, colour in image.getcolors(2**24)})
+        palette = Image.new("P", (1, 1))
+        palette.putpalette([part for colour, _ in counts.most_common(255) for part in colour])
         first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in images)
         durations = [round(1000 * seconds) for seconds in self.seconds]
         first.save(OUT, save_all=True, append_images=rest, duration=durations, loop=0)
@@ -111,9 +112,9 @@ def record():
     film = Film()
     with opened("explore", "sensor") as terminal:
         film.shoot(terminal, 1)
-        film.press(terminal, ["n"] * 9, 0.2)
+        film.press(terminal, ["n"] * 7, 0.25)
         film.watch(terminal, "b", then_hold=0.5)
-        film.press(terminal, ["o"] * 12, FRAME_SECONDS)
+        film.press(terminal, ["o"] * 36, FRAME_SECONDS)
         film.shoot(terminal, 1)
     with opened("learn", "derivatives/by-hand") as terminal:
         film.shoot(terminal, 1.5)

@@ -1,5 +1,7 @@
 """The numbers under the live view: where the point is, and the arithmetic that took it there."""
 
+from dataclasses import replace
+
 from tutor.engine.core.objective import central_difference, gradient
 from tutor.engine.figures.curves import difference_errors
 from tutor.engine.figures.scene_runs import SceneRuns
@@ -64,21 +66,20 @@ def _arithmetic(shown: SceneRuns, on_map: list[int]) -> str:
         return (
             f"Unstable: stopped for safety after {plural(run.steps, 'update')}. This is not a fit."
         )
-    if not main.at:
-        return "Nothing has been updated yet."
-    old, new = run.path[main.at - 1].tolist(), main.theta.tolist()
+    # Before the first update it shows that one, so that the plots above it keep their size.
+    at = max(1, main.at)
+    lead = "" if main.at else "next, "
+    old, new = run.path[at - 1].tolist(), run.path[at].tolist()
     if problem.method == "coordinate":
-        return "   then ".join(f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in on_map)
-    rows, lead = shown.rows, ""
-    if problem.method != "batch":
-        picked = main.picked()
+        moves = (f"{names[k]}: {show(old[k], 4)} → {show(new[k], 4)}" for k in on_map)
+        return lead + "   then ".join(moves)
+    rows = shown.rows
+    if main.is_sampled:
+        picked = replace(main, at=at).picked()
         rows = shown.examples(picked)
-        lead = (
-            f"row {picked[0] + 1}: "
-            if problem.method == "sgd"
-            else f"{plural(rows.count, 'row')}: "
-        )
-    slopes = gradient(rows, run.path[main.at - 1], shown.objective).tolist()
+        which = f"row {picked[0] + 1}" if problem.method == "sgd" else plural(len(picked), "row")
+        lead += f"{which}: "
+    slopes = gradient(rows, run.path[at - 1], shown.objective).tolist()
     return lead + "   ".join(
         f"{names[k]} ← {show(old[k], 3)} − {show(problem.rate, 3)}·{operand(slopes[k], 3)}"
         f" = {show(new[k], 3)}"

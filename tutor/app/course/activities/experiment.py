@@ -112,9 +112,9 @@ class ExperimentActivity(Activity[Experiment]):
         page.fields = settings.fields(self.live)
         page.commands[:0] = self._commands()
         if self.frame:
-            # The fields already say where the point is, unless a run has moved it.
+            # The fields already say where the point is, unless a run moves it.
             in_fields = any(field.name == "w" for field in page.fields)
-            if in_fields and not self.live.played(self.frame):
+            if in_fields and not self.frame.updates:
                 page.readout = self.frame.readout
             else:
                 page.readout = [self.frame.position, *self.frame.readout]
