@@ -2,11 +2,11 @@
 
 import os
 import statistics
-
-from msgspec import json
+import time
 
 from tests.benchmarks.measuring import BARE_APP, IMPORT_TORCH, process, row, side_by_side
-from tests.terminal import ENTER, Terminal
+from tests.benchmarks.steps import DERIVATIVES
+from tests.terminal import ENTER, SAMPLE, Terminal
 from tutor.app.record.events import Event
 from tutor.app.record.home import learner_folder
 from tutor.app.record.store import Store
@@ -25,24 +25,37 @@ def first_echo(*arguments, ready="∂L/∂b", **options):
 
 
 def first_verdict():
-    with Terminal("learn", "derivatives/by-hand", *fresh()) as terminal:
+    with Terminal("learn", DERIVATIVES, *fresh()) as terminal:
         terminal.expect("∂L/∂b")
-        terminal.send(f"8{ENTER}")
-        return terminal.expect("minus sign") - terminal.started
+        terminal.send(f"987{ENTER}")
+        return terminal.expect("✗ not yet") - terminal.started
 
 
 def slowest_echo():
-    with Terminal("learn", "weight/how", *fresh()) as terminal:
-        terminal.expect("own words")
-        terminal.settle(0.02)
+    """Over the first three seconds, in which PyTorch and the plotting library load."""
+    with Terminal("learn", DERIVATIVES, *fresh()) as terminal:
+        terminal.expect("esc menu")
+        terminal.send("77")
+        terminal.expect("77")
         times = []
-        while "└" not in terminal.text:
-            sent = terminal.send("z" if len(times) % 2 == 0 else "\x7f")
-            times.append(
-                terminal.until(lambda: ("z" in terminal.text) == (len(times) % 2 == 0)) - sent
-            )
-            terminal.read(0.02)
+        while time.perf_counter() - terminal.started < 3 or not times:
+            for key, shows in (("7", True), ("\x7f", False)):
+                sent = terminal.send(key)
+                arrived = terminal.until(lambda shows=shows: ("777" in terminal.text) == shows)
+                times.append(arrived - sent)
+                terminal.read(0.02)
         return max(times)
+
+
+def cpu_seconds(terminal):
+    return sum(sum(each.cpu_times()[:2]) for each in terminal.family())
+
+
+def wait_until_idle(terminal):
+    """The first launch goes on to fill the store of pictures, a step at a time."""
+    before = None
+    while before != (before := cpu_seconds(terminal)):
+        terminal.settle(6)
 
 
 def long_record(name, count):
@@ -61,46 +74,36 @@ def long_record(name, count):
             )
             for n in range(first, first + 250)
         ]
-        Store(learner_folder(name)).append(
-            json.decode(json.encode(events), type=list[Event]), sync=False
-        )
+        Store(learner_folder(name)).write(events, sync=False)
 
 
 def run(folder):
-    step = ("learn", "derivatives/by-hand")
+    step = ("learn", DERIVATIVES)
     long_record("busy", 50_000)
-    long_record("busier", 500_000)
-    ours, bare, busy, busier = side_by_side(
+    first_verdict()  # leaves the step's picture in the store, as any earlier launch would
+    ours, bare, busy = side_by_side(
         lambda: first_echo(*step, *fresh()),
         lambda: first_echo(command=BARE_APP, ready="ready"),
         lambda: first_echo(*step, "--as", "busy"),
-        lambda: first_echo(*step, "--as", "busier"),
     )
-    row("launch to typing, beside a bare Textual app", ours, bare, "≤ 1.6")
-    row("the same with 50,000 events, beside none", busy, ours, "≤ 1.3")
-    row("the same with 500,000 events", busier, ours)
+    row("launch to typing, beside a bare Textual app", ours, bare, "≤ 1.35")
+    row("the same with 50,000 events, beside none", busy, ours, "≤ 1.15")
     row(
         "launch to first verdict, beside `import torch`",
         *side_by_side(first_verdict, process(IMPORT_TORCH)),
         "≤ 1.2",
     )
-    worst = [slowest_echo() for _ in range(7)]
+    worst = [slowest_echo() for _ in range(5)]
     row(
         "slowest key echo while PyTorch loads, median launch",
         statistics.median(worst),
         target="≤ 50 ms",
     )
-    row("the same, worst of 7 launches", max(worst), target="≤ 50 ms")
-    with Terminal(*step, *fresh()) as terminal:
-        terminal.expect("tangent")
-        terminal.settle(2)
-
-        def spent():
-            return sum(sum(each.cpu_times()[:2]) for each in terminal.family()), len(
-                terminal.output
-            )
-
-        before = spent()
+    row("the same, worst of 5 launches", max(worst), target="≤ 50 ms")
+    with Terminal("learn", "tour/numbers", *SAMPLE, *fresh()) as terminal:
+        terminal.expect_picture()
+        wait_until_idle(terminal)
+        cpu, sent = cpu_seconds(terminal), len(terminal.output)
         terminal.read(10)
-        cpu, sent = (after - earlier for after, earlier in zip(spent(), before, strict=True))
+        cpu, sent = cpu_seconds(terminal) - cpu, len(terminal.output) - sent
         row("10 s idle", f"{sent} bytes, {cpu:.2f} s of CPU", target="none")

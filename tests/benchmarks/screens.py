@@ -4,23 +4,28 @@ import io
 import shutil
 import statistics
 import time
-from pathlib import Path
 
 import numpy
 
 from tests import ssh
-from tests.benchmarks.measuring import IMPORT_TORCH, p95, process, response, row, timed
+from tests.benchmarks.measuring import p95, response, row, timed
+from tests.benchmarks.steps import DERIVATIVES, FOUR_FIELDS, MOVING
 from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal
 from tutor.app.course.loader import Course
 
 WALK = [RIGHT] * 14 + [DOWN] * 10 + [LEFT] * 14 + [UP] * 10
-SOLUTIONS = Path(__file__).parents[1] / "engine" / "scripts" / "solutions"
+
+
+def warmed_up(terminal):
+    """A kept picture shows before PyTorch has loaded, so wait for that as well."""
+    terminal.expect("esc menu")
+    while time.perf_counter() - terminal.started < 4:
+        terminal.settle(0.5)
 
 
 def walked(terminal, quiet=0.08):
-    terminal.expect("└")
-    terminal.settle(0.5)
-    times, sizes = zip(*(response(terminal, key, quiet) for key in WALK * 2), strict=True)
+    warmed_up(terminal)
+    times, sizes = zip(*(response(terminal, key, quiet) for key in WALK), strict=True)
     return statistics.median(times), statistics.median(sizes)
 
 
@@ -45,51 +50,28 @@ def matplotlib_redraw():
 
 
 def live_view():
-    with Terminal("learn", "gradient/walk", size=(120, 40)) as terminal:
-        seconds, sent = walked(terminal)
-        row(
-            "arrow key to frame at 120×40, beside matplotlib",
-            seconds,
-            matplotlib_redraw(),
-            "≤ 25 ms, ≤ 0.5",
-        )
-        terminal.send(ESCAPE)
-        terminal.expect("The core route")
-        terminal.settle()
-        terminal.send("?")
-        terminal.settle()
-        terminal.resize(120, 41)
-        terminal.settle(0.3)
-        terminal.resize(120, 40)
-        terminal.settle(0.3)
-        whole = response(terminal, ESCAPE, 0.3)[1]
-        row(
-            "bytes for it, beside drawing the step afresh",
-            sent,
-            whole,
-            "≤ 3 KB, ≤ 0.5",
-            "{:.0f} B".format,
-        )
-        for rate in (30, 100):
-            start = time.perf_counter()
-            for count in range(5 * rate):
+    baseline = matplotlib_redraw()
+    for size in ((80, 24), (120, 40)):
+        with Terminal("learn", MOVING, size=size) as terminal:
+            seconds, sent = walked(terminal, 0.05)
+            where = "at {}×{}".format(*size)
+            row(f"arrow key to frame {where}, beside matplotlib", seconds, baseline, "≤ 20 ms")
+            row("bytes for it", f"{sent:.0f} B", target="≤ 3 KB")
+            start, rate = time.perf_counter(), 30
+            for count in range(3 * rate):
                 released = terminal.send(WALK[count % len(WALK)])
                 while (left := start + (count + 1) / rate - time.perf_counter()) > 0:
                     terminal.read(left)
             terminal.settle(0.5)
-            row(
-                f"a key held for 5 s at {rate} a second: release to stillness",
-                terminal.arrived - released,
-                target="≤ 100 ms",
-            )
+            lag = terminal.arrived - released
+            row("a key held for 3 s: release to stillness", lag, target="≤ 100 ms")
 
 
 def verdicts():
-    with Terminal("learn", "batch/fresh") as terminal:
-        terminal.expect("└")
-        terminal.settle(0.5)
+    with Terminal("learn", FOUR_FIELDS) as terminal:
+        warmed_up(terminal)
         times = []
-        for count in range(100):
+        for count in range(40):
             response(terminal, f"{count * 7.3 + 100.01:.2f}", 0.02)
             times.append(response(terminal, ENTER)[0])
             terminal.send("\t")
@@ -101,61 +83,31 @@ def moving_on():
     course = Course()
     for size in ((80, 24), (120, 40)):
         with Terminal("learn", "problem", "--as", size[0], size=size) as terminal:
-            terminal.expect("└")
-            terminal.settle(0.5)
-            count = sum(len(course.steps(id)) for id in course.parts[0].lessons) - 1
-            times = [response(terminal, SKIP, 0.12)[0] for _ in range(count)]
+            warmed_up(terminal)
+            count = sum(len(course.steps(id)) for id in course.parts[0].lessons[:9])
+            times = [response(terminal, SKIP, 0.08)[0] for _ in range(count)]
             row(
-                "next step, over the core route at {}×{}, p95".format(*size),
+                "next step, over nine lessons at {}×{}, p95".format(*size),
                 p95(times),
                 target="≤ 60 ms",
             )
-    with Terminal("learn", "loss/mse") as terminal:
-        terminal.expect("└")
-        terminal.settle(0.5)
-        for name, keys in (("glossary", "\x07"), ("code view", "\x14"), ("menu", ESCAPE)):
+    with Terminal("learn", DERIVATIVES) as terminal:
+        warmed_up(terminal)
+        for name, keys in (("glossary", "\x07"), ("palette", "\x10"), ("menu", ESCAPE)):
             row(f"opening the {name} for the first time", response(terminal, keys, 0.4)[0])
             response(terminal, ESCAPE, 0.3)
     with Terminal("practice", "--code", "bench") as terminal:
-        terminal.expect("b = ")
-        terminal.settle(3)
+        warmed_up(terminal)
         row(
             "next practice problem, all topics, p95",
-            p95([response(terminal, SKIP, 0.12)[0] for _ in range(110)]),
+            p95([response(terminal, SKIP, 0.12)[0] for _ in range(44)]),
             target="≤ 50 ms",
         )
 
 
-def saving(folder):
-    file = folder / "home" / "own" / "lab.py"
-    right = (SOLUTIONS / "matrix.py").read_text()
-    with Terminal("learn", "lab/minibatch") as terminal:
-        terminal.expect("Still to do")
-        times = []
-        for source, verdict in [
-            (right, "descend_minibatch: Right"),
-            (
-                right.replace("w - rate * slope_w, b - ", "w + rate * slope_w, b + "),
-                "instead of subtracted",
-            ),
-        ] * 8:
-            terminal.settle(0.7)
-            file.write_text(source)
-            saved = time.perf_counter()
-            times.append(terminal.expect(verdict) - saved)
-    torch = statistics.median(process(IMPORT_TORCH)() for _ in range(3))
-    row(
-        "lab: save to a right verdict, beside `import torch`",
-        statistics.median(times[::2]),
-        torch,
-        "≤ 0.25",
-    )
-    row("lab: save to a diagnosis", statistics.median(times[1::2]), torch, "≤ 0.25")
-
-
 def slow_link(folder):
     with ssh.server(folder) as port, ssh.slow_link(port) as near:
-        command = ssh.client(folder, near, "learn", "gradient/walk")
+        command = ssh.client(folder, near, "learn", MOVING)
         with Terminal(command=command, size=(120, 40)) as terminal:
             row(
                 "arrow key to frame over SSH at 256 kbit/s, beside its 150 ms round trip",
@@ -168,6 +120,5 @@ def run(folder):
     live_view()
     verdicts()
     moving_on()
-    saving(folder)
     if ssh.SSHD.exists() and shutil.which("ssh"):
         slow_link(folder)

@@ -95,3 +95,11 @@ async def test_random_keys_never_crash(context, start):
                 seat.app.post_message(events.Resize(*[Size(*details)] * 2))
         await seat.until(lambda: not seat.app.message_queue_size)
         await seat.until(seat.app.key_queue.empty.is_set)
+
+
+async def test_the_chosen_option_shows_without_colour(context, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with at_step(context, "tour/predict") as seat:
+        await seat.press("<down>")
+        marked = [seat.app.screen.get_style_at(*seat.find(f" {n}  ")).reverse for n in (1, 2)]
+        assert marked[0] and not marked[1]

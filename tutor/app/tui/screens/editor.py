@@ -1,9 +1,11 @@
 """The built-in editor for the lab's file. It saves as the learner types."""
 
 import asyncio
+import keyword
 import re
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -21,9 +23,29 @@ from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.errors import UserError
 
 SECONDS_BETWEEN_SAVES = 0.3
+# Each group is named for the role that colours it.
+_TOKENS = re.compile(
+    r"""(?P<quiet>#.*)|(?P<good>"[^"]*"|'[^']*')|(?P<code>\b\d[\w.]*)|(?P<key>(?<=def )\w+)"""
+    rf"|(?P<banner>\b(?:{'|'.join(keyword.kwlist)})\b)"
+)
 
 
 class PythonArea(TextArea):
+    def __init__(self, appearance: Appearance) -> None:
+        super().__init__(tab_behavior="indent", show_line_numbers=True, highlight_cursor_line=False)
+        self.cursor_blink, self._appearance = False, appearance
+
+    def get_line(self, line_index: int) -> Text:
+        """Colours the line. Textual's own colouring would need a parser to be installed."""
+        line, style = super().get_line(line_index), self._appearance.style
+        quotes_above = sum(above.count('"""') for above in self.document.lines[:line_index])
+        if quotes_above % 2 or line.plain.lstrip().startswith('"""'):
+            line.stylize(style("quiet"))
+            return line
+        for found in _TOKENS.finditer(line.plain):
+            line.stylize(style(found.lastgroup or ""), *found.span())
+        return line
+
     def on_key(self, event: events.Key) -> None:
         if event.key == "enter":  # keep the line's indentation, and deepen it after a colon
             event.stop()
@@ -48,8 +70,7 @@ class EditorScreen(Screen[None]):
         super().__init__()
         self._activity, self._appearance = task, appearance
         self.file = EditedFile(task.file)
-        self.area = PythonArea(tab_behavior="indent", show_line_numbers=True)
-        self.area.cursor_blink = self.area.highlight_cursor_line = False
+        self.area = PythonArea(appearance)
         self._title, self._feedback = TextView("title"), TextView("wide-feedback", "feedback")
         self._saving = asyncio.Lock()
         self._save_is_due = False

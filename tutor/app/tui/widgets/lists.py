@@ -6,9 +6,12 @@ from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.strip import Strip
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -19,22 +22,37 @@ from tutor.app.render.typeset import inline
 from tutor.app.tui.widgets.text import Lines, Setter, clickable
 
 SIGNS = {"good": "✓", "near": "≈", "bad": "✗", "hint": "●"}
+_REVERSED = Style(color="default", reverse=True, dim=False, underline=False)
 _DIGITS = [Binding(str(n + 1), f"number({n})", show=False) for n in range(9)]
 
 
-class ChoiceList(OptionList):
+class _List(OptionList):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id, compact=True)
+        self._appearance = Appearance()
+        self._shown: object = None  # all that the options depend on
+
+    def render_line(self, y: int) -> Strip:
+        """With 16 colours the highlight is in reverse video, which Textual's lists leave out."""
+        strip = super().render_line(y)
+        if self._appearance.depth == 256 or self.highlighted is None or not self.has_focus:
+            return strip
+        if not any(style and style.meta.get("option") == self.highlighted for _, style, _ in strip):
+            return strip
+        return Strip(Segment.apply_style(strip, post_style=_REVERSED), strip.cell_length)
+
+
+class ChoiceList(_List):
     """A digit or a click goes to an entry, or ticks it. Enter or a second click selects it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*_DIGITS, Binding("space", "tick", show=False)]
 
     def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id, compact=True)
+        super().__init__(id)
         self.entries: Sequence[Entry] = []
         self.ticked: set[str] | None = None  # None where only one can be chosen
         self.closed = False  # it is only there to be looked at
-        self._appearance = Appearance()
         self._rows: list[int] = []  # each entry's index among the options, which has headings too
-        self._shown: object = None
 
     @property
     def cursor(self) -> int:
@@ -111,7 +129,7 @@ def _heading(text: str, width: int, first: bool) -> list[Line]:
     return [[(text, "key")]] if first else [[], [(text, "key")]]
 
 
-class PickList(OptionList):
+class PickList(_List):
     """A row for each field whose value is picked from a few. A digit picks and goes on."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -121,11 +139,9 @@ class PickList(OptionList):
     ]
 
     def __init__(self) -> None:
-        super().__init__(compact=True)
+        super().__init__()
         self.fields: Sequence[Field] = []
         self.values: dict[str, str] = {}
-        self._appearance = Appearance()
-        self._shown: object = None
 
     @property
     def field(self) -> Field:
