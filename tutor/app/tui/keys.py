@@ -34,9 +34,9 @@ def command_for(key: str, commands: Sequence[Command], in_field: bool) -> Comman
 
 def is_for_the_field(key: str, form: AnswerForm) -> bool:
     """In the middle of some text, these keys do what they do everywhere."""
-    if not form.typing or form.typing_replaces:
+    if key not in ("w", "ctrl+w", "question_mark") or not form.typing or form.typing_replaces:
         return False
-    return key in ("w", "ctrl+w") or (key == "question_mark" and form.holds_words)
+    return key != "question_mark" or form.holds_words
 
 
 def rows_to_scroll(key: str, page: Page) -> int:
@@ -50,8 +50,10 @@ def hints(
 ) -> tuple[list[KeyHint], list[KeyHint]]:
     """The keys for the footer, and the live view's own if they do not all fit there."""
 
+    typing = form.typing
+
     def hint(command: Command) -> KeyHint:
-        needs_ctrl = form.typing and len(command.key) == 1
+        needs_ctrl = typing and len(command.key) == 1
         key = f"ctrl+{command.key}" if needs_ctrl else command.key
         return KeyHint(key, command.label, command.key_label)
 
@@ -69,9 +71,11 @@ def hints(
     wanted = [hint(each) for each in others if each.footer] + _form_hints(page, form)
     wanted += [hint(each) for each in others if each.name in ("refresher", "large", "code")]
     wanted += [hint(each) for each in others if each.name == "glossary"]
+    room = width - room_for(first + last, appearance)
     for each in dict.fromkeys(wanted):
-        if room_for([*first, each, *last], appearance) <= width:
+        if (needed := room_for([each], appearance)) <= room:
             first.append(each)
+            room -= needed
     return first + last, steering
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
+from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import OptionList
@@ -16,7 +16,7 @@ from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Drag, Note, Page
 from tutor.app.tui import keys
 from tutor.app.tui.base import QUIT_KEYS, BaseApp
-from tutor.app.tui.widgets.footer import KeyFooter, KeyHint, as_bindings
+from tutor.app.tui.widgets.footer import KeyBar
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
 
@@ -44,7 +44,7 @@ class StepScreen(Screen[None]):
         self._open_over = open_over
         self.navigator, self.view = navigator, PageView()
         self._app_commands = {command.name: command for command in app_commands}
-        self._hints: list[KeyHint] = []
+        self._footer = KeyBar("footer")
         self._work: asyncio.Task[None] | None = None  # an answer or a command, being carried out
         self.is_slow = self._has_begun = False
         self._fetch: asyncio.Task[None] | None = None
@@ -53,7 +53,7 @@ class StepScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self.view
-        yield KeyFooter()
+        yield self._footer
 
     @property
     def page(self) -> Page:
@@ -82,14 +82,16 @@ class StepScreen(Screen[None]):
             self._fetch_began = asyncio.get_running_loop().time()
             await self.navigator.update()
             await asyncio.shield(self.show())
-            await asyncio.sleep(0)
         self._fetch = None
 
-    def _drop_outdated_fetch(self, page: Page) -> None:
+    def _drop_outdated_fetch(self) -> None:
         """The last page's requests, or a long run for settings that have since been changed."""
+        if not self._fetch:
+            return
+        page = self.navigator.page()
         slow = asyncio.get_running_loop().time() - self._fetch_began > SLOW_SECONDS
         changed = page.live and slow and self.navigator.context.engine.ready
-        if self._fetch and (changed or page.id != self.page.id):
+        if changed or page.id != self.page.id:
             self._fetch.cancel()
             self._fetch = None
 
@@ -134,7 +136,7 @@ class StepScreen(Screen[None]):
             if shown:
                 self._open_over(shown)
             if self._work is asyncio.current_task():
-                self._drop_outdated_fetch(self.navigator.page())
+                self._drop_outdated_fetch()
                 await self.catch_up()
             if self._work is asyncio.current_task():
                 self._work = None
@@ -195,17 +197,12 @@ class StepScreen(Screen[None]):
         return keys.command_for(key, self.commands(), in_field=form.field is not None)
 
     def _show_keys(self) -> None:
-        before = self._hints
-        self._hints, controls = keys.hints(
-            self.page, self.commands(), self.view.form, self.app.size.width, self.app.appearance
+        view, appearance = self.view, self.app.appearance
+        footer, controls = keys.hints(
+            self.page, self.commands(), view.form, self.app.size.width, appearance
         )
-        self.view.show_controls(controls)
-        if self._hints != before:
-            self.refresh_bindings()
-
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        return as_bindings(self._hints, self, self.app.appearance)
+        self._footer.show_keys(footer, appearance)
+        view.controls.show_keys(controls, appearance)
 
     def on_descendant_focus(self) -> None:
         self._show_keys()

@@ -10,7 +10,7 @@ from textual.containers import VerticalGroup
 from tutor.app.course.page import CHOICE, Field, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
-from tutor.app.tui.widgets.fields import FieldRow, LineInput, has_label_above
+from tutor.app.tui.widgets.fields import FieldGroup, FieldRow, LineInput, has_label_above
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import spread
@@ -34,14 +34,15 @@ class AnswerForm(VerticalGroup):
     def __init__(self) -> None:
         self.choices, self._picks = ChoiceList(), PickList()
         self._legend, self._reading = TextView("legend"), TextView("reading")
-        self._rows: list[FieldRow] = []
-        self._fields = VerticalGroup(id="fields")
-        super().__init__(self.choices, self._legend, self._picks, self._fields, self._reading)
+        groups = [FieldGroup(id) for id in ("settings", "lines", "sentences")]
+        self._settings, self._lines, self._sentences = groups
+        self._lines.add_class("-few", update=False)
+        super().__init__(self.choices, self._legend, self._picks, *groups, self._reading)
         self.page, self._appearance = Page(""), Appearance()
         self._drafts: dict[str, Draft] = {}
         self.moves_focus = True
 
-    async def show(self, page: Page, appearance: Appearance, roomy: bool) -> None:
+    async def show(self, page: Page, appearance: Appearance) -> None:
         before, focused = self.page, self.focused_name
         draft = self._draft_for(page)
         self.page, self._appearance = page, appearance
@@ -51,7 +52,7 @@ class AnswerForm(VerticalGroup):
         self._picks.show(picks, draft.typed, appearance)
         options = picks[0].options if picks and not page.closed else ()
         self._legend.show(options, partial(legend, options, appearance), appearance)
-        await self._show_fields([each for each in page.fields if each.kind != "pick"], draft, roomy)
+        await self._show_fields(draft)
         self.display = bool(page.entries or page.fields)
         if page.id != before.id:
             self.focus_on("")
@@ -92,28 +93,26 @@ class AnswerForm(VerticalGroup):
         choices.show(page.entries, self._appearance)
         choices.cursor = draft.cursor if choices.can_focus else -1
 
-    async def _show_fields(self, fields: list[Field], draft: Draft, roomy: bool) -> None:
+    async def _show_fields(self, draft: Draft) -> None:
         page, appearance = self.page, self._appearance
-        if added := [FieldRow() for _ in fields[len(self._rows) :]]:
-            self._rows += added
-            await self._fields.mount(*added)
+        fields = [each for each in page.fields if each.kind != "pick"]
         labels = [cell_len(appearance.text(f.label)) for f in fields if not has_label_above(f)]
         label_width = 0 if page.live else max(labels, default=0)
-        for row, each in zip(self._rows, fields, strict=False):
-            await row.show(each, draft.typed[each.name], label_width, page.closed, appearance)
-        for index, row in enumerate(self._rows):
-            row.display = index < len(fields)
-        self._fields.display = bool(fields)
+        short = [each for each in fields if each.kind != "text"]
+        for group, its_fields in (
+            (self._settings, short if page.live else []),
+            (self._lines, [] if page.live else short),
+            (self._sentences, [each for each in fields if each.kind == "text"]),
+        ):
+            await group.show(its_fields, draft.typed, label_width, page.closed, appearance)
         if page.live:
-            sizes = [cell_len(appearance.text(each.label)) + _setting_room(each) for each in fields]
-            self._fields.styles.grid_size_columns = _columns(sizes, self.app.size.width - 2)
-        if fields:
-            self._fields.set_class(page.live, "-live")
-            tall = roomy and not page.live and len(fields) <= MOST_TALL_FIELDS
-            self._fields.set_class(tall, "-tall")
+            sizes = [cell_len(appearance.text(each.label)) + _setting_room(each) for each in short]
+            self._settings.styles.grid_size_columns = _columns(sizes, self.app.size.width - 2)
+        elif short:
+            self._lines.set_class(len(short) <= MOST_TALL_FIELDS, "-few")
 
     def _shown_rows(self) -> list[FieldRow]:
-        return [row for row in self._rows if row.display]
+        return self._settings.shown + self._lines.shown + self._sentences.shown
 
     def annotate(self) -> None:
         below: Line = []

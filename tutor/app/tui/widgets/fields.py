@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from textual import events
-from textual.containers import HorizontalGroup
+from textual.containers import HorizontalGroup, VerticalGroup
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -51,6 +51,11 @@ class LineInput(Input):
         self.cursor_blink = False  # blinking would keep a remote terminal busy
 
     @property
+    def content_width(self) -> int:
+        """Textual lays the whole screen out again whenever this changes, so it seldom does."""
+        return max(super().content_width, 100)
+
+    @property
     def holds_words(self) -> bool:
         return _is_question(self.value)
 
@@ -70,35 +75,20 @@ class LineInput(Input):
 
 
 class FieldRow(HorizontalGroup):
-    """Rows stay mounted from one page to the next, which is much quicker than making new ones."""
-
-    def __init__(self) -> None:
+    def __init__(self, box: LineInput | SentenceBox) -> None:
         self._label, self._aside = TextView(classes="label"), TextView(classes="aside")
-        self._line = LineInput()
-        self._sentences: SentenceBox | None = None
-        self.field = Field("", "")
-        super().__init__(self._label, self._line, self._aside)
+        self.box, self.field = box, Field("", "")
+        super().__init__(self._label, box, self._aside)
 
-    @property
-    def box(self) -> LineInput | SentenceBox:
-        return self._sentences if self._sentences and self.field.kind == "text" else self._line
-
-    async def show(
+    def show(
         self, field: Field, text: str, label_width: int, closed: bool, appearance: Appearance
     ) -> None:
-        if field.kind == "text" and not self._sentences:
-            from tutor.app.tui.widgets.sentences import SentenceBox  # slow to import
-
-            self._sentences = SentenceBox()
-            await self.mount(self._sentences, after=self._line)
         self.field, label = field, appearance.text(field.label)
-        classes = {f"-{field.kind}"}
-        if has_label_above(field):
-            classes.add("-label-above")
-        if classes != self.classes:
-            self.set_classes(classes)
+        self.set_class(has_label_above(field), "-label-above")
         self._label.show_line([(label + " " * (label_width - cell_len(label)), "bold")], appearance)
-        self._line.password = field.kind == "secret"
+        if isinstance(self.box, LineInput):
+            self.box.password = field.kind == "secret"
+            self.box.set_class(field.kind in ("formula", "word"), "-long")
         self.box.can_focus = not closed
         if self.box.value != text:
             self.box.value = text
@@ -106,8 +96,8 @@ class FieldRow(HorizontalGroup):
     def enter(self) -> None:
         """Take the focus. Typing then replaces a short answer, and adds to sentences."""
         self.screen.set_focus(self.box)
-        if self.field.kind in ("number", "formula", "word"):
-            self._line.select_all()
+        if isinstance(self.box, LineInput):
+            self.box.select_all()
 
     def annotate(self, appearance: Appearance) -> Line:
         """Set what stands beside the field. Returns what does not fit there."""
@@ -120,8 +110,44 @@ class FieldRow(HorizontalGroup):
             aside = [(words, f"bold reverse {tone}")]
         elif field.kind in ("number", "formula") and text.strip():
             aside, below = _reading(text, field.kind == "formula", appearance)
-        self._aside.show_line(aside, appearance)
+        if field.kind != "text":
+            self._aside.show_line(aside, appearance)
         return below
+
+
+class FieldGroup(VerticalGroup):
+    """Its rows stay mounted from page to page, which is much quicker than making new ones."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.display = False
+        self.shown: list[FieldRow] = []
+        self._rows: list[FieldRow] = []
+
+    async def show(
+        self,
+        fields: list[Field],
+        typed: dict[str, str],
+        label_width: int,
+        closed: bool,
+        appearance: Appearance,
+    ) -> None:
+        if added := [FieldRow(_box_for(field)) for field in fields[len(self._rows) :]]:
+            self._rows += added
+            await self.mount(*added)
+        self.display, self.shown = bool(fields), self._rows[: len(fields)]
+        for row, field in zip(self.shown, fields, strict=True):
+            row.show(field, typed[field.name], label_width, closed, appearance)
+        for row in self._rows:
+            row.display = row in self.shown
+
+
+def _box_for(field: Field) -> LineInput | SentenceBox:
+    if field.kind != "text":
+        return LineInput()
+    from tutor.app.tui.widgets.sentences import SentenceBox  # slow to import
+
+    return SentenceBox()
 
 
 def _is_question(text: str) -> bool:

@@ -12,7 +12,7 @@ from tutor.app.course.page import Block, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, flowed
 from tutor.app.tui.widgets.answers import AnswerForm
-from tutor.app.tui.widgets.footer import KeyHint, key_lines
+from tutor.app.tui.widgets.footer import KeyBar
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.plot import PlotView
 from tutor.app.tui.widgets.text import TextView
@@ -28,11 +28,12 @@ class PageView(Vertical):
         self._header, self._question = PageHeader(), TextView("question")
         self.plots: list[PlotView] = []
         self._panels, self.form = Horizontal(id="plots"), AnswerForm()
-        self._readout, self._controls = TextView("readout"), TextView("controls")
+        self._readout = TextView("readout")
+        self.controls = KeyBar("controls")  # a live view's keys, if too many for the footer
         # Beside a plot in a small window the text's column is narrow, so feedback goes under both.
         self._feedback = TextView("feedback", "feedback")
         self._wide_feedback = TextView("wide-feedback", "feedback")
-        parts = self._question, self._panels, self.form, self._readout, self._controls
+        parts = self._question, self._panels, self.form, self._readout, self.controls
         self.body = VerticalScroll(*parts, self._feedback, id="body", can_focus=False)
         too_small = Static(_TOO_SMALL.format(*SMALLEST), id="too-small")
         super().__init__(self._header, self.body, self._wide_feedback, too_small)
@@ -51,7 +52,7 @@ class PageView(Vertical):
                 self._question.show_blocks(page.blocks, appearance)
                 self._question.border_title = page.phase.capitalize() or None
                 await self._show_plots()
-                await self.form.show(page, appearance, self.has_class("-roomy"))
+                await self.form.show(page, appearance)
                 readout = [appearance.text(line) for line in page.readout]
                 self._readout.show(readout, partial(_readout, readout), appearance)
                 self._show_feedback(page.feedback)
@@ -96,10 +97,6 @@ class PageView(Vertical):
     def say(self, block: Block) -> None:
         """In place of the feedback, until the next page is shown."""
         self._show_feedback([block])
-
-    def show_controls(self, hints: list[KeyHint]) -> None:
-        """The live view's keys, where they are too many for the footer."""
-        self._controls.show(hints, partial(key_lines, hints, self._appearance), self._appearance)
 
 
 def _readout(lines: list[str], width: int) -> list[Line]:

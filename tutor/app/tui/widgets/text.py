@@ -75,7 +75,7 @@ class TextView(Static):
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes, markup=False)
-        self.auto_links = False
+        self.auto_links = self.display = False
         self._source: object = None
 
     def show(self, source: object, setter: Setter, appearance: Appearance) -> None:
