@@ -22,6 +22,7 @@ _MODULES = {
     "explore": "explore",
     "fit": "fit",
     "lab": "lab",
+    "debug": "debug",
     "report": "report",
     "import": "importing",
     "room": "room",

@@ -37,7 +37,9 @@ def typeset(
 
 
 def _belong_together(first: Block, second: Block) -> bool:
-    """A table with the values under it, or a titled note with the list that it heads."""
+    """A table and the values under it, a note and the list that it heads, or indented lines."""
+    if isinstance(first, Note) and isinstance(second, Note):
+        return second.text.startswith("\xa0")
     if isinstance(first, Grid):
         return not first.header and isinstance(second, Note) and second.tone == "hint"
     return isinstance(first, Note) and isinstance(second, Grid) and not second.header

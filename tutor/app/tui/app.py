@@ -79,6 +79,7 @@ class TutorApp(BaseApp):
                 break
             await asyncio.sleep(0.5)
         self._start_engine()
+        await asyncio.sleep(0.2)  # keys that were typed during the launch come first
         interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
         await asyncio.to_thread(_import_ahead)
@@ -175,8 +176,8 @@ class TutorApp(BaseApp):
         self._settings = settings
         RECORD_WRITER.submit(lambda: settings.save(self._folder))
         pen = self.appearance.pen if settings.glyphs == "auto" else settings.glyphs
-        self.set_appearance(dataclasses.replace(self.appearance, pen=pen, theme=settings.theme))
-        self.call_next(self.refresh_css, animate=False)  # so that borders are drawn again too
+        self.appearance = dataclasses.replace(self.appearance, pen=pen, theme=settings.theme)
+        self.refresh_css(animate=False)
         self.start(self.step.show())
 
 

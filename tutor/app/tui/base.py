@@ -21,7 +21,7 @@ from tutor.app.render.appearance import Appearance
 from tutor.app.tui.key_queue import KeyQueue
 from tutor.app.tui.terminal.ascii import AsciiFilter
 from tutor.app.tui.terminal.screen_diff import ScreenDiff
-from tutor.app.tui.theme import theme_for
+from tutor.app.tui.theme import variables_for
 from tutor.protocol import platform
 
 QUIT_KEYS = ("ctrl+c", "ctrl+q", "ctrl+d")
@@ -40,18 +40,20 @@ class BaseApp(App[None], inherit_bindings=False):
     ]
 
     def __init__(self, appearance: Appearance) -> None:
+        self.appearance, self._is_ready = appearance, False
         super().__init__(ansi_color=True)
         self.fault: BaseException | None = None
         self.key_queue = KeyQueue(self, self.deliver)
         self.animation_level = "none"
         self._diff = ScreenDiff(appearance.depth)
         self._tasks: set[asyncio.Task[None]] = set()
-        self.set_appearance(appearance)
 
-    def set_appearance(self, appearance: Appearance) -> None:
-        self.appearance, theme = appearance, theme_for(appearance)
-        self.register_theme(theme)
-        self.theme = theme.name
+    def get_css_variables(self) -> dict[str, str]:
+        return variables_for(self.appearance)
+
+    def refresh_css(self, animate: bool = True) -> None:
+        if self._is_ready:  # at launch, Textual would parse the stylesheet twice
+            super().refresh_css(animate)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -77,7 +79,9 @@ class BaseApp(App[None], inherit_bindings=False):
             self._handle_exception(error)
 
     def on_ready(self) -> None:
+        self._is_ready = True
         self.start(self.key_queue.run())
+        self.app_resume_signal.subscribe(self, lambda _: self.repaint())
         if self.is_headless:
             return
         loop = asyncio.get_running_loop()
@@ -128,7 +132,16 @@ class BaseApp(App[None], inherit_bindings=False):
             return
         with self.suspend():
             platform.stop_job()
+
+    def repaint(self) -> None:
+        self._diff.forget()
         self.screen.refresh()
+
+    def on_resize(self) -> None:
+        if self._is_ready:
+            # After the new layout too, since a paint at the old size may come first.
+            self.repaint()
+            self.set_timer(0.1, self.repaint)
 
     async def finish_work(self) -> None:
         """Complete what the learner has already asked for, since the app is about to end."""

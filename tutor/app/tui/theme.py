@@ -4,7 +4,7 @@ With 256 colours the app paints every cell, in colours of that palette alone, so
 over SSH. With 16 it keeps the terminal's background, and marks things by reversing or underlining.
 """
 
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES
 
 from tutor.app.render.appearance import COLOURS, Appearance
 
@@ -30,13 +30,8 @@ _VARIABLES = {
 }
 
 
-def theme_for(appearance: Appearance) -> Theme:
-    variables = {name: appearance.pick(values) for name, values in _VARIABLES.items()}
-    return Theme(
-        f"tutor-{appearance.theme}",
-        primary=variables["accent"],
-        dark=appearance.theme == "dark",
-        ansi=True,  # Textual then leaves the colours as they are given
-        variables=variables
-        | {"ansi-background": "ansi_default", "ansi-foreground": "ansi_default"},
-    )
+def variables_for(appearance: Appearance) -> dict[str, str]:
+    """Ours, over those that Textual's own widgets need."""
+    theme = BUILTIN_THEMES[f"ansi-{appearance.theme}"]
+    own = {name: appearance.pick(values) for name, values in _VARIABLES.items()}
+    return theme.to_color_system().generate() | theme.variables | own

@@ -150,6 +150,8 @@ class EditorScreen(Screen[None]):
             await self._activity.check()
             await self._activity.journal.saved()
             self._tell(told(self._activity.report.findings))
+            await self._activity.look_closer()  # finding the line to blame takes a moment more
+            self._tell(told(self._activity.report.findings))
         except UserError as error:
             self._tell([Note(str(error), "near")])
 

@@ -20,8 +20,9 @@ from tutor.app.tui.widgets.footer import KeyBar, KeyHint
 from tutor.app.tui.widgets.lists import ChoiceList
 
 # Commands that have a letter in the menu other than their own key.
-_LETTERS = {"p": "practice", "s": "skills", "e": "explore", "d": "drawing", "c": "colours"}
-_LETTERS |= {"b": "back", "n": "skip", "h": "hint", "question_mark": "help", "q": "quit"}
+_LETTERS = {"p": "practice", "s": "skills", "e": "explore", "k": "check", "d": "drawing"}
+_LETTERS |= {"c": "colours", "b": "back", "n": "skip", "h": "hint"}
+_LETTERS |= {"question_mark": "help", "q": "quit"}
 
 
 class MenuScreen(ModalScreen[Command | None]):

@@ -33,6 +33,7 @@ Cell = tuple[str, Pen]
 _UNKNOWN: Cell = ("?", Pen(colour=""))
 
 
+@lru_cache(maxsize=1024)
 def _code(colour: Color | None, depth: int, foreground: bool) -> str:
     system = ColorSystem.EIGHT_BIT if depth == 256 else ColorSystem.STANDARD
     return ";".join((colour or Color.default()).downgrade(system).get_ansi_codes(foreground))
@@ -72,6 +73,7 @@ def _change(old: Pen, new: Pen) -> str:
     return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
+@lru_cache(maxsize=4096)
 def _can_write(pen: Pen, cell: Cell) -> bool:
     """A space looks the same in any pen that has its background."""
     character, wanted = cell
@@ -88,14 +90,17 @@ class ScreenDiff(CompositorUpdate):
         self._rows: dict[int, list[Cell]] = {}
         self._update: ChopsUpdate | LayoutUpdate | None = None
 
+    def forget(self) -> None:
+        """The terminal may now hold anything, so the next update is sent whole."""
+        self._rows.clear()
+
     def of(self, update: ChopsUpdate | LayoutUpdate) -> "ScreenDiff":
         self._update = update
         return self
 
     def _strips(self) -> Iterator[tuple[int, int, Strip]]:
         update = self._update
-        if isinstance(update, LayoutUpdate):  # a full repaint: the screen may hold anything
-            self._rows.clear()
+        if isinstance(update, LayoutUpdate):
             for y, strips in enumerate(update.strips, update.region.y):
                 yield update.region.x, y, Strip.join(strips)
         elif update:
@@ -130,10 +135,11 @@ class ScreenDiff(CompositorUpdate):
                         sent += [character for character, _ in between]
                     else:
                         sent.append(f"\x1b[{gap}C")
-                if not _can_write(pen, new[x]):
-                    sent.append(_change(pen, new[x][1]))
-                    pen = new[x][1]
-                sent.append(new[x][0])
+                character, wanted = new[x]
+                if wanted != pen and not _can_write(pen, new[x]):
+                    sent.append(_change(pen, wanted))
+                    pen = wanted
+                sent.append(character)
                 cursor = left + x + 1, y
         if pen != Pen():
             sent.append("\x1b[m")

@@ -108,7 +108,7 @@ class FieldRow(HorizontalGroup):
             tone = TONES[field.verdict]
             words = appearance.cells(f" {SIGNS[tone]} {_VERDICTS[field.verdict]} ")
             aside = [(words, f"bold reverse {tone}")]
-        elif field.kind in ("number", "formula") and text.strip():
+        elif field.kind in ("number", "formula") and text.strip() not in ("", field.value):
             aside, below = _reading(text, field.kind == "formula", appearance)
         if field.kind != "text":
             self._aside.show_line(aside, appearance)
