@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 
@@ -7,7 +8,9 @@ import pytest
 from tutor.app.engine_client import ChildEngine
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem, Source
+from tutor.protocol.requests.figures import Draw
 from tutor.protocol.requests.marking import Measure
+from tutor.protocol.scene import Scene
 
 TWO = (Problem(Source(x=(1, 2), y=(2, 3))),)
 
@@ -32,3 +35,21 @@ def test_the_interface_and_the_class_summary_never_load_pytorch():
     modules += ", tutor.app.render.plots.plot, tutor.tools.reports.classroom"
     code = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def endless():
+    return Problem(Source(x=(1, 2), y=(2, 3)), method="sgd", rate=1e-9, steps=10**9)
+
+
+async def test_long_work_holds_up_no_picture_and_stops_when_it_is_cancelled():
+    engine = ChildEngine()
+    try:
+        async with asyncio.timeout(120):
+            measuring = asyncio.create_task(engine.ask(Measure((endless(),), ("final_loss",))))
+            await asyncio.sleep(0)
+            assert (await engine.ask(Draw(Scene(TWO[0])))).figures
+            assert not measuring.done()
+            measuring.cancel()
+            assert await engine.ask(Measure(TWO, ("dw",))) == [{"dw": -8}]
+    finally:
+        engine.close()

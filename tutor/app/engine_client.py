@@ -13,7 +13,7 @@ from msgspec import msgpack
 
 from tutor.app.engine_process import spawn
 from tutor.protocol import wire
-from tutor.protocol.errors import UserError
+from tutor.protocol.errors import UserError, not_utf8
 from tutor.protocol.requests.base import Request
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class ChildEngine:
         try:
             number, asked = next(self._numbers), _Asked(msgpack.encode(request))
         except UnicodeEncodeError as error:
-            raise UserError(f"{error.object}: this name is not UTF-8. Rename it.") from None
+            raise not_utf8(error) from None
         asked.reply.set_running_or_notify_cancel()  # so that a late reply is not an error
         self._sender.submit(self._request, number, asked)
         try:
@@ -78,8 +78,14 @@ class ChildEngine:
         self._end_child()
 
     def _start(self) -> None:
-        if not self._child or self._child.returncode is not None:
+        if self._child and self._child.returncode is None:
+            return
+        try:
             self._adopt(spawn())
+        except OSError as error:
+            refusal = f"PyTorch could not be started: {error.strerror}.".encode()
+            for number in list(self._unanswered):
+                self._deliver(wire.Packet(wire.REFUSAL, refusal, number))
 
     def _adopt(self, child: "subprocess.Popen[bytes]") -> None:
         self._child = child
@@ -125,7 +131,7 @@ class ChildEngine:
                 self._deliver(wire.Packet(wire.REFUSAL, _KEEPS_DYING, number))
             asked.sent_again = True
         if self._unanswered:
-            self._adopt(spawn())
+            self._start()
 
     def _end_child(self) -> None:
         if self._child and self._child.stdin:

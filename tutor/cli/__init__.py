@@ -10,7 +10,7 @@ import click
 
 from tutor.app.engine_process import ONE_THREAD
 from tutor.cli.options import common
-from tutor.protocol.errors import UserError
+from tutor.protocol.errors import UserError, not_utf8
 from tutor.protocol.platform import prepare_standard_streams
 
 _MODULES = {
@@ -58,10 +58,19 @@ def tutor(context: click.Context) -> None:
         context.invoke(import_module("tutor.cli.learn").command, target="")
 
 
-def run(arguments: list[str]) -> int:
+def _invoke(arguments: list[str] | None) -> int:
+    try:
+        return int(tutor.main(arguments, prog_name="tutor", standalone_mode=False) or 0)
+    except UnicodeEncodeError as error:
+        if error.reason != "surrogates not allowed":
+            raise
+        raise not_utf8(error) from None
+
+
+def run(arguments: list[str] | None = None) -> int:
     """The exit status. Whatever goes wrong ends as one message, never as a traceback."""
     try:
-        status: int = tutor.main(arguments, prog_name="tutor", standalone_mode=False) or 0
+        status = _invoke(arguments)
         sys.stdout.flush()
     except (UserError, click.ClickException) as error:
         from tutor.cli.output import complain
@@ -87,7 +96,7 @@ def main() -> None:
     os.environ.update(ONE_THREAD)
     gc.set_threshold(20_000)  # imports make many objects and no garbage
     prepare_standard_streams()
-    status = run(sys.argv[1:])
+    status = run()  # reading the arguments itself, click expands wildcards on Windows
     from tutor.app.record.background import finish_writes
 
     finish_writes()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Lock
 from typing import IO, Any, TypeVar, cast
 
-from msgspec import msgpack
+from msgspec import ValidationError, msgpack
 
 from tutor.engine.derivations import replies as derivations
 from tutor.engine.figures import replies as figures
@@ -39,20 +39,31 @@ class Server:
 
     def __init__(self, replies: IO[bytes]) -> None:
         self._replies, self._replying = replies, Lock()
+        self._decoder = msgpack.Decoder(AnyRequest)
         self._pictures, self._scripts, self._marking = (ThreadPoolExecutor(1) for _ in range(3))
         self._unanswered: dict[int, Event] = {}  # each is set if its request is cancelled
 
     def serve(self, requests: IO[bytes]) -> None:
         """Raises `EOFError` when the pipe closes."""
-        decoder = msgpack.Decoder(AnyRequest)
         while True:
             kind, payload, number = wire.receive(requests)
             if kind == wire.DATA:
-                request = decoder.decode(payload)
-                self._unanswered[number] = Event()
-                self._thread_for(request).submit(self._reply, request, number)
+                self._take(payload, number)
             elif cancelled := self._unanswered.get(number):
                 cancelled.set()
+
+    def _take(self, payload: bytes, number: int) -> None:
+        try:
+            request = self._decoder.decode(payload)
+        except ValidationError as error:
+            self._send(str(error).encode(), wire.FAULT, number)
+        else:
+            self._unanswered[number] = Event()
+            self._thread_for(request).submit(self._reply, request, number)
+
+    def _send(self, reply: bytes, kind: bytes, number: int) -> None:
+        with self._replying:
+            wire.send(self._replies, reply, kind, number)
 
     def _thread_for(self, request: AnyRequest) -> ThreadPoolExecutor:
         if isinstance(request, FigureRequest):
@@ -72,8 +83,7 @@ class Server:
             reply, kind = traceback.format_exc().encode(errors="replace"), wire.FAULT
         finally:
             del self._unanswered[number]
-        with self._replying:
-            wire.send(self._replies, reply, kind, number)
+        self._send(reply, kind, number)
 
 
 class LocalEngine:

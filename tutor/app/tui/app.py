@@ -105,7 +105,8 @@ class TutorApp(BaseApp):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In the editor ctrl+z undoes and ctrl+d deletes, as they do everywhere."""
-        return self.screen is not self.editor or action not in ("suspend_process", "end_of_input")
+        not_in_the_editor = ("suspend_process", "end_of_input", "search")
+        return self.screen is not self.editor or action not in not_in_the_editor
 
     def selected_text(self) -> str:
         if self.editor and self.screen is self.editor:

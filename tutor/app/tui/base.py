@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -60,7 +61,7 @@ class BaseApp(App[None], inherit_bindings=False):
         return [*filters, AsciiFilter()] if self.appearance.pen == "ascii" else filters
 
     def get_driver_class(self) -> type[Driver]:
-        if platform.WINDOWS:
+        if sys.platform == "win32":
             return super().get_driver_class()
         from tutor.app.tui.terminal.driver import SteadyDriver
 
@@ -82,6 +83,8 @@ class BaseApp(App[None], inherit_bindings=False):
         self._is_ready = True
         self.start(self.key_queue.run())
         self.app_resume_signal.subscribe(self, lambda _: self.repaint())
+
+    def on_load(self) -> None:
         if self.is_headless:
             return
         loop = asyncio.get_running_loop()
@@ -135,7 +138,8 @@ class BaseApp(App[None], inherit_bindings=False):
 
     def repaint(self) -> None:
         self._diff.forget()
-        self.screen.refresh()
+        if self.screen_stack:
+            self.screen.refresh()
 
     def on_resize(self) -> None:
         if self._is_ready:

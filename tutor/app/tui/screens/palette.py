@@ -1,6 +1,7 @@
 """Textual's command palette, over the page's commands, the lessons and the glossary."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from rich.text import Text
@@ -12,6 +13,7 @@ from textual.command import (
     Provider,
     SearchIcon,
 )
+from textual.worker import WorkerCancelled
 
 from tutor.app.course.commands import Command
 from tutor.app.render.appearance import Appearance
@@ -61,8 +63,9 @@ class PaletteScreen(CommandPalette):
     async def searched(self) -> None:
         """Wait for the list to catch up with what has been typed."""
         for worker in list(self.workers):
-            if worker.node is self and not worker.is_finished and not worker.is_cancelled:
-                await worker.wait()
+            if worker.node is self and not worker.is_cancelled:
+                with suppress(WorkerCancelled):
+                    await worker.wait()
 
 
 class _Commands(Provider):

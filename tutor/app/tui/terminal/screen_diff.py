@@ -13,6 +13,7 @@ from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
+_GREYS = {Color.from_ansi(number).get_truecolor(): number for number in range(232, 256)}
 # Stepping over fewer cells than this costs more than sending them again.
 _SHORTEST_JUMP = 4
 
@@ -35,6 +36,8 @@ _UNKNOWN: Cell = ("?", Pen(colour=""))
 
 @lru_cache(maxsize=1024)
 def _code(colour: Color | None, depth: int, foreground: bool) -> str:
+    if colour and colour.triplet in _GREYS:  # rich would round it to a neighbour
+        colour = Color.from_ansi(_GREYS[colour.triplet])
     system = ColorSystem.EIGHT_BIT if depth == 256 else ColorSystem.STANDARD
     return ";".join((colour or Color.default()).downgrade(system).get_ansi_codes(foreground))
 

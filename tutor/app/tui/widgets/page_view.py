@@ -57,6 +57,7 @@ class PageView(Vertical):
                 self._readout.show(readout, partial(_readout, readout), appearance)
                 self._show_feedback(page.feedback)
             if page.id != before.id:
+                self.screen.clear_selection()
                 self.body.scroll_home(animate=False, immediate=True)
             elif page.feedback and page.feedback != before.feedback and not page.live:
                 self.body.scroll_end(animate=False)  # on a long page, the field is near the end
@@ -78,7 +79,8 @@ class PageView(Vertical):
 
     async def _show_plots(self) -> None:
         page = self.page
-        if added := [PlotView() for _ in range(len(self.plots), page.panels)]:
+        new = range(len(self.plots), page.panels)
+        if added := [PlotView(classes="-later" if index else "") for index in new]:
             self.plots += added
             await self._panels.mount(*added)
         self._panels.display = page.panels > 0
