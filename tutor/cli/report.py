@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ def command(out: Path | None) -> None:
     from tutor.protocol.files import write_whole
     from tutor.tools.reports import handin
 
+    gc.disable()  # it ends soon, and makes no cycles
     course = Course(chosen().course)
     journal = open_journal(course, chosen().name)
     as_json = out is not None and out.suffix.lower() == ".json"

@@ -10,7 +10,7 @@ from tutor.app.course.belonging import CourseQuestions
 from tutor.app.course.exercise import AFTER_TALKING, PREDICTION
 from tutor.app.course.page import CHOICE, without_claims
 from tutor.app.course.practice import problem_step
-from tutor.app.course.schema import Choice, Step
+from tutor.app.course.schema import Choice, Experiment, Step
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
 from tutor.protocol.mistakes import MISTAKES
@@ -23,7 +23,7 @@ _RANDOM_SEED = re.compile(r"[0-9a-f]{10}(-\d+)?")
 _PLAIN_NUMBER = re.compile(r"[-−\d./]{1,16}")
 
 
-@dataclass
+@dataclass(slots=True)
 class Attempt:
     """One learner's work on one question."""
 
@@ -77,25 +77,32 @@ class Learner:
         for key, its_events in standing.by_step.items():
             step = questions.step(key) or _practice_step(key, questions)
             if step and any(event.kind != "problem" for event in its_events):
-                self.attempts[key] = self._attempt(step, standing)
+                self.attempts[key] = self._attempt(step, its_events, standing)
 
-    def _attempt(self, step: Step, standing: _Standing) -> Attempt:
-        done = progress.is_done(standing, step)
-        attempt = Attempt(step, done, done and progress.is_unaided(standing, step))
-        events = standing.current(step.key)
+    def _attempt(self, step: Step, events: list[Event], standing: _Standing) -> Attempt:
+        done, was_aided = progress.is_done(standing, step), progress.was_aided(step, events)
+        # Only after help is there any need to look for a twin.
+        attempt = Attempt(
+            step, done, done and (not was_aided or progress.is_unaided(standing, step))
+        )
         attempt.skipped = not done and events[-1].kind == "skip"
+        trials = 0
         for event in events:
-            attempt.hints += event.kind == "hint"
-            attempt.answered |= event.kind in ("answer", "trial", "lock")
+            if event.kind == "hint":
+                attempt.hints += 1
+            elif event.kind in ("answer", "trial", "lock"):
+                attempt.answered = True
             if event.marks and event.misses:
                 attempt.misses += 1
                 for wrong in _wrong_answers(step, event):
                     attempt.wrong.setdefault(wrong, self._author(event))
                 attempt.examples = _examples(step, event) | attempt.examples
-            if line := _guessed_line(event):
-                attempt.guess = self._author(event), *line
-        has_retried = sum(event.kind == "trial" for event in events) > getattr(step, "trials", 1)
-        is_clean = not attempt.misses and not has_retried and not progress.was_aided(step, events)
+            if event.kind == "trial":
+                trials += 1
+                if line := _guessed_line(event):
+                    attempt.guess = self._author(event), *line
+        has_retried = isinstance(step, Experiment) and trials > step.trials
+        is_clean = not (attempt.misses or has_retried or was_aided)
         attempt.right_first_time = done and is_clean
         if isinstance(step, Choice):
             self._count_votes(step, attempt, standing)
@@ -124,8 +131,10 @@ class Learner:
 
 def question_key(key: str) -> str:
     """Practice problems that were drawn at random count together, under their topic."""
+    if not key.startswith("practice/"):
+        return key
     topic, _, seed = key.rpartition("/")
-    return topic if key.startswith("practice/") and _RANDOM_SEED.fullmatch(seed) else key
+    return topic if _RANDOM_SEED.fullmatch(seed) else key
 
 
 def _practice_step(key: str, questions: CourseQuestions) -> Step | None:
@@ -166,10 +175,10 @@ def _as_given(step: Step, name: str, text: str) -> list[str]:
     if step.kind == "explain":
         true = {without_claims(p.text) for p in getattr(step, "pieces", ()) if p.standing == "true"}
         return [piece for piece in text.split("\n") if piece and piece not in true]
-    if name == CHOICE:
-        return [text]
     if step.kind == "sort":
         return [f"{name} → {text}"]
+    if name == CHOICE or step.kind == "derivation":
+        return [text]
     if step.kind == "code":
         return [f"{name} fails"]
     is_coded = step.key.startswith("practice/") and question_key(step.key) == step.key
@@ -181,8 +190,6 @@ def _as_given(step: Step, name: str, text: str) -> list[str]:
 
 
 def _guessed_line(event: Event) -> tuple[float, float] | None:
-    if event.kind != "trial":
-        return None
     if event.scene:
         problem = event.scene.problem
         is_set_by_hand = not problem.steps and problem.method != "exact"

@@ -31,9 +31,13 @@ class Tally:
         first = attempts[0]
         self.learners += 1
         self.right_first_time += first.right_first_time
-        self.done += any(attempt.done for attempt in attempts)
-        self.unaided += any(attempt.unaided for attempt in attempts)
-        wrong = {text: who for each in reversed(attempts) for text, who in each.wrong.items()}
+        if len(attempts) == 1:
+            done, unaided, wrong = first.done, first.unaided, first.wrong
+        else:
+            done, unaided = any(a.done for a in attempts), any(a.unaided for a in attempts)
+            wrong = {text: who for each in reversed(attempts) for text, who in each.wrong.items()}
+        self.done += done
+        self.unaided += unaided
         for text, author in wrong.items():
             self._authors.setdefault(text, set()).add(author)
         if first.step.key != self.key:  # its numbers and options were that learner's alone

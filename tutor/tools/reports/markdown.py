@@ -136,7 +136,7 @@ class Report:
             if may_keep:
                 picture_cache.keep(scene, frame)
         draw, appearance = drawn if may_keep else plot, replace(self.appearance, colour=False)
-        for figure in frame.figures:
+        for figure in frame.figures[-1:]:  # where there are two, the first is only the data
             yield fenced(draw(figure, *PLOT_SIZE, appearance).text(), "text")
 
     def _short_lessons(self, worked: dict[str, list[Event]]) -> Iterator[str]:
