@@ -1,4 +1,4 @@
-"""Runs every benchmark, or those named: `uv run --group bench python -m tests.benchmarks`."""
+"""Runs every benchmark, or those named: `uv run python -m tests.benchmarks`."""
 
 import os
 import sys
@@ -9,7 +9,10 @@ from pathlib import Path
 
 from tutor.app.engine_process import ONE_THREAD
 
-GROUPS = ("launch", "screens", "marking", "fitting", "classroom", "crowd", "faults")
+GROUPS = (
+    *("launch", "screens", "pictures", "marking", "derivations", "teaching"),
+    *("fitting", "debugging", "classroom", "crowd", "faults"),
+)
 
 os.environ.update(ONE_THREAD)  # for the baselines too
 print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}, PyTorch {version('torch')}")

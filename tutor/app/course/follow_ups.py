@@ -1,16 +1,20 @@
 """Writes the steps that follow a difficulty: examples, twins, short lessons and review problems."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
 
 from msgspec.structs import replace
 
 from tutor.app.course import repeated_mistakes
 from tutor.app.course.activities.base import Activity, Context
-from tutor.app.course.activities.numbers import NumbersActivity
 from tutor.app.course.schema import Ask, Numbers, Read, Step, Worked
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.problem import Problem
 from tutor.protocol.scene import Scene
+
+if TYPE_CHECKING:  # it brings the answer grammar, which a launch need not wait for
+    from tutor.app.course.activities.numbers import NumbersActivity
 
 MOST_REVIEWED = 3
 _METHODS = {
@@ -19,12 +23,18 @@ _METHODS = {
 }
 
 
+def by_hand(activity: Activity[Any]) -> NumbersActivity | None:
+    """The activity, if it asks for numbers."""
+    return cast("NumbersActivity", activity) if isinstance(activity.step, Numbers) else None
+
+
 def can_be_varied(activity: Activity[Any]) -> bool:
     """Whether its question makes sense on any small table, and the marker can work it."""
-    if not isinstance(activity, NumbersActivity) or not activity.step.given:
+    asking = by_hand(activity)
+    if asking is None or not asking.step.given:
         return False
-    worked = {cell for line in activity.description.lines for cell in line.cells}
-    return set(activity.names) <= worked
+    worked = {cell for line in asking.description.lines for cell in line.cells}
+    return set(asking.names) <= worked
 
 
 def example(asking: NumbersActivity, number: int) -> Step:
@@ -40,10 +50,11 @@ def twin(main: Activity[Any], number: int) -> Step | None:
     if number <= len(step.twins):
         written = step.twins[number - 1]
         return replace(written, text=f"{lead} {written.text.lstrip()}")
-    if step.kind != "numbers" or not isinstance(main, NumbersActivity) or not can_be_varied(main):
+    asking = by_hand(main)
+    if asking is None or step.kind != "numbers" or not can_be_varied(asking):
         return None
-    text = f"{lead} The same again, with other numbers.{_method(main.problem)}"
-    return Numbers(id=f"{step.id}+twin{number}", text=text, **_varied(main))
+    text = f"{lead} The same again, with other numbers.{_method(asking.problem)}"
+    return Numbers(id=f"{step.id}+twin{number}", text=text, **_varied(asking))
 
 
 def _method(problem: Problem) -> str:

@@ -113,6 +113,9 @@ class Navigator:
             Command("skills", "skills", skills, key, "How well you know each skill", practising),
             Command("practice", "practice", lambda _: Go("practice"), help="Fresh problems"),
             Command("explore", "explore", lambda _: Go("explore"), help="Play with any fit"),
+            Command(
+                "check", "check my work", lambda _: Go("check"), help="A problem from any book"
+            ),
         ]
 
     def _session_for(self, target: str) -> Session:
@@ -124,6 +127,10 @@ class Navigator:
                 from tutor.app.course.explore import ExploreSession
 
                 return ExploreSession(self.context)
+            if place == "check":
+                from tutor.app.course.homework import HomeworkSession
+
+                return HomeworkSession(self.context)
         return CourseSession(self.context, target, self.short)
 
     def _return(self, field: str) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from tutor.app.course.commands import Command
 from tutor.protocol.figure import Figure
 from tutor.protocol.problem import Verdict
@@ -25,8 +27,7 @@ def without_claims(text: str) -> str:
     return CLAIM.sub(r"\1", text)
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Struct, frozen=True):
     """An author's Markdown. A learner's words never go in here."""
 
     text: str
@@ -34,8 +35,7 @@ class Prose:
     lead: str = ""
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     """Text that is shown exactly as it is."""
 
     text: str
@@ -50,16 +50,14 @@ class Grid:
     active: tuple[int, int] | None = None  # the cell that is being filled in
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     code: str
 
 
 Block = Prose | Note | Grid | Listing
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     name: str
     label: str
     kind: Literal["number", "formula", "word", "text", "secret", "pick"] = "number"
@@ -68,8 +66,7 @@ class Field:
     options: tuple[str, ...] = ()  # for a pick
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """One line of a list to choose from. It is submitted as its `value`, under CHOICE."""
 
     text: str
@@ -80,8 +77,7 @@ class Entry:
     ticked: bool = False  # when the page opens
 
 
-@dataclass(frozen=True)
-class Drag:
+class Drag(Struct, frozen=True):
     """The mouse on one of a page's plots, in that plot's own units."""
 
     panel: int
@@ -107,13 +103,10 @@ class Page:
     panels: int = 0  # room is kept for this many plots, even before they come
     figures: list[Figure] = field(default_factory=list)
     readout: list[str] = field(default_factory=list)
-    controls: list[tuple[str, str]] = field(default_factory=list)  # a live view's keys
     live: bool = False  # the plot has the focus, and its fields are settings
     drag: Callable[[Drag], None] | None = None
     commands: list[Command] = field(default_factory=list)
     enter: str = "check"
-    escape: str = "menu"
-    actions: list[str] = field(default_factory=list)
     title: str = ""
     phase: str = ""
     status: str = ""

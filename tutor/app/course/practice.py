@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from tutor.app.course import progress
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Context
-from tutor.app.course.drills import drill
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Block, Grid, Note, Page
 from tutor.app.course.schema import Numbers, Step, Story
@@ -63,6 +62,8 @@ def _with_story(step: Step, stories: tuple[Story, ...]) -> Step:
 
 def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
+    from tutor.app.course.drills import drill  # kept off the course's launch
+
     context = dataclasses.replace(context, seed="")
     return drill(step, context) or activity_for(step, context)
 

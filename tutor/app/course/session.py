@@ -60,10 +60,6 @@ class Session:
         """What is on screen: the step, or an example, a twin or a short lesson around it."""
         return self._teaching.activity
 
-    @activity.setter
-    def activity(self, activity: Activity[Any]) -> None:
-        self.begin(activity)
-
     async def enter(self, answers: Answers) -> Outcome:
         teaching, activity = self._teaching, self.activity
         if reply := asking.reply_to_typed(self, activity.page(), answers):
@@ -105,11 +101,3 @@ class Session:
     async def _step_back(self, field: str) -> None:
         if self.main.step.kind == "summary" or not self._teaching.leave_detour():
             await self.back()
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("CourseSession", "find_steps"):
-        raise AttributeError(name)
-    from importlib import import_module
-
-    return getattr(import_module("tutor.app.course.route"), name)

@@ -6,9 +6,9 @@ from typing import Any
 from tutor.app.course import follow_ups, progress, repeated_mistakes
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Answers
-from tutor.app.course.activities.numbers import NumbersActivity
 from tutor.app.course.commands import Command
 from tutor.app.course.page import Note, Page, Prose
+from tutor.app.course.schema import Step
 from tutor.protocol.errors import UserError
 
 # Misses of one field, after which the teacher changes approach.
@@ -110,7 +110,8 @@ class Teaching:
         return self._misses() >= misses and self._can_have_example() and not seen
 
     def _offer(self) -> str:
-        if self.activity.done or getattr(self.activity, "working", None):
+        asking = follow_ups.by_hand(self.activity)
+        if self.activity.done or (asking and asking.working):
             return ""
         if self._mistake_to_teach(self.activity):
             return "This slip has come up before, and there is a short lesson on it."
@@ -123,9 +124,9 @@ class Teaching:
             await self._step_in()
             if self.activity is not activity:  # the last answer must not go without its reply
                 self.activity.said = verdict
-        elif isinstance(activity, NumbersActivity) and self._misses() == OPEN_WORKING:
-            await activity.toggle_working()
-            activity.said = verdict if activity.working else []
+        elif (asking := follow_ups.by_hand(activity)) and self._misses() == OPEN_WORKING:
+            await asking.toggle_working()
+            asking.said = verdict if asking.working else []
 
     async def _step_in(self) -> None:
         if id := self._mistake_to_teach(self.activity):
@@ -138,11 +139,11 @@ class Teaching:
         self._in_front.append(activity_for(follow_ups.short_lesson(mistake, context), context))
 
     async def _show_example(self, field: str = "") -> None:
-        asking = self.activity
+        asking = follow_ups.by_hand(self.activity)
+        assert asking
         count = self._examples_seen[asking.step.key] = (
             self._examples_seen.get(asking.step.key, 0) + 1
         )
-        assert isinstance(asking, NumbersActivity)
         step = follow_ups.example(asking, count)
         if example := await self._prepared(step):
             self._in_front.append(example)
@@ -195,7 +196,7 @@ class Teaching:
             return False
         return follow_ups.twin(main, self._twins_begun + 1) is not None
 
-    async def _prepared(self, step: Any) -> Activity[Any] | None:
+    async def _prepared(self, step: Step) -> Activity[Any] | None:
         """None if no numbers can be drawn for it."""
         activity = activity_for(step, self.main.context)
         try:

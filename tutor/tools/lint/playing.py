@@ -13,11 +13,11 @@ from tutor.app.course.page import CHOICE, Page, Prose, without_claims
 from tutor.app.course.route import CourseSession
 from tutor.app.course.schema import Step
 from tutor.app.record.journal import Journal
-from tutor.engine.scripts.experiments import EXPERIMENTS
-from tutor.engine.scripts.runner import FUNCTIONS
+from tutor.engine.scripts.lab.experiments import EXPERIMENTS
 from tutor.engine.server import LocalEngine
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, show
+from tutor.protocol.requests.scripts import FUNCTIONS
 
 MOST_ENTRIES = 40
 HiddenRows = Callable[[Page], Awaitable[int]]  # how much of a page the screen cannot show

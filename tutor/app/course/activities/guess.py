@@ -8,7 +8,7 @@ from tutor.app.course.schema import Guess
 from tutor.app.record.events import Event
 from tutor.protocol.answers import read_number, spread
 from tutor.protocol.numerals import show
-from tutor.protocol.scene import Scene
+from tutor.protocol.scene import Detail, Scene
 
 REASON = "reason"
 SIDES = ("left", "right")
@@ -63,7 +63,10 @@ class GuessActivity(Activity[Guess]):
         ]
         if not lines:
             return view
-        return replace(view, problem=lines[-1], others=tuple(lines[:-1]), show=(*view.show, "line"))
+        *earlier, latest = lines
+        colours = (len(earlier), *range(len(earlier)))  # each guess keeps its own
+        show: tuple[Detail, ...] = (*view.show, "line")
+        return replace(view, problem=latest, others=tuple(earlier), show=show, colours=colours)
 
     def fill(self, page: Page) -> None:
         count = len(self.events("trial"))

@@ -20,8 +20,11 @@ def with_answers(scene: Scene, entered: Entered) -> Scene:
         return scene
     wrong = [name for name in typed if entered[name][1].verdict == "wrong"]
     in_question = wrong[0] if wrong else list(typed)[-1]
-    panels = scene.panels
-    # A derivative cannot be seen on the data, so a lone plot turns to the slice that shows it.
-    if panels == ("data",) and in_question in _SLICES and scene.problem.method == "batch":
-        panels = (_SLICES[in_question],)
-    return replace(scene, typed=typed, panels=panels)
+    return replace(turned_to(scene, in_question), typed=typed)
+
+
+def turned_to(scene: Scene, quantity: str) -> Scene:
+    """A derivative cannot be seen on the data, so a lone plot turns to the slice that shows it."""
+    if scene.panels == ("data",) and quantity in _SLICES and scene.problem.method == "batch":
+        return replace(scene, panels=(_SLICES[quantity],))
+    return scene

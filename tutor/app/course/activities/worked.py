@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Answers, Context
 from tutor.app.course.activities.numbers import NumbersActivity, given_blocks, problem_seed
+from tutor.app.course.activities.typed_picture import turned_to
 from tutor.app.course.page import Block, Note, Page, Prose
 from tutor.app.course.schema import Worked
 from tutor.protocol.requests.marking import Describe, Description, Generate, WorkedLine
@@ -14,7 +15,8 @@ EXAMPLE_ROWS = 3  # few enough for all of the working to be in view
 _DETAILS: dict[str, Detail] = {
     "yhat": "predictions",
     "r": "residuals",
-    "sq": "squares",
+    "sum_sq": "squares",
+    "loss": "squares",
     "dw": "tangent",
     "db": "tangent",
     "new_w": "step",
@@ -141,4 +143,5 @@ def _following(view: Scene, lines: list[WorkedLine]) -> Scene:
         stem = line.cells[0].partition("@")[0].rstrip("0123456789")
         if stem in _DETAILS:
             shown.append(_DETAILS[stem])
-    return replace(view, show=tuple(dict.fromkeys([*view.show, *shown])))
+    view = replace(view, show=tuple(dict.fromkeys([*view.show, *shown])))
+    return turned_to(view, lines[-1].cells[0]) if lines else view
