@@ -14,6 +14,7 @@ from tutor.protocol.quantities import QUANTITIES, Line, Quantity
 
 # Nobody works more updates than this by hand. A later one starts from the right line.
 MOST_UPDATES_BY_HAND = 20
+ANY_FEATURE = -1  # in a rule that holds for each of several features
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 INPUTS = rf"\(\s*{_NUMBER}(?:\s*,\s*{_NUMBER})*\s*\)"
 _COUNT = r"[1-9]\d{0,8}"
@@ -76,7 +77,9 @@ class Cell(NamedTuple):
     def label(self, one_example: bool = False) -> str:
         """One example's loss is ℓ, and that of them all is L."""
         row = str(self.row or "").translate(_LOWERED)
-        feature = str(self.feature or "").translate(_LOWERED)
+        feature = (
+            "ⱼ" if self.feature == ANY_FEATURE else str(self.feature or "").translate(_LOWERED)
+        )
         text = self.quantity.label.format(i=row, j=f",{feature}" if row and feature else feature)
         if one_example:
             text = text.replace("∂L", "∂ℓ")

@@ -60,14 +60,18 @@ def sum_r(shape: Shape) -> str:
     return "{r}" if shape.method == "sgd" else "Σ[{r}]"
 
 
+def _before_the_sum(shape: Shape) -> str:
+    return "−" if gradient_factor(shape) == "−1" else "{gradient_factor}·"
+
+
 def weight_slope(shape: Shape) -> str:
-    return "{gradient_factor}·" + ("{rx}" if shape.method == "sgd" else "{sum_rx}")
+    return _before_the_sum(shape) + ("{rx}" if shape.method == "sgd" else "{sum_rx}")
 
 
 def bias_slope(shape: Shape) -> str:
     if not shape.bias:
         return "0"
-    return "{gradient_factor}·" + ("{r}" if shape.method == "sgd" else "{sum_r}")
+    return _before_the_sum(shape) + ("{r}" if shape.method == "sgd" else "{sum_r}")
 
 
 def x_rest(shape: Shape) -> str:

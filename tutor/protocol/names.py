@@ -31,7 +31,7 @@ class Notation(Struct, frozen=True, omit_defaults=True):
             letter, subscript = letters[found[1]], found[2]
             return letter.rstrip("₀₁₂₃₄₅₆₇₈₉") + subscript if subscript else letter
 
-        return re.sub(r"(?<![A-Za-z_])([wbLη])([₀-₉]*)(?![A-Za-z_])", own_letter, text)
+        return re.sub(r"(?<![A-Za-z_])([wbLη])([₀-₉ⱼ]*)(?![A-Za-z_])", own_letter, text)
 
 
 OUR_NOTATION = Notation()

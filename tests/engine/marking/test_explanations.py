@@ -66,6 +66,11 @@ def test_a_short_number_gets_a_question_and_no_story(text):
     assert mark.ask
 
 
+def test_a_simple_fraction_is_a_short_number():
+    plane = problem(((1, 3), (2, 1), (0, 1)), (2, 3, 1))
+    assert causes(plane, "best_b=4/3 best_w1=1 best_w2=-1/3") == ["", ""]
+
+
 def test_three_digits_are_no_evidence_of_two_mistakes_but_a_reply_is():
     assert causes(ODD, "dw=2.41") == [""]
     assert causes(ODD, "dw=2.41 gradient_factor=1/3") == ["sign+no-two"]

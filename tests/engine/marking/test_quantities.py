@@ -152,6 +152,16 @@ def test_several_updates_are_worked_in_turn_and_in_the_learners_notation():
     assert lines[-1].rule == "new θ₀ = θ₀ − α·∂J/∂θ₀"
 
 
+def test_the_best_loss_is_worked_even_where_no_single_line_is_best():
+    twins = problem(((1, 1), (2, 2), (4, 4)), (1, 3, 2))
+    assert describe(twins, ["best_loss"]).hints["best_loss"][-1].endswith("= 0.595238")
+
+
+def test_a_rule_for_several_features_names_none_of_them():
+    lines = describe(PLANE, ["dw1", "dw2"], Notation("θ₁", "θ₀", "J")).lines
+    assert lines[-1].rule == "∂J/∂θⱼ = −(2/n)·Σ(r·xⱼ)"
+
+
 def test_only_the_last_hint_gives_the_answer():
     *hints, solution = describe(FIVE, ["new_loss"]).hints["new_loss"]
     assert solution.endswith("= 2.1208")

@@ -6,6 +6,7 @@ more digits than chance would match, and the one with most to spare is told firs
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from tutor.engine.marking.catalogue import Way
 from tutor.engine.marking.hypotheses import RANK
@@ -15,8 +16,10 @@ from tutor.protocol.stages import Stage
 
 DIGITS_FOR_TWO_MISTAKES = 4
 # The further digits needed by an unusual mistake that the learner did not make elsewhere.
-LOCAL = 2
+FURTHER_DIGITS = 2
+_DIGITS_TO_BE_LISTED = 2  # after a likelier cause
 _MOST_DIGITS_COUNTED = 6
+_LARGEST_SIMPLE_DENOMINATOR = 9
 # A factor can go wrong in only a few ways, so even a short one shows its cause.
 _FACTORS = (Stage.LOSS_FACTOR, Stage.GRADIENT_FACTOR)
 
@@ -30,8 +33,12 @@ class Account:
     ways: tuple[Way, ...] = ()
 
     @property
+    def evidence(self) -> float:
+        return sum(self.digits.values())
+
+    @property
     def is_believed(self) -> bool:
-        return sum(self.digits.values()) >= self.needed
+        return self.evidence >= self.needed
 
     def score(self, answers: Container[Answer]) -> float:
         evidence = sum(digits for answer, digits in self.digits.items() if answer in answers)
@@ -47,6 +54,10 @@ def evidence(answer: Answer, distance: float) -> float:
     if answer.slot and answer.slot.stage in _FACTORS and distance <= answer.near:
         return DIGITS_FOR_TWO_MISTAKES
     digits = min(max(answer.typed.digits, 1), _MOST_DIGITS_COUNTED)
+    # A simple fraction is as easily met by chance as a short number, however it is written out.
+    fraction = Fraction(answer.typed.value).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+    if digits > DIGITS_FOR_TWO_MISTAKES and abs(fraction - answer.typed.value) <= answer.near:
+        digits = min(digits, len(str(abs(fraction.numerator))) + 1)
     # A value that only rounds to a short number is a looser match than one that equals it.
     return digits if distance <= answer.near else min(digits, 3) - 1.1
 
@@ -70,7 +81,7 @@ def rivals(answer: Answer, best: Account, accounts: Sequence[Account]) -> list[A
         account
         for account in accounts
         if account is not best
-        and (account.is_believed or not best.is_believed)
+        and (account.evidence >= _DIGITS_TO_BE_LISTED or account.needed <= best.needed)
         and account.causes.keys() >= best.causes.keys()
         and account.against <= best.against
         and len(account.causes[answer].ids) <= size

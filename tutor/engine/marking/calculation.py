@@ -9,13 +9,11 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from tutor.engine.marking.change import RIGHT, Hypotheses
+from tutor.engine.marking.change import Hypotheses
 from tutor.engine.marking.sums import Sums
 from tutor.protocol.cells import Position
 from tutor.protocol.quantities import Line
 from tutor.protocol.stages import Stage
-
-__all__ = ["RIGHT", "Hypotheses", "Working"]
 
 # What is the same at every line, and so is worked out only once.
 _KEPT_WHEN_MOVED = (

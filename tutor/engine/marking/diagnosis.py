@@ -84,16 +84,16 @@ class Diagnosis:
                 if found[answer].ask:
                     return found
         for answer, best in self.chosen.items():
-            rivals = accounts.rivals(answer, best, self.accounts)
-            as_likely = [
-                rival for rival in rivals if rival.score(best.causes) >= best.score(best.causes)
-            ]
-            if len({rival.causes[answer].ids for rival in as_likely}) > 1:
-                found[answer] = found[answer]._replace(
-                    ask=cell_to_ask(self.sheet, answer, (), as_likely)
-                )
-                break
+            if tied := self._tied_with(answer, best):
+                ask = cell_to_ask(self.sheet, answer, (), tied)
+                return found | {answer: found[answer]._replace(ask=ask)}
         return found
+
+    def _tied_with(self, answer: Answer, best: Account) -> list[Account]:
+        """The accounts that are as good as the best, if they name different mistakes."""
+        rivals = accounts.rivals(answer, best, self.accounts)
+        tied = [rival for rival in rivals if rival.score(best.causes) >= best.score(best.causes)]
+        return tied if len({rival.causes[answer].ids for rival in tied}) > 1 else []
 
     def _told(self, answer: Answer, best: Account) -> Finding:
         causes: dict[tuple[str, ...], Cause] = {}

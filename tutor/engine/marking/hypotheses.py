@@ -35,12 +35,6 @@ class Candidates:
         rows = [[alone[way] for way in ways] if len(ways) == 2 else [0, 0] for ways in self.ways]
         return torch.tensor(rows)
 
-    def smallest(self, matching: Tensor) -> list[tuple[str, ...]]:
-        """The smallest sets of mistakes among the matching rows, likeliest first."""
-        found = {self.ids[row] for row in matching.nonzero()[:, 0].tolist() if row}
-        size = min(map(len, found), default=0)
-        return likeliest_first(ids for ids in found if len(ids) == size)
-
 
 def likeliest_first(sets: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return sorted(sets, key=lambda ids: (len(ids), sum(RANK[id] for id in ids), ids))
@@ -84,6 +78,3 @@ def candidates(rows: int, pairs: bool = True, in_code: bool = False) -> Candidat
             couples += product([way for way in paired if way.digits == 1], by_row)
         sets += [couple for couple in couples if _can_both_be_made(*couple)]
     return Candidates(sets)
-
-
-suspects = candidates

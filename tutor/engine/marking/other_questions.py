@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tutor.engine.marking.accounts import LOCAL, Account, evidence
+from tutor.engine.marking.accounts import FURTHER_DIGITS, Account, evidence
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.wording import Cause
@@ -27,12 +27,12 @@ def _others(cell: Cell, sheet: Sheet, has_updates: bool) -> Iterator[tuple[str, 
             yield "one example" if is_of_one_example else f"{quantity.stage} {index}", other
     if quantity.depends_on == "line" and cell.line != "best":
         yield "best", cell._replace(line="best", update=0)
-    if cell.position and cell.line != "best" and has_updates:
+    if cell.position and cell.line != "best" and has_updates and update < MOST_UPDATES_BY_HAND:
         if quantity.depends_on == "line" and not cell.line:
             yield "next", cell._replace(line="new")
         else:
             yield "next", cell._replace(update=update + 1)
-        if 1 < update <= MOST_UPDATES_BY_HAND:
+        if update > 1:
             yield "last", cell._replace(update=update - 1)
     if cell.row and sheet.shape.rows <= expansion.MOST_ROWS_WRITTEN:
         for row in range(1, sheet.shape.rows + 1):
@@ -77,7 +77,7 @@ def other_questions(
     for key, explained in causes.items():
         needed = 1 if key == "one example" else _DIGITS
         if any(_is_like(answer, other) for answer in explained for other in credited):
-            needed += LOCAL
+            needed += FURTHER_DIGITS
         found.append(Account(explained, digits[key], needed))
     return found
 

@@ -137,7 +137,8 @@ class Sheet:
 
     def cells_behind(self, answer: Answer) -> list[Cell]:
         """The cells of the answer's working that can be asked for."""
-        cells = self.working_of(answer)[:-1]
+        lack = self.exact.solution.lack
+        cells = [cell for cell in self.working_of(answer)[:-1] if not lack(cell)]
         if self.shape.rows > expansion.MOST_ROWS_WRITTEN:
             cells = [cell for cell in cells if not cell.row]
         if len(cells) > _MOST_CELLS:

@@ -18,6 +18,7 @@ from tutor.engine.marking.solution import Solution
 from tutor.protocol.cells import Cell
 
 _MOST_DECIMALS = 6
+_TINY = 1e-300  # in place of zero, as a divisor
 EACH_FURTHER_ANSWER = 30  # how much likelier a slip is for giving another wrong answer too
 
 
@@ -61,8 +62,8 @@ def _chance(cell: Cell, value: float, error: float, doubt: float) -> tuple[float
         is_as_short = abs(error / unit - round(error / unit)) * unit <= width / 2
         width = unit if is_as_short else width / 10
     # Small errors are commoner than large ones, and few are larger than the value itself.
-    size = abs(error) + unit
-    chance = width / (8 * size * (1 + size / (abs(value) + unit + 1e-300)))
+    size = max(abs(error) + unit, _TINY)
+    chance = width / (8 * size * (1 + size / max(abs(value) + unit, _TINY)))
     for slipped, how_often, kind in _common_slips(cell, value):
         if slipped != value and abs(slipped - value - error) <= doubt + 1e-9 * abs(value):
             return chance + how_often, kind

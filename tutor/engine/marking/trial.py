@@ -1,12 +1,13 @@
 """Carries candidate mistakes through the learner's own working, to see which give the answers."""
 
 from collections.abc import Container, Sequence
+from itertools import compress
 
 import torch
 from torch import Tensor
 
 from tutor.engine.core.data import tensor
-from tutor.engine.marking.accounts import DIGITS_FOR_TWO_MISTAKES, LOCAL, Account, evidence
+from tutor.engine.marking.accounts import DIGITS_FOR_TWO_MISTAKES, FURTHER_DIGITS, Account, evidence
 from tutor.engine.marking.catalogue import Way
 from tutor.engine.marking.hypotheses import Candidates, candidates, is_one_habit
 from tutor.engine.marking.sheet import Answer, Sheet
@@ -19,6 +20,11 @@ from tutor.protocol.stages import Stage
 _SHARED_STAGES = (Stage.ADDED_BIAS, Stage.PREDICTION, Stage.RESIDUAL)
 # How near a pair must come, as a share of the answer, to be worth a full trial.
 _ROUGHLY = 0.002
+_DIGITS_IF_MADE_IN_PART = 3
+# What counts against a candidate, in digits. One credited answer that it would have changed
+# outweighs one digit, so a rarer mistake that fits the whole sheet comes first.
+_PER_CONTRADICTION, _MOST_FOR_CONTRADICTIONS = 1.2, 2.0
+_PER_OTHER_MISS, _MOST_FOR_OTHER_MISSES = 0.2, 0.9
 
 
 def _compared(solution: Solution, answers: Sequence[Answer], count: int) -> tuple[Tensor, Tensor]:
@@ -61,7 +67,7 @@ class Trial:
         mistaken_at: Container[int] | None = None,
     ) -> None:
         self.sheet, self.wrong, self.tried = sheet, wrong, tried
-        self._least_needed = 1 if mistaken_at is None else 3
+        self._is_confined = mistaken_at is not None
         solution = Solution(sheet.problem, tried.hypotheses, sheet.habits(), mistaken_at)
         answers = [*wrong, *credited]
         distance, changed = _compared(solution, answers, len(tried.ways))
@@ -74,16 +80,12 @@ class Trial:
         misses = (changed[:, 0] & ~fits[:, :2].any(dim=1)).T[rows]
         self._given: dict[int, dict[Answer, list[float]]] = {}
         self._missed: dict[int, list[Answer]] = {}
-        for row, distances, flags in zip(
-            rows.tolist(), distance.tolist(), misses.tolist(), strict=True
-        ):
-            given = {
-                a: each for a, each in zip(wrong, distances, strict=True) if min(each) < torch.inf
-            }
+        for index, row in enumerate(rows.tolist()):
+            by_habit = zip(wrong, distance[index].tolist(), strict=True)
+            given = {answer: each for answer, each in by_habit if min(each) < torch.inf}
+            missed = compress(answers, misses[index].tolist())
             self._given[row] = given
-            self._missed[row] = [
-                a for a, flag in zip(answers, flags, strict=True) if flag and a not in given
-            ]
+            self._missed[row] = [answer for answer in missed if answer not in given]
 
     def accounts(self) -> list[Account]:
         return [account for row in self._given if (account := self._account(row))]
@@ -104,36 +106,44 @@ class Trial:
         return causes
 
     def _account(self, row: int) -> Account | None:
+        """None if the rest of the sheet rules the candidate out."""
         ways, given, missed = self.tried.ways[row], self._given[row], self._missed[row]
         if any(way.needs_bias for way in ways) and not self.sheet.problem.bias:
             return None
+        causes = self._causes(row)
         digits = {answer: evidence(answer, min(distances)) for answer, distances in given.items()}
+        # What is done at one line says little about another, which was worked afresh.
         positions = {answer.position for answer in given}
-        nearby = [answer for answer in missed if answer.position in positions]
-        contradicted = [answer for answer in nearby if answer not in self.wrong]
+        missed_nearby = [answer for answer in missed if answer.position in positions]
+        contradictions = sum(answer not in self.wrong for answer in missed_nearby)
 
-        needed = ways[0].digits
-        if len(ways) == 2:
-            needed = 2 if is_one_habit(ways) else DIGITS_FOR_TWO_MISTAKES
-        is_shared = any(change.stage in _SHARED_STAGES for way in ways for change in way.changes)
-        is_of_rows = all(answer.cell and answer.cell.row for answer in given)
-        if is_shared and not is_of_rows:
-            if contradicted and (len(given) < 2 or sum(digits.values()) < 5):
-                return None
-            if nearby:
-                needed = max(needed, 3)
-        if (
-            contradicted
-            and len(ways) == 2
-            and max(way.digits for way in ways) > 1
-            and len(given) < 2
-        ):
+        is_in_single_rows = all(answer.cell and answer.cell.row for answer in given)
+        stages = {change.stage for way in ways for change in way.changes}
+        must_show_everywhere = not is_in_single_rows and not stages.isdisjoint(_SHARED_STAGES)
+        is_unusual_pair = len(ways) == 2 and any(way.digits > 1 for way in ways)
+        is_beyond_doubt = len(given) > 1 and sum(digits.values()) > DIGITS_FOR_TWO_MISTAKES
+        if contradictions and (must_show_everywhere or is_unusual_pair) and not is_beyond_doubt:
             return None
-        # A common mistake is often made in just one formula, and a lost sign in just one row.
-        is_often_local = ways[0].mistake == "sign" if is_of_rows else ways[0].digits == 1
-        if contradicted and not (is_often_local and len(ways) == 1):
-            needed += LOCAL
 
-        against = min(1.2 * len(contradicted), 2.0)
-        against += min(0.2 * (len(missed) - len(contradicted)), 0.9)
-        return Account(self._causes(row), digits, max(needed, self._least_needed), against, ways)
+        needed = _digits_needed(ways)
+        if self._is_confined or (must_show_everywhere and missed_nearby):
+            needed = max(needed, _DIGITS_IF_MADE_IN_PART)
+        is_on_top_of_another = all(cause.from_own_numbers for cause in causes.values())
+        if (contradictions or is_on_top_of_another) and not _is_made_once(ways, is_in_single_rows):
+            needed += FURTHER_DIGITS
+        against = min(_PER_CONTRADICTION * contradictions, _MOST_FOR_CONTRADICTIONS)
+        against += min(_PER_OTHER_MISS * (len(missed) - contradictions), _MOST_FOR_OTHER_MISSES)
+        return Account(causes, digits, needed, against, ways)
+
+
+def _digits_needed(ways: tuple[Way, ...]) -> int:
+    if len(ways) == 1:
+        return ways[0].digits
+    return 2 if is_one_habit(ways) else DIGITS_FOR_TWO_MISTAKES
+
+
+def _is_made_once(ways: tuple[Way, ...], is_in_single_rows: bool) -> bool:
+    """A common mistake is often made in just one formula, and a sign is lost in just one row."""
+    if len(ways) > 1:
+        return False
+    return ways[0].mistake == "sign" if is_in_single_rows else ways[0].digits == 1

@@ -31,9 +31,9 @@ class _Marking:
         self.sheet, self.rounding = sheet, Rounding(sheet)
         self.right = [answer for answer in sheet.answers if self.rounding.is_right(answer)]
         others = [answer for answer in sheet.answers if answer not in self.right]
-        self.followed = (
-            follow_through(sheet) if others else dict.fromkeys(self.right, FollowThrough())
-        )
+        self.followed = dict.fromkeys(sheet.answers, FollowThrough())
+        if others:
+            self.followed = follow_through(sheet)
         self.following = [answer for answer in others if self._follows(answer)]
         others = [answer for answer in others if answer not in self.following]
         self.coarse = [answer for answer in others if self.rounding.is_too_coarse(answer)]
@@ -101,17 +101,15 @@ class _Marking:
     def _following(self, answer: Answer) -> Mark:
         """The verdict is as good as those of the answers that it was worked from."""
         followed = self.followed[answer]
-        if any(
-            self._with_verdict(used, "right") == tuple(dict.fromkeys(used))
-            for used in followed.fits
-        ):
+        if any(all(self.marks[s].verdict == "right" for s in used) for used in followed.fits):
             is_sure = not self.rounding.has_rival(answer)
             return Mark("right") if is_sure else Mark("close", wording.MORE_DIGITS)
         choices = followed.fits or (followed.sources,)
-        wrong = min((self._with_verdict(used, "wrong", "follows") for used in choices), key=bool)
-        if not wrong and precision.has_first_digit(answer.typed.value, answer.exact):
+        wrong_sources = [self._with_verdict(used, "wrong", "follows") for used in choices]
+        is_from_roundings = not all(wrong_sources)
+        if is_from_roundings and precision.has_first_digit(answer.typed.value, answer.exact):
             return Mark("close", wording.ROUNDED_EARLY)
-        wrong = wrong or choices[0]
+        wrong = wrong_sources[0] or choices[0]
         inherited = (ids for source in wrong for ids in self.marks[source].explanations)
         return Mark(
             "follows", wording.follows(self._labels(wrong)), tuple(dict.fromkeys(inherited))
@@ -131,6 +129,6 @@ class _Marking:
         if cause.from_own_numbers:
             subject += " from your own numbers"
         assert answer.cell is not None
-        return wording.explain_causes(
+        return wording.explain(
             subject, finding.causes[: finding.believed], answer.cell.quantity.stem
         )

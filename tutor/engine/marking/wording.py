@@ -35,9 +35,7 @@ class Cause(NamedTuple):
     from_own_numbers: bool = False
 
 
-def explain_causes(
-    subject: str, causes: Sequence[Cause], stem: str = "", in_code: bool = False
-) -> str:
+def explain(subject: str, causes: Sequence[Cause], stem: str) -> str:
     """Say what gives the answer, then ask the question that shows it."""
 
     def said(cause: Cause) -> str:
@@ -49,18 +47,10 @@ def explain_causes(
 
     likeliest, mistake = causes[0], MISTAKES[causes[0].ids[0]]
     _, question = _FOR_QUANTITY.get((mistake.id, stem), ("", mistake.question))
-    if in_code and mistake.question_in_code:
-        question = mistake.question_in_code
     if len(likeliest.ids) > 1:
         return f"You get {subject} if two things happen: {said(likeliest)}. {question}"
     other = f" (It also comes out if {said(causes[1])}.)" if len(causes) > 1 else ""
     return f"You get {subject} if {said(likeliest)}. {question}{other}"
-
-
-def explain(subject: str, explanations: Sequence[tuple[str, ...]], in_code: bool = False) -> str:
-    """As `explain_causes`, in each mistake's usual words."""
-    causes = [Cause(ids, ("",) * len(ids)) for ids in explanations]
-    return explain_causes(subject, causes, in_code=in_code)
 
 
 def located(slip: str) -> str:

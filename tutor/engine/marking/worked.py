@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from tutor.engine.marking.exact import Exact
 from tutor.engine.marking.solution import cells_in
 from tutor.protocol import expansion
-from tutor.protocol.cells import Cell, Position, read_cell
+from tutor.protocol.cells import ANY_FEATURE, Cell, Position, read_cell
 from tutor.protocol.numerals import operand, show
 from tutor.protocol.requests.marking import WorkedLine
 
@@ -45,7 +45,8 @@ class Worked:
 
     def _value(self, cell: Cell) -> float:
         if cell not in self._values:
-            if cell.quantity.stage:
+            # Where many lines are equally good, the best line's loss is worked from one of them.
+            if cell.quantity.stage and not self._exact.solution.lack(cell):
                 self._values[cell] = self._exact.value(cell.name)
             else:
                 self._values[cell] = self._exact.solution.of_cell(cell).item()
@@ -98,9 +99,9 @@ class Worked:
 
     def hints(self, ask: str) -> list[str]:
         """They climb from the idea to the worked solution, which is the last."""
-        cell = self.cell(ask)
+        cell, answer = self.cell(ask), self._exact.value(ask)
         if cell is None:
-            return [f"It comes to {show(self._exact.value(ask), 6)}."]
+            return [f"It comes to {show(answer, 6)}."]
 
         def is_inlined(source: Cell) -> bool:
             is_own_prediction = source.quantity.stem == "yhat" and cell.quantity.per_row
@@ -157,11 +158,13 @@ class Worked:
                 heading = f"Update {first.update}" if first.update else "From the data alone"
             if first.quantity.stem == "best_w" and self.shape.features > 1:
                 lines.append(self._normal_equations())
+            is_of_several = len({cell.feature for cell in group}) > 1
+            general = first._replace(feature=ANY_FEATURE) if is_of_several else first
             parts = [f"{self._filled_in(c, is_inlined)} = {self._shown(c)}" for c in group]
             lines.append(
                 WorkedLine(
                     cells=tuple(self._asked.get(cell, cell.name) for cell in group),
-                    rule=self._rule(first._replace(feature=0), is_inlined),
+                    rule=self._rule(general, is_inlined),
                     parts=tuple(parts),
                     idea=self._idea(first),
                     heading="" if heading == last_heading else heading,
