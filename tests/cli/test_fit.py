@@ -1,9 +1,11 @@
 import json
 import re
 
+import numpy
 import pytest
 
 from tests.commands import SHARED, needs_shared, tutor
+from tutor.engine.tables import source
 from tutor.protocol.answers import read_number
 
 
@@ -44,16 +46,16 @@ def test_ordinary_files(file, columns, rows, expected):
 @pytest.mark.parametrize(
     ("name", "options", "digits"),
     [
-        ("Norris", "", 10),
-        ("NoInt1", "--no-bias", 10),
-        ("Longley", "", 10),
-        ("Filip", "--degree 10", 7),
+        ("Norris", "", 12),
+        ("NoInt1", "--no-bias", 14),
+        ("Longley", "", 12),
+        ("Filip", "--degree 10", 12),
     ],
 )
 def test_certified_coefficients(name, options, digits):
     lines = (SHARED / "nist" / f"{name}.dat").read_text().splitlines()
     certified = [float(line.split()[1]) for line in lines[:60] if re.match(r"\s*B\d+ ", line)]
-    found = fit("-", "--y", "1", *options.split(), given="\n".join(lines[60:]))
+    found = fit(SHARED / "nist" / f"{name}.dat", "--y", "y", *options.split())
     ours = [found["bias"]] * (name != "NoInt1") + found["weights"]
     assert ours == pytest.approx(certified, rel=10**-digits, abs=0)
 
@@ -190,3 +192,121 @@ def test_piped_output_is_plain_and_names_stay_text():
     assert out.isascii()
     assert "\x1b" not in out
     assert "[bold]gro" in out
+
+
+def parameters(found):
+    return [*found["weights"], found["bias"]]
+
+
+def test_numbers_can_be_given_inline():
+    ng = "--x 1,2 --y 300,500 --method batch --objective half-mse --alpha 0.01 --steps 10000"
+    assert parameters(fit(*ng.split())) == pytest.approx([199.9929, 100.0116], abs=5e-5)
+    found = fit("--x", "1,0,1,2", "--x", "0 1 1 5", "--y", "3,4,6,20")
+    assert (parameters(found), found["features"]) == (pytest.approx([2, 3, 1]), ["x1", "x2"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "Give the examples"),
+        ("--x 1,2", "Give the examples"),
+        ("--x 1,2 --x 1,2,3 --y 1,2", "--x 1,2,3 has 3 values and --y has 2"),
+        ("--x 1,2;3,4 --y 1,2", "feature"),
+        ("--x area --y rent", "give its file too"),
+        ("--x 1,2 --y 1,2 --in-order", "--in-order has no effect"),
+        ("--x 1,2 --y 1,2 --header 1", "there is none"),
+        ("sensor --skip last", "Give line numbers"),
+        ("sensor --sheet one", "not a workbook"),
+    ],
+)
+def test_nothing_given_is_ignored(arguments, message):
+    status, _, err = tutor("fit", *arguments.split())
+    assert status == 2
+    assert message in err
+
+
+def test_sgd_can_take_the_rows_in_order():
+    options = "--x 1,2 --y 2,3 --method sgd --in-order --rate 0.1 --steps 3 --table"
+    steps = fit(*options.split())["table"][1:]
+    expected = [[0.4, 0.4], [1.12, 0.76], [1.144, 0.784]]
+    assert [parameters(step) for step in steps] == [pytest.approx(pair) for pair in expected]
+
+
+def test_minibatches_in_order_keep_the_short_last_one():
+    options = "--x 1,2,3 --y 2,3,7 --method minibatch --batch-size 2 --in-order --rate 0.1"
+    assert parameters(fit(*options.split(), "--epochs", "1")) == pytest.approx([3.26, 1.32])
+
+
+def test_options_settle_how_a_file_is_read():
+    text = "0;1\n1.000;2\n9;9\n2.000;4\n"
+    found = fit("-", "--header", "1", "--decimal", "comma", "--skip", "3", given=text)
+    assert found["weights"] == pytest.approx([0.002])
+    assert found["notes"] == ["Left out line 3, as asked."]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_shifting_x_by_a_billion_does_not_change_a_slope(seed):
+    random = numpy.random.RandomState(seed)
+    # Eighths are still exact after the shift, so both files hold the same problem.
+    x = random.permutation(400)[: random.randint(3, 40)] / 8
+    y = random.normal(3 * x, 5)
+    near, far = (fit("-", given=table(x + shift, y)) for shift in (0, 1e9))
+    assert far["weights"] == pytest.approx(near["weights"], rel=1e-12)
+    assert (far["loss"], far["unique"]) == (pytest.approx(near["loss"], rel=1e-12), True)
+
+
+@pytest.mark.parametrize("start", [1990, 1_700_000_000, 1_700_000_000_000])
+@pytest.mark.parametrize("degree", [1, 2, 6, 20])
+@pytest.mark.parametrize("options", [(), ("--standardize",)])
+def test_a_polynomial_fits_as_well_far_from_zero_as_near_it(start, degree, options):
+    x = numpy.arange(60)
+    y = numpy.sin(x / 7) + x % 3 / 10
+    best = numpy.polynomial.Chebyshev.fit(x, y, degree)
+    found = fit("-", "--degree", degree, *options, given=table(x + start, y))
+    assert found["unique"]
+    assert found["loss"] == pytest.approx(numpy.mean((best(x) - y) ** 2), rel=1e-8)
+
+
+def test_a_curve_on_clock_times_is_given_about_their_middle():
+    given = table([1_700_000_000 + 60 * i for i in range(6)], [i * i for i in range(6)])
+    found = fit("-", "--degree", "2", given=given)
+    assert found["loss"] < 1e-20
+    assert found["weights"] == pytest.approx([-2 * 1.7e9 / 3600, 1 / 3600], rel=1e-12)
+    assert found["centred"]["origin"] == [1_700_000_150]
+    assert parameters(found["centred"]) == pytest.approx([1 / 12, 1 / 3600, 6.25])
+    assert "·(x − 1700000150)^2 + 6.25" in tutor("fit", "-", "--degree", "2", given=given).out
+    descended = fit("-", "--degree", "2", "--method", "batch", "--standardize", given=given)
+    assert parameters(descended) == pytest.approx(parameters(found))
+
+
+def test_a_column_that_differs_from_another_only_by_rounding_is_redundant():
+    rows = "".join(f"{i / 100},{2000 + i / 100},{i % 4}\n" for i in range(9))
+    assert not fit("-", "--y", "y", given="age,year,y\n" + rows)["unique"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--no-bias",
+        "--method batch --steps 20",
+        "--method batch --steps 20 --standardize",
+        "--method coordinate --steps 3 --standardize --no-bias",
+        "--method sgd --steps 20",
+        "--degree 2 --holdout 0.2",
+    ],
+)
+def test_a_table_read_in_pieces_gives_the_same_fit(monkeypatch, options):
+    random = numpy.random.RandomState(0)
+    rows = random.normal([2000, 0, 5], [10, 1, 3], (600, 3)).round(3)
+    given = "a,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in rows) + "1,NA,2\n"
+    arguments = ("-", "--y", "y", *options.split())
+    whole, said = fit(*arguments, given=given), tutor("fit", *arguments, given=given).out
+    monkeypatch.setattr(source, "PIECE", 2000)
+    pieces = fit(*arguments, given=given)
+    assert [*parameters(pieces), pieces["loss"]] == pytest.approx(
+        [*parameters(whole), whole["loss"]]
+    )
+    assert (pieces["rows"], pieces["notes"]) == (whole["rows"], whole["notes"])
+    baseline = next(line for line in said.splitlines() if "always the mean" in line)
+    assert baseline in tutor("fit", *arguments, given=given).out

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from tutor.cli.options import F, chosen
 from tutor.protocol.answers import Unreadable, read_list, read_number
+from tutor.protocol.answers.lists import LARGEST
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural
 from tutor.protocol.problem import ObjectiveName, Source
 from tutor.protocol.table_options import LINES
 
-LARGEST = 1e100
 OBJECTIVE = click.Choice(get_args(ObjectiveName), case_sensitive=False)
 
 
@@ -44,7 +44,8 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
-def _table_settings() -> dict[str, Any]:
+def table_settings() -> dict[str, Any]:
+    """Those of `table_options` that were given."""
     settings: dict[str, Any] = click.get_current_context().meta.setdefault("tutor.table", {})
     return settings
 
@@ -60,7 +61,7 @@ def _table_option(name: str, text: str, **details: Any) -> Callable[[F], F]:
             if not re.fullmatch(LINES, value):
                 raise click.BadParameter("Give line numbers, as in 5 or 5,8-10.", context, option)
         if value != "":
-            _table_settings()[name] = value
+            table_settings()[name] = value
 
     return click.option(f"--{name}", expose_value=False, callback=keep, help=text, **details)
 
@@ -90,7 +91,7 @@ def source(data: str | None, x: Sequence[str], y: str | None) -> Source:
     found = (
         _inline(x, y) if data is None else Course(chosen().course).source(data, tuple(x), y or "")
     )
-    if not (settings := _table_settings()):
+    if not (settings := table_settings()):
         return found
     if not found.file:
         raise UserError(f"--{next(iter(settings))} says how to read a file, and there is none.")

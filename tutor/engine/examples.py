@@ -15,7 +15,7 @@ from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Source
 
 if TYPE_CHECKING:
-    from tutor.engine.tables.reader import Reader
+    from tutor.engine.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,15 @@ def load(source: Source) -> Examples:
 
 @lru_cache(maxsize=4)
 def _read(source: Source) -> Examples:
-    from tutor.engine.tables.reader import Reader
+    from tutor.engine.tables.source import open_table
 
-    reader = Reader(source)
-    return examples_of(reader, tensor(numpy.concatenate(list(reader))))
+    with open_table(source) as table:
+        return examples_of(table, tensor(numpy.concatenate(list(table.blocks()))))
 
 
-def examples_of(reader: "Reader", rows: Tensor) -> Examples:
-    """Some or all of the rows that a reader has given."""
-    (*inputs, target), notes = reader.table.names, reader.table.notes
+def examples_of(table: "Table", rows: Tensor) -> Examples:
+    """Some or all of the rows of a table that has been read to its end."""
+    (*inputs, target), notes = table.names, table.notes
     x, y = rows[:, :-1], rows[:, -1]
     return Examples(x, y, tuple(inputs), target, notes.counts["missing"], notes.sentences())
 
@@ -82,10 +82,10 @@ def _listed(source: Source) -> Examples:
 
 def pick_columns(source: Source) -> tuple[tuple[str, ...], Source]:
     """Where no target is named, take the last column that is free, against the first."""
-    from tutor.engine.tables.reader import opened
+    from tutor.engine.tables.source import open_table
 
     changed = msgspec.structs.replace
-    with opened(source.file, source.options) as table:
+    with open_table(source) as table:
         columns = table.columns
     names = tuple(columns.names[c] for c in columns.numeric if c not in columns.indices)
     if not source.target and len(names) > 2:

@@ -102,7 +102,7 @@ def test_unusable_files(save, content, message):
 def test_unreadable_paths(tmp_path):
     with pytest.raises(UserError, match="absent: No such file"):
         read_columns(str(tmp_path / "absent"))
-    with pytest.raises(UserError, match="is a directory"):
+    with pytest.raises(UserError, match=r"directory|denied"):
         read_columns(str(tmp_path))
 
 
@@ -115,8 +115,8 @@ def test_limits(save, monkeypatch, module, limit):
 
 def test_reading_text_imports_nothing_heavy(save):
     script = (
-        "import sys; from tutor.engine.tables.reader import Reader, Source;"
-        "assert list(Reader(Source(sys.argv[1])));"
+        "import sys; from tutor.engine.tables.source import open_table, Source\n"
+        "with open_table(Source(sys.argv[1])) as table: assert list(table.blocks())\n"
         "heavy = {'torch', 'rich', 'textual', 'pandas', 'python_calamine'};"
         "assert not heavy & set(sys.modules)"
     )

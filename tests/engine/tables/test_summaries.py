@@ -50,6 +50,7 @@ def test_a_row_that_is_only_named_like_a_summary_is_fitted_and_said(save, last):
         "N,1,2\nN,2,4\nN Total,3,6\nS,3,9\nS,5,9\nS Total,8,18\nGrand Total,11,24",
         "a,1,2\nb,2,4\nSubtotal,3,6\n\nc,3,9\nd,5,9\nSubtotal,8,18",
         "Total A,3,6\na,1,2\nb,2,4\nTotal B,8,18\nc,3,9\nd,5,9",
+        "N,1,2\nN,2,4\n,3,6\nS,3,9\nS,5,9\n,8,18",
         "Total,11,24\na,1,2\nb,2,4\nc,3,9\nd,5,9",
         "a,1,2\nb,2,4\nA mean,1.5,3\nA SD,0.71,1.41\nc,3,9\nd,5,9\nB mean,4,9\nB SD,1.41,0",
         "a,1,2\nA Total,1,2\nb,2,4\nB Total,2,4\nWest Total,3,6\nc,3,9\nd,5,9\nEast Total,8,18",
@@ -64,6 +65,17 @@ def test_a_total_is_known_by_columns_that_are_not_chosen(save):
     assert read_columns(save(text), ("price",), "share").y.tolist() == [10, 90]
 
 
+@pytest.mark.parametrize("label", ["Total", "Σ", "All years", "2019-21", ""])
+@pytest.mark.parametrize("name", ["year", "No."])
+def test_a_label_may_stand_in_a_column_of_numbers(save, name, label):
+    text = f"{name},x,y\n2019,1,2\n2020,2,4\n2021,4,9\n{label},7,15\nMean,2.33,5\n"
+    assert read_columns(save(text), ("x",), "y").y.tolist() == [2, 4, 9]
+
+
+def test_a_repeated_row_is_not_the_average_of_one(save):
+    assert len(read_columns(save("quality,x,y\ngood,1,2\naverage,1,2\npoor,4,2\n")).y) == 3
+
+
 def test_a_summary_can_be_kept(save):
     assert read_columns(save(ROWS + "Max,3,9"), keep="5").y.tolist() == [2, 4, 9, 9]
 
@@ -73,8 +85,16 @@ def test_unlabelled_totals_are_left_out(save, closing):
     assert read_columns(save("1,2\n2,4\n3,7\n4,8\n5,9\n" + closing)).y.tolist() == [2, 4, 7, 8, 9]
 
 
-def test_a_small_coincidence_is_data(save):
-    assert read_columns(save("1,2\n2,4\n3,6\n")).y.tolist() == [2, 4, 6]
+@pytest.mark.parametrize("x", [(1, 2, 3), (0, 1, 2, 3), (1, 2, 3, 4, 5, 15, 16)])
+def test_a_coincidence_is_data(save, x):
+    found = read_columns(save("".join(f"{value},{2 * value}\n" for value in x)))
+    assert (len(found.y), found.notes) == (len(x), ())
+
+
+def test_what_may_be_the_total_of_a_few_rows_is_fitted_and_said(save):
+    found = read_columns(save(ROWS + "d,6,15"))
+    assert len(found.y) == 4
+    assert "If it is a summary, give --skip 5" in found.notes[0]
 
 
 def test_totals_are_found_across_the_pieces_of_a_long_file(save, monkeypatch):

@@ -41,23 +41,21 @@ class Columns:
 
     def find_indices(self, read: Callable[[int], Floats]) -> None:
         """The columns that only label the rows. Two columns of numbers are always x and y."""
-        for column in self.numeric:
-            name = self._header[column]
-            is_unnamed = not name and any(self._header)
-            is_label = column == 0 and (is_unnamed or name.lower() == "index")
-            is_identifier = is_label or IDENTIFIER.fullmatch(name)
-            if is_identifier or (not column and COUNTER.fullmatch(name)):
-                values = read(column)
-                values = values[np.isfinite(values)]
-                steps = np.diff(np.sort(values) if is_identifier else values)
-                counts_in_ones = len(values) > 2 and values[0] in (0, 1) and (steps == 1).all()
-                may_have_gaps = is_identifier or ROW_NUMBER.fullmatch(name)
-                if counts_in_ones or (
-                    may_have_gaps and (steps > 0).all() and not (values % 1).any()
-                ):
-                    self.indices.append(column)
-        if len(self.numeric) - len(self.indices) < 2:
-            self.indices = []
+        found = [column for column in self.numeric if self._is_index(column, read)]
+        self.indices = found if len(self.numeric) - len(found) >= 2 else []
+
+    def _is_index(self, column: int, read: Callable[[int], Floats]) -> bool:
+        name = self._header[column]
+        is_label = name.lower() == "index" or (not name and any(self._header))
+        is_identifier = IDENTIFIER.fullmatch(name) or (column == 0 and is_label)
+        if not is_identifier and not (column == 0 and COUNTER.fullmatch(name)):
+            return False
+        values = read(column)
+        values = values[np.isfinite(values)]
+        steps = np.diff(np.sort(values) if is_identifier else values)
+        if is_identifier or ROW_NUMBER.fullmatch(name):
+            return bool((steps > 0).all() and not (values % 1).any())
+        return bool(len(values) > 2 and values[0] in (0, 1) and (steps == 1).all())
 
     def choose(self, inputs: tuple[str, ...], target: str) -> list[int]:
         """The inputs, then the target."""
@@ -80,10 +78,8 @@ class Columns:
 
     def unused(self, used: list[int]) -> list[str]:
         """What an automatic choice passed over."""
-        named = [
-            c for c, name in enumerate(self._header) if name or c in (*self.indices, *self.textual)
-        ]
-        passed = [self._described(c) for c in named if c not in used]
+        named = [c for c, name in enumerate(self._header) if name or c in self.indices]
+        passed = [self._described(c) for c in sorted({*named, *self.textual} - set(used))]
         cure = " To use a column, name it with --x." if set(self.indices) - set(used) else ""
         return [f"Not used: {_shortened(passed)}.{cure}"] if passed else []
 
@@ -114,8 +110,6 @@ class Columns:
 
 def _unique_names(header: list[str]) -> list[str]:
     """Names that each lead back to one column, even where the header repeats or is a numeral."""
-    if [name for name in header if name][:2] == ["0", "1"]:
-        header = [""] * len(header)
     names = [name or f"column {number}" for number, name in enumerate(header, 1)]
     taken = Counter([*names, *map(str, range(1, len(names) + 1))])
     return [f"{name} (column {n})" if taken[name] > 1 else name for n, name in enumerate(names, 1)]

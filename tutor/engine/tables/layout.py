@@ -12,7 +12,7 @@ MAX_COLUMNS = 2_000
 ENOUGH_ROWS = 60
 RULE = re.compile(r"(?=.*(---|===))[-=_+:|,;\s]+")  # a line drawn under a header, or over a total
 UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|years?|days?|min|sec|pcs"
+    r"(?i)[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|(year|day|hour|second|volt|gram)s?|min|sec|pcs"
     r"|([kcmµμn]?(m|g|s|l|v|a|w|n|j|pa|hz|h|k|wh|mol)[23²³]?/?){1,2}"
 )
 
@@ -21,7 +21,8 @@ class Layout:
     def __init__(self, lines: list[str], separators: str, given: int | None, notes: Notes) -> None:
         """`given` is the header's line, if the user has said. A tie goes to the first separator."""
         wanted = ["" if number < (given or 0) else line for number, line in enumerate(lines, 1)]
-        readings = {separator: _opening_rows(wanted, separator) for separator in separators}
+        present = [mark for mark in separators if any(mark in line for line in lines)]
+        readings = {mark: _opening_rows(wanted, mark) for mark in (*present, separators[-1])}
         self.separator = max(readings, key=lambda separator: _tidiness(_usual(readings[separator])))
         opening = readings[self.separator]
         self.sample = _usual([row for row in opening if row.line != given])
@@ -74,6 +75,7 @@ class Layout:
             if row.line == given:
                 return row, first
             if COMMENT.match(row.text) and (numbers or higher or len(row.cells) != self.width):
+                first = row if numbers > 1 and len(row.cells) == self.width else first
                 continue
             if is_data and (len(row.cells) == self.width or numbers > 1) and any(self._picked(row)):
                 first = row
@@ -145,9 +147,8 @@ def _usual(opening: list[Row]) -> list[Row]:
     numbered = [row for row in opening if count_numbers(row.cells)]
     if len(numbered) < 3 or not all(re.match(r"#\w", row.text) for row in numbered[:-1]):
         numbered = [row for row in numbered if not COMMENT.match(row.text)]
-    votes: Counter[int] = Counter()
-    for row in numbered:
-        votes[len(row.cells)] += 100 if count_numbers(row.cells) > 1 else 1
+    numbered = [row for row in numbered if count_numbers(row.cells) > 1] or numbered
+    votes = Counter(len(row.cells) for row in numbered)
     width = max(votes, key=lambda width: (votes[width], width), default=0)
     return [row for row in numbered if len(row.cells) == width]
 
@@ -165,4 +166,5 @@ def _tidiness(usual: list[Row]) -> tuple[int, float]:
 def _is_units(cells: list[str], higher: list[str]) -> bool:
     units = [cell for cell in filled(cells) if UNIT.fullmatch(cell)]
     spare = len(filled(higher)) - len(filled(cells))
-    return spare > 1 or (spare >= 0 and 2 * len(units) >= len(filled(cells)))
+    are_units = spare > 1 or (spare >= 0 and 2 * len(units) >= len(filled(cells)))
+    return are_units and not count_numbers(higher)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -13,7 +14,8 @@ import pyarrow.csv  # type: ignore[import-untyped]
 from tutor.engine.tables.cells import count_numbers
 from tutor.protocol.errors import UserError
 
-COMMENT = re.compile(r" *(#(?!N/?A|NV|[A-Z/0]+[!?])|//|% )")  # but not an error such as #N/A
+# Not an error such as #N/A, nor a colour such as #ff0000.
+COMMENT = re.compile(r" *(#(?!N/?A|NV|[A-Z/0]+[!?]|[0-9a-fA-F]{6}\b)|//|% )")
 
 
 class Row(NamedTuple):
@@ -25,18 +27,19 @@ class Row(NamedTuple):
 def rows(lines: list[str], separator: str, first_line: int = 1) -> Iterator[Row]:
     """One row at a time, whatever its width. A quoted cell may run over several lines."""
 
-    def tidied(line: str) -> str:
+    def tidied(index: int, line: str) -> str:
         if separator == " ":
             line = line.replace("\t", " ").strip(" ")
-        if '"' in line:
+        if '"' in line and index == start:
             # In a comment, or alone in its cell as a ditto mark, a quotation mark opens nothing.
             cells = line.split(separator)
             are_dittos = all(cell.strip() == '"' for cell in cells if '"' in cell)
-            if COMMENT.match(line) or (are_dittos and count_numbers(cells) > 1):
+            if COMMENT.match(line) or (are_dittos and count_numbers(cells)):
                 line = line.replace('"', "〃")
         return line + "\n"
 
-    reader, start = csv.reader(map(tidied, lines), delimiter=separator, skipinitialspace=True), 0
+    start, tidy = 0, starmap(tidied, enumerate(lines))
+    reader = csv.reader(tidy, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
             yield Row(first_line + start, cells, "\n".join(lines[start : reader.line_num]))
@@ -87,7 +90,8 @@ class Piece:
         for line, cells, source in rows([*self.lines, ""], self._separator, self.first_line):
             if breaks := source.count("\n"):
                 spanned = source.replace('"', "").split("\n")
-                swallowed = [count_numbers(part.split(self._separator)) > 1 for part in spanned]
+                split = [part.split(self._separator) for part in spanned]
+                swallowed = [len(part) == width and count_numbers(part) > 0 for part in split]
                 if sum(swallowed) > 1 or line + breaks == self.first_line + len(self.lines):
                     raise UserError(
                         f"A quotation mark on line {line} is not closed, and swallows the rows "

@@ -9,7 +9,6 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from tutor.engine.tables.cells import quoted
-from tutor.engine.tables.source import MAX_BYTES
 from tutor.protocol.errors import UserError
 
 MAX_CELLS = 20_000_000
@@ -17,10 +16,10 @@ MAX_CELLS = 20_000_000
 NOT_A_DATE = re.compile(rb' s="\d+"(?=[^>]*>(<f[^>]*>([^<]*</f>)?)?<v>(-|\d{9}|[\d.]+[eE]\+?\d))')
 
 
-def sheets(data: bytes, wanted: str) -> Iterator[tuple[str, str, bool]]:
+def sheets(data: bytes, wanted: str, max_bytes: int) -> Iterator[tuple[str, str, bool]]:
     """Each sheet's name, its text with a line to a row, and whether others might be wanted."""
     try:
-        data = _safe(data) if data.startswith(b"PK") else data
+        data = _safe(data, max_bytes) if data.startswith(b"PK") else data
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         asked = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
@@ -38,12 +37,12 @@ def sheets(data: bytes, wanted: str) -> Iterator[tuple[str, str, bool]]:
         raise UserError("It is damaged, locked or not a workbook. Save it as CSV.") from error
 
 
-def _safe(data: bytes) -> bytes:
+def _safe(data: bytes, max_bytes: int) -> bytes:
     """The library fails on a date that cannot be, and loads a sheet as a full rectangle."""
     safe = io.BytesIO()
     with ZipFile(io.BytesIO(data)) as archive, ZipFile(safe, "w") as copy:
-        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-            raise UserError(f"It unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
+        if sum(part.file_size for part in archive.infolist()) > max_bytes:
+            raise UserError(f"It unpacks to more than the limit of {max_bytes // 10**6} MB.")
         for name in archive.namelist():
             part = archive.read(name)
             if cells := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]', part):

@@ -28,80 +28,88 @@ CLOSING_ROWS = 20
 class Summaries:
     """Is given each piece of a table in turn, with NaN wherever there is no number."""
 
-    def __init__(self, chosen: int) -> None:
-        self._chosen, self._misses = chosen, 0  # the chosen columns come first
+    def __init__(self) -> None:
         self._above: list[Floats] = []  # the piece before; ahead of it, the sum of all before that
         self._starts: list[int] = []  # of groups, counted from the start of the piece in hand
+        self._misses = 0
 
-    def find(self, values: Floats, labels: dict[int, str], is_last: bool) -> list[int]:
-        """Which of the labelled rows, and of the last three, hold statistics of other rows."""
-        found: list[int] = []
+    def judge(self, values: Floats, labels: dict[int, str], is_last: bool) -> dict[int, bool]:
+        """True for each row that is a summary, and False for one that only looks like it."""
+        verdicts, is_under = {}, False
         rows = np.concatenate([*self._above, values]) if labels or is_last else values
         offset = len(rows) - len(values)
         rows[[offset + row for row in labels]] = np.nan
-        last = np.flatnonzero(np.isfinite(values).any(axis=1))[-3:].tolist() if is_last else []
-        for row in sorted({*labels, *last}):
-            at, label = offset + row, labels.get(row, "")
+        for (row, text), end in zip(labels.items(), [*labels, len(values)][1:], strict=True):
+            at, label = offset + row, text if re.match(LABEL, text) else "all"
             is_closing = is_last and row >= len(values) - CLOSING_ROWS
-            is_under = bool(found) and np.isnan(rows[offset + found[-1] : at]).all()
+            is_closing = is_closing and bool(np.isnan(rows[at:]).all())
             # Back to each earlier summary, and to the top. A total may also stand above its parts.
             groups = [rows[max(0, offset + start) : at] for start in self._starts[:-40:-1]]
             groups.append(rows[:at])
-            if not label:
-                is_summary = _is_sum(values[row, : self._chosen], rows[:at, : self._chosen])
-                is_summary |= is_under and _agrees(values[row], "mean or SD", rows[:at])
-            elif is_closing or self._misses < MOST_MISSES:
-                if not SHORT.fullmatch(label):
-                    end = next((other for other in labels if other > row), len(values))
-                    groups += [rows[at : offset + end], rows[at:]]
-                is_summary = any(_agrees(values[row], label, group) for group in groups)
-                # Among the table's closing summaries, "Std dev" or "Slope" is no example.
-                is_named = not SHORT.fullmatch(label) and re.fullmatch(_ANY, label, re.IGNORECASE)
-                is_summary |= bool(is_under and is_named and np.isnan(rows[at:]).all())
-            else:
-                is_summary = False
-            if is_summary:
-                found.append(row)
+            groups += [] if SHORT.fullmatch(label) else [rows[at : offset + end], rows[at:]]
+            # Under the table's closing summary, "Std dev" or "Slope" is no example.
+            is_name = not SHORT.fullmatch(label) and re.fullmatch(_ANY, label, re.IGNORECASE)
+            is_checked = is_closing or self._misses < MOST_MISSES
+            if (is_under and is_name) or (is_checked and _agrees(values[row], label, groups)):
+                verdicts[row], is_under = True, is_closing
                 self._starts.append(row)
-            self._misses += not is_summary
-            rows[at] = np.nan if is_summary else values[row]
+            else:
+                rows[at], is_under, self._misses = values[row], False, self._misses + 1
+                if label == text and (is_closing or re.search("(?i)total|mean", label)):
+                    verdicts[row] = False
         older = [np.nansum(np.concatenate(self._above), axis=0)[None]] if self._above else []
         self._above = [*older, rows[offset:]]
         self._starts = [start - len(values) for start in self._starts[-40:]]
-        return found
+        return verdicts
+
+    def unlabelled(self, width: int) -> dict[int, bool]:
+        """A closing row that sums the first columns, with any means and spreads beneath it."""
+        rows = np.concatenate(self._above)[:, :width]
+        complete, offset = (
+            np.flatnonzero(np.isfinite(rows).all(axis=1)),
+            len(rows) - len(self._above[-1]),
+        )
+        for count in range(max(3, len(complete) - 3), len(complete)):
+            (at, *below), above = complete[count:].tolist(), rows[: complete[count]]
+            is_sum = np.allclose(rows[at], np.nansum(above, axis=0), rtol=1e-9, atol=0)
+            # Among a few rows this can be chance, as in 1, 2, 3, 6. In 0, 1, 2, 3 it surely is.
+            stands_out = count >= 5 or (abs(rows[at]) > 1.5 * np.nanmax(abs(above), axis=0)).all()
+            is_rest = all(_agrees(rows[row], "mean or SD", [above]) for row in below)
+            if is_sum and rows[at].any() and stands_out and is_rest:
+                return {row - offset: count >= 5 for row in (at, *below)}
+        return {}
 
 
-def _is_sum(row: Floats, above: Floats) -> bool:
-    """Among a few rows this happens by chance, as in 1, 2, 3."""
-    is_equal = np.allclose(row, np.nansum(above, axis=0), rtol=1e-9, atol=0)
-    return bool(is_equal and row.any() and np.isfinite(above[:, 0]).sum() >= 5)
-
-
-def _agrees(row: Floats, label: str, group: Floats) -> bool:
-    """Whether the row holds the statistic of the group that its label names."""
-    given, count, total = np.isfinite(row), np.isfinite(group).sum(axis=0), np.nansum(group, axis=0)
+def _agrees(row: Floats, label: str, groups: list[Floats]) -> bool:
+    """Whether the row holds, for one of the groups, the statistic that its label names."""
     named = [
-        name
-        for name, words in WORDS.items()
-        if re.search(rf"(?i)(^|[\W_])({words})($|[\W_])", label)
+        n for n, words in WORDS.items() if re.search(rf"(?i)(^|[\W_])({words})($|[\W_])", label)
     ]
-    statistics = [total] if "sum" in named else []
-    if "sum" in named or "mean" in named:  # a row of totals often averages some columns
-        statistics.append(total / count)
-    if "count" in named:
-        statistics.append(count)
+    # Equal to the decimals that each number has. A sum of rounded numbers can be a little out too.
+    decimals = np.array([len(np.format_float_positional(n).partition(".")[2]) for n in row])
+    slack, given = 0.51 * 0.1**decimals + 1e-3 * abs(row), np.isfinite(row).sum()
+    needed = max(1, min(2, given), given / 2)  # beside its sums a row may hold ratios
+    fewest = 1 if "sum" in named else 2  # one row can be a group with a total of its own
+    if SHORT.fullmatch(label):
+        slack, needed, fewest = np.minimum(slack, 0.05 * abs(row)), max(2, given), 2
+    for group in groups:
+        count = np.isfinite(group).sum(axis=0)
+        statistics = np.reshape(_statistics(named, group, count), (-1, len(row)))
+        if ((abs(statistics - row) <= slack).any(axis=0) & (count >= fewest)).sum() >= needed:
+            return True
+    return False
+
+
+def _statistics(named: list[str], group: Floats, count: Floats) -> list[Floats]:
+    total = np.nansum(group, axis=0)
+    # A row of totals often averages some of its columns.
+    simple = {"sum": [total, total / count], "mean": [total / count], "count": [count]}
+    statistics = [statistic for name in named for statistic in simple.get(name, [])]
     with warnings.catch_warnings(action="ignore"):  # of columns with no numbers
-        for ddof in (0, 1) if "spread" in named else ():
-            spread = np.nanstd(group, axis=0, ddof=ddof)
-            statistics += [spread, spread**2, spread / count**0.5]
+        if "spread" in named:
+            for spread in (np.nanstd(group, axis=0), np.nanstd(group, axis=0, ddof=1)):
+                statistics += [spread, spread**2, spread / count**0.5]
         if "rank" in named and len(group):
             ranks = np.nanpercentile(group, [0, 25, 50, 75, 100], axis=0)
             statistics += [*ranks, ranks[-1] - ranks[0]]
-    # Equal to the decimals that each number has. A sum of rounded numbers can be a little out too.
-    decimals = np.array([len(np.format_float_positional(n).partition(".")[2]) for n in row])
-    slack = 0.51 * 0.1**decimals + 1e-3 * abs(row)
-    needed = max(min(2, given.sum()), given.sum() / 2)  # beside its sums a row may hold ratios
-    if SHORT.fullmatch(label):
-        slack, needed = np.minimum(slack, 0.05 * abs(row)), given.sum()
-    agreeing = (abs(np.reshape(statistics, (-1, len(row))) - row) <= slack).any(axis=0)
-    return bool((agreeing & (count > 0)).sum() >= max(1, needed))
+    return statistics

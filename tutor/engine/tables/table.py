@@ -8,14 +8,14 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from tutor.engine.tables.cells import count_numbers, filled, kind, printable
 from tutor.engine.tables.choice import Columns
-from tutor.engine.tables.layout import RULE, Layout
+from tutor.engine.tables.layout import Layout
 from tutor.engine.tables.notes import Notes
 from tutor.engine.tables.numbers import Floats, Mask, Notation, as_mask
 from tutor.engine.tables.rows import COMMENT, Piece
-from tutor.engine.tables.summaries import CLOSING_ROWS, LABEL, Summaries
+from tutor.engine.tables.summaries import LABEL, Summaries
 from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
-from tutor.protocol.table_options import TableOptions
+from tutor.protocol.problem import Source
 
 MAX_LINES = 20_000_000
 HEAD_LINES = 1_000
@@ -26,9 +26,10 @@ class Table:
     """Its columns are judged from the first piece, which for most files is all of it."""
 
     def __init__(
-        self, pieces: Iterator[tuple[str, bool]], options: TableOptions, separators: str = "\t;|, "
+        self, pieces: Iterator[tuple[str, bool]], source: Source, separators: str = "\t;|, "
     ) -> None:
-        self._pieces, self._options, self.notes = pieces, options, Notes()
+        self._pieces, self._source, self.notes = pieces, source, Notes()
+        self._options = options = source.options
         text, self._is_last = next(pieces)
         head = text[:1_000_000].split("\n", HEAD_LINES)[:HEAD_LINES]
         wanted = ["" if options.skips(n) else line for n, line in enumerate(head, 1)]
@@ -41,8 +42,9 @@ class Table:
         self._marks = {self._notations[column].mark for column in self.columns.numeric} - {""}
         self.columns.find_indices(self._numbers)
 
-    def blocks(self, inputs: tuple[str, ...], target: str) -> Iterator[Floats]:
-        """The rows of data in the chosen columns, a piece at a time."""
+    def blocks(self) -> Iterator[Floats]:
+        """The rows of data in the chosen columns, a piece at a time, with the target last."""
+        inputs, target = self._source.inputs, self._source.target
         chosen, count = self.columns.choose(inputs, target), 0
         self.names = [self.columns.names[column] for column in chosen]
         for column in chosen:
@@ -51,7 +53,7 @@ class Table:
             self.notes.others += self.columns.unused(chosen)
         # Every column of measurements helps to show whether a row is a summary.
         others = [c for c in self.columns.numeric if c not in (*chosen, *self.columns.indices)]
-        summaries = Summaries(len(chosen))
+        summaries = Summaries()
         while True:
             values = np.array([self._numbers(column) for column in chosen + others]).T
             if len(block := self._data(values, chosen, summaries)):
@@ -74,19 +76,17 @@ class Table:
         # Looking for one character is far quicker than for a pattern.
         may_comment = self._layout.has_comments and any(mark in text for mark in "#/%")
         if options.skip or (may_comment and re.search("\n" + COMMENT.pattern, "\n" + text)):
-            lines = text.removesuffix("\n").split("\n")
-            for row, line in enumerate(lines):
-                if options.skip and options.skips(first_line + row):
-                    lines[row] = ""
-                    self.notes.add("asked", first_line + row)
+            lines = dict(enumerate(text.removesuffix("\n").split("\n"), first_line))
+            for number, line in lines.items():
+                if options.skip and options.skips(number):
+                    lines[number] = ""
+                    self.notes.add("asked", number)
                 elif may_comment and (comment := COMMENT.match(line)):
-                    lines[row] = line[comment.end() :]
-                    if not options.keeps(first_line + row):
-                        was_data = count_numbers(lines[row].split(separator)) > 1
-                        reason = "comment" if was_data else "not data"
-                        self.notes.add(reason, first_line + row, line)
-                        lines[row] = ""
-            text = "\n".join(lines) + "\n"
+                    lines[number] = line[comment.end() :] if options.keeps(number) else ""
+                    if not lines[number]:
+                        was_data = count_numbers(line[comment.end() :].split(separator)) > 1
+                        self.notes.add("comment" if was_data else "not data", number, line)
+            text = "\n".join(lines.values()) + "\n"
         piece = Piece(text, first_line, separator, len(self._layout.header))
         if first_line + len(piece.columns[0]) - 1 > MAX_LINES:
             raise UserError(f"It has more than the limit of {MAX_LINES:,} lines.")
@@ -98,34 +98,40 @@ class Table:
 
     def _data(self, values: Floats, chosen: list[int], summaries: Summaries) -> Floats:
         is_left_out = np.zeros(len(values), np.bool_)
+        labels = self._labels(values, chosen)
         if self._piece.uneven or not np.isfinite(values).all():
             is_left_out = self._not_data(values, chosen)
             values[np.isinf(values) | is_left_out[:, None]] = np.nan
-        labels = self._labels(is_left_out)
-        for row in summaries.find(values, labels, self._is_last):
-            if not self._options.keeps(self._piece.first_line + row):
-                is_left_out[row], values[row] = True, np.nan
-                self._note("summary", row)
+        labels = {row: label for row, label in labels.items() if not is_left_out[row]}
+        verdicts = summaries.judge(values, labels, self._is_last)
+        verdicts |= summaries.unlabelled(len(chosen)) if self._is_last else {}
         has_gap = np.asarray(np.isnan(values[:, : len(chosen)]).any(axis=1))
-        for row, label in labels.items():
-            is_telling = row >= len(values) - CLOSING_ROWS or re.search("(?i)total|mean", label)
-            if is_telling and not has_gap[row]:
-                self._note("like a summary", row)
+        for row, is_summary in verdicts.items():
+            if (is_summary or not has_gap[row]) and not self._options.keeps(
+                self._piece.first_line + row
+            ):
+                self._note("summary" if is_summary else "like a summary", row)
+                is_left_out[row] = has_gap[row] = is_summary
         skipped = np.flatnonzero(has_gap & ~is_left_out) + self._piece.first_line
         for line in skipped[:5].tolist():
             self.notes.add("missing", line)
         self.notes.counts["missing"] += len(skipped[5:])
         return values[~has_gap if has_gap.any() else slice(None), : len(chosen)]
 
-    def _labels(self, is_left_out: Mask) -> dict[int, str]:
-        """The rows that are labelled like summaries. So is the only row that lacks a label."""
+    def _labels(self, values: Floats, chosen: list[int]) -> dict[int, str]:
+        """The rows that are labelled like summaries, and those that lack the usual label."""
         labels: dict[int, str] = {}
-        for column in self.columns.textual:
+        # A first column of numbers, such as years, may have words at its foot.
+        for column in sorted({0, *self.columns.textual} - set(chosen)):
             cells = self._piece.columns[column]
-            is_labelled = as_mask(pc.match_substring_regex(cells, LABEL)) & ~is_left_out
-            blank = np.flatnonzero(as_mask(cells.is_null()) & ~is_left_out).tolist()
-            for row in np.flatnonzero(is_labelled).tolist() + (blank if len(blank) == 1 else []):
-                labels.setdefault(row, (cells[row].as_py() or "all").strip())
+            if column in self.columns.textual:
+                rows = as_mask(pc.match_substring_regex(cells, LABEL))
+            else:
+                rows = np.isinf(self._numbers(column))
+            is_blank = as_mask(cells.is_null()) & np.isfinite(values).any(axis=1)
+            rows |= is_blank if column == 0 and 3 * is_blank.sum() <= len(values) else False
+            for row in np.flatnonzero(rows).tolist():
+                labels[row] = labels.get(row) or (cells[row].as_py() or "").strip()
         start = self._piece.first_line
         return {row: labels[row] for row in sorted(labels) if not self._options.keeps(start + row)}
 
@@ -134,9 +140,7 @@ class Table:
         piece, separator, header = self._piece, self._layout.separator, self._layout.header
         counts = np.isfinite(values).sum(axis=1)
         is_unreadable = np.asarray(np.isinf(values[:, : len(chosen)]).any(axis=1))
-        last = (
-            np.flatnonzero(counts > 1).max(initial=-1) if self._is_last else len(values)
-        )  # of data
+        end = np.flatnonzero(counts > 1).max(initial=-1) if self._is_last else len(values)
         is_left_out = np.zeros(len(values), np.bool_)
         for row in sorted({*np.flatnonzero(is_unreadable | (counts == 0)).tolist(), *piece.uneven}):
             line, text = piece.first_line + row, piece.lines[row]
@@ -145,19 +149,21 @@ class Table:
                 continue
             label, numbers = filled(cells)[0], count_numbers(cells)
             is_odd = np.isinf(values[row]).any() or row in piece.uneven
-            is_footer = row > last and kind(label) == "text" and not label[0].isdigit()
+            is_alone = len(filled(cells)) == 1 and not numbers
+            is_prose = row in piece.uneven or (" " in label and not re.search(r"\d", label))
+            is_footer = row > end and kind(label) == "text" and not label[0].isdigit()
             is_left_out[row] = bool(
-                RULE.fullmatch(text)
-                or list(map(printable, cells)) == header
-                or (not numbers and len(filled(cells)) == 1 and (is_odd or " " in label))
-                or (row in piece.uneven and (not numbers or (is_footer and numbers == 1)))
-                or (is_odd and (REMARK.match(label) or (is_footer and not numbers)))
+                list(map(printable, cells)) == header
+                or (is_alone and (is_odd or " " in label))
+                or (row in piece.uneven and not numbers)
+                or (is_odd and REMARK.match(label))
+                or (is_odd and is_footer and numbers <= (1 if is_prose else 0))
             )
             if is_left_out[row]:
                 self._note("not data", row)
             elif filled(cells[len(header) :]) or (separator == " " and row in piece.uneven):
                 raise self._layout.wrong_width(line, len(cells), len(header))
-            elif is_unreadable[row] and not re.search(r"\d", text) and row < last:
+            elif is_unreadable[row] and not re.search(r"\d", text) and row < end:
                 raise UserError(
                     f"Line {line} seems to head another table. To read the one below it, give "
                     f"--header {line}; for the one above, --skip {line}-."

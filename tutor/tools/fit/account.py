@@ -7,7 +7,7 @@ from tutor.app.course.page import Block, Grid, Note
 from tutor.engine.core import evaluation
 from tutor.engine.core.objective import OBJECTIVES
 from tutor.engine.figures.frames import figures_of_run
-from tutor.engine.preparation import PreparedData, power_names
+from tutor.engine.preparation import power_names
 from tutor.protocol.figure import Figure
 from tutor.protocol.names import METHODS, label
 from tutor.protocol.numerals import plural, show
@@ -98,17 +98,9 @@ def _procedure(fit: Fit) -> str:
     return f"{name} on {rows}: {updates} at rate {show(problem.rate)}{chosen}{scaled}."
 
 
-def _variance(prepared: PreparedData) -> float:
-    """The MSE of always predicting the mean."""
-    if prepared.already_reduced is None:
-        return evaluation.baseline_mse(prepared.train, prepared.train)
-    rows = prepared.already_reduced.centred()
-    return (rows.target @ rows.target).item() / rows.count
-
-
 def summary(fit: Fit) -> list[Block]:
     prepared, end, count = fit.prepared, fit.run.path[-1], fit.prepared.train.count
-    variance = _variance(prepared)
+    variance = fit.variance
     flat = variance * count * OBJECTIVES[fit.problem.objective].factor(count)
     # What rounding leaves of an exact fit would only puzzle.
     loss, rmse = (0.0, 0.0) if fit.rmse**2 < 1e-28 * variance else (fit.loss, fit.rmse)

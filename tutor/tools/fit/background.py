@@ -5,22 +5,24 @@ from queue import Queue
 from threading import Thread
 
 from tutor.engine.tables.numbers import Floats
-from tutor.engine.tables.reader import Reader
+from tutor.engine.tables.source import open_table
 from tutor.protocol.problem import Source
 
 MOST_WAITING = 24  # blocks, of a few megabytes each
 
 
-class BackgroundReader(Reader):
-    def __init__(self, wanted: Source) -> None:
-        super().__init__(wanted)
-        self._waiting: Queue[Floats | BaseException | None] = Queue(MOST_WAITING)
-        Thread(target=self._read, daemon=True).start()
+class BackgroundReader:
+    """Gives the table's blocks of rows. After the last, `table` has the names and the notes."""
 
-    def _read(self) -> None:
+    def __init__(self, source: Source) -> None:
+        self._waiting: Queue[Floats | BaseException | None] = Queue(MOST_WAITING)
+        Thread(target=self._read, args=(source,), daemon=True).start()
+
+    def _read(self, source: Source) -> None:
         try:
-            for block in super().__iter__():
-                self._waiting.put(block)
+            with open_table(source) as self.table:
+                for block in self.table.blocks():
+                    self._waiting.put(block)
             self._waiting.put(None)
         except BaseException as error:
             self._waiting.put(error)

@@ -13,11 +13,11 @@ from tutor.engine.core.data import expand
 from tutor.engine.core.objective import OBJECTIVES
 from tutor.engine.core.optimizers import Run
 from tutor.engine.preparation import PreparedData
-from tutor.engine.tables.reader import Reader
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, round_rate
 from tutor.protocol.problem import MAX_STEPS, Problem
-from tutor.tools.fit.loading import MOST_NUMBERS, prepared_data
+from tutor.tools.fit.background import BackgroundReader
+from tutor.tools.fit.loading import MOST_NUMBERS, load_for_fit
 
 MOST_UPDATES = 20 * MAX_STEPS
 DEFAULT_STEPS = 1000
@@ -28,6 +28,7 @@ class Fit:
     problem: Problem
     prepared: PreparedData
     run: Run
+    variance: float  # of the training targets
     rate_was_chosen: bool
 
     @cached_property
@@ -69,14 +70,14 @@ def rows_per_update(problem: Problem, count: int) -> int:
 
 def fit(
     problem: Problem,
-    reader: Reader | None = None,
+    reader: BackgroundReader | None = None,
     rate: float | None = None,
     steps: int | None = None,
     epochs: int | None = None,
     holdout: float | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Fit:
-    prepared = prepared_data(problem, reader, holdout)
+    prepared, variance = load_for_fit(problem, reader, holdout)
     if isinstance(problem.w, tuple) and len(problem.w) != prepared.width:
         weights = plural(prepared.width, "weight")
         raise UserError(f"--w has {len(problem.w)} values, and the model has {weights}.")
@@ -97,4 +98,4 @@ def fit(
         start = prepared.scaler.to_scaled(start)
     report = (lambda done: progress(done, problem.steps)) if progress else None
     run = preparation.run_on(prepared, problem, start, report)
-    return Fit(problem, prepared, run, rate_was_chosen=rate is None)
+    return Fit(problem, prepared, run, variance, rate_was_chosen=rate is None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,16 +13,23 @@ from tutor.engine.core.model import residuals
 from tutor.engine.core.optimizers import least_squares
 from tutor.engine.examples import Examples, examples_of, load
 from tutor.engine.preparation import PreparedData, prepare
-from tutor.engine.tables.reader import Reader
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem
+from tutor.tools.fit.background import BackgroundReader
 
 MOST_PARAMETERS = 1000
 MOST_NUMBERS = 10**8  # in the design matrix, or along the path
 SAMPLED = 64  # the plots of a large table draw on one row in so many
 
 
-def prepared_data(problem: Problem, reader: Reader | None, holdout: float | None) -> PreparedData:
+class Loaded(NamedTuple):
+    prepared: PreparedData
+    variance: float  # of the training targets: the MSE of always predicting their mean
+
+
+def load_for_fit(
+    problem: Problem, reader: BackgroundReader | None, holdout: float | None
+) -> Loaded:
     source = problem.data
     if reader is None or source.shuffled:
         return _from_every_row(load(source), problem, holdout)
@@ -31,7 +39,7 @@ def prepared_data(problem: Problem, reader: Reader | None, holdout: float | None
     needs_rows = problem.method in ("sgd", "minibatch") or problem.degree > 1
     if len(opening) == 1 or needs_rows or holdout or source.validation or source.test:
         rows = torch.cat([*opening, *blocks])
-        return _from_every_row(examples_of(reader, rows), problem, holdout)
+        return _from_every_row(examples_of(reader.table, rows), problem, holdout)
     return _reduced_as_read(chain(opening, blocks), reader, problem)
 
 
@@ -45,20 +53,23 @@ def _check_size(count: int, width: int) -> None:
         )
 
 
-def _from_every_row(examples: Examples, problem: Problem, holdout: float | None) -> PreparedData:
+def _from_every_row(examples: Examples, problem: Problem, holdout: float | None) -> Loaded:
     count = len(examples.y) - problem.data.validation - problem.data.test
     _check_size(count, examples.x.shape[1] * problem.degree)
     examples, held = examples.take(slice(count)), 0
     if holdout:
         examples, held = examples.shuffled(problem.seed or 0), max(1, round(holdout * count))
-    return prepare(examples, 0, held, problem.degree, problem.bias, problem.standardize)
+    prepared = prepare(examples, 0, held, problem.degree, problem.bias, problem.standardize)
+    return Loaded(prepared, prepared.y.var(correction=0).item())
 
 
-def _reduced_as_read(blocks: Iterator[Tensor], reader: Reader, problem: Problem) -> PreparedData:
+def _reduced_as_read(
+    blocks: Iterator[Tensor], reader: BackgroundReader, problem: Problem
+) -> Loaded:
     reduced: list[Rows] = []
     samples = []
     for block in blocks:
-        rows = Rows.of(block[:, :-1], block[:, -1], problem.bias)
+        rows = Rows.of(block[:, :-1], block[:, -1])
         reduced = [combined([*reduced, rows.reduced])]
         # The extreme rows are kept too, so that the plots have the true range and lose no outlier.
         columns = list(block.numpy().T)
@@ -67,6 +78,10 @@ def _reduced_as_read(blocks: Iterator[Tensor], reader: Reader, problem: Problem)
         extremes = [int(row) for column in columns for row in (column.argmin(), column.argmax())]
         kept = torch.cat([torch.arange(0, len(block), SAMPLED), torch.tensor(extremes)])
         samples.append(block[torch.unique(kept)])
-    sample = examples_of(reader, torch.cat(samples))
+    sample = examples_of(reader.table, torch.cat(samples))
     prepared = prepare(sample, 0, 0, 1, problem.bias, problem.standardize)
-    return replace(prepared, already_reduced=reduced[0])
+    (rows,) = reduced
+    variance = rows.centred().target.square().sum().item() / rows.count
+    if not problem.bias:
+        rows = Rows(rows.design[:, :-1], rows.target, rows.count)
+    return Loaded(replace(prepared, already_reduced=rows), variance)
