@@ -99,7 +99,7 @@ def test_a_name_is_no_formula_in_a_spreadsheet(handed_in):
     ]
 
 
-def test_a_worksheet_and_its_key_hold_the_same_problems(home):
+def test_a_worksheet_and_its_key_hold_the_same_problems():
     sheet, key = (
         tutor("practice", "--code", "TUE9", flag).out for flag in ("--worksheet", "--key")
     )
@@ -107,7 +107,7 @@ def test_a_worksheet_and_its_key_hold_the_same_problems(home):
     assert {line for line in sheet.splitlines()[1:] if "____" not in line} <= set(key.splitlines())
     assert "∂L/∂w = −(2/4)" in key
     assert "∂L/∂w = −(2/4)" not in sheet
-    assert not home.exists()
+    assert not Journal.open().events
 
 
 def test_lab_start_never_overwrites_and_check_reports_each_function(tmp_path):

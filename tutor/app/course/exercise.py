@@ -169,7 +169,7 @@ class ExerciseSession(Session):
         if self.is_over:
             page.title, page.phase, page.enter = "Recap", "", "finish"
             page.blocks = self.recap()
-            page.commands += [command for command in self.moves() if command.name == "back"]
+            page.commands = [command for command in self.moves() if command.name == "back"]
             return
         page.title = heading_of(self.context.course, self.steps[self.index])
         page.status = f"step {self.index + 1} of {len(self.steps)}"
@@ -177,6 +177,8 @@ class ExerciseSession(Session):
         page.commands += self.moves()
         self.dress_step(page)
         page.banner = " · ".join(filter(None, (page.banner, self.countdown())))
+        if page.banner and page.notice:  # they share a row, and whose turn it is must show
+            page.feedback, page.notice = [*page.feedback, Note(page.notice, "near")], ""
 
     def dress_step(self, page: Page) -> None:
         if self.may_vote_again():

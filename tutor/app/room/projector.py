@@ -9,7 +9,7 @@ from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.bars import Bars
 from tutor.app.course.commands import Command, Outcome, Popup
 from tutor.app.course.exercise import heading_of, is_practice
-from tutor.app.course.page import Block, Grid, Listing, Note, Page, without_claims
+from tutor.app.course.page import Block, Grid, Listing, Note, Page, Prose, without_claims
 from tutor.app.course.schema import Read, Step
 from tutor.app.course.session import Session
 from tutor.app.record.journal import Journal
@@ -121,8 +121,8 @@ class ProjectorSession(Session):
         ]
         if state.steps:
             bars.append(share_bar("Finished", state.finished, started, "good"))
-        so_far = f"{started} here so far." if started else "Nobody is here yet."
-        return [Note(who), Listing(f"    {self.join_command}"), Note(so_far, "hint"), Bars.of(bars)]
+        so_far = f"**{started}** here so far." if started else "Nobody is here yet."
+        return [Note(who), Listing(f"    {self.join_command}"), Prose(so_far), Bars.of(bars)]
 
     def _name_list(self) -> list[Block]:
         state = self.watcher.state

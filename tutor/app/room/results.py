@@ -106,7 +106,7 @@ class QuestionResults(Activity[Step]):
     def _about_lines(self) -> Block:
         count = len(self.tally.guesses)
         lines = "One line so far" if count == 1 else f"Our {count} lines"
-        return Note(f"{lines}, on the data and on the loss. Each line is one point of the loss.")
+        return Note(f"{lines}. On the plot of the loss, each line is a single point.")
 
     def _split(self, asked: ChoiceActivity) -> list[Block]:
         tally, bars = self.tally, []
