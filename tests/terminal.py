@@ -111,8 +111,12 @@ class Terminal:
     def expect(self, text, seconds=SECONDS):
         return self.until(lambda: text in self.text, seconds)
 
+    @property
+    def has_picture(self):
+        return bool(re.search("[⠁-⣿▀▄▖-▟┤]", self.text))
+
     def expect_picture(self, seconds=SECONDS):
-        return self.until(lambda: re.search("[⠁-⣿▀▄▖-▟]", self.text), seconds)
+        return self.until(lambda: self.has_picture, seconds)
 
     def exit_status(self):
         self.until(lambda: self.process.poll() is not None)

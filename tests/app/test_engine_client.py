@@ -37,15 +37,17 @@ def test_the_interface_and_the_class_summary_never_load_pytorch():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def endless():
-    return Problem(Source(x=(1, 2), y=(2, 3)), method="sgd", rate=1e-9, steps=10**9)
+# Each takes many seconds, and all of them far longer than the test will wait.
+LONG_RUNS = tuple(
+    Problem(TWO[0].data, method="sgd", rate=1e-9, steps=10**6, seed=seed) for seed in range(100)
+)
 
 
 async def test_long_work_holds_up_no_picture_and_stops_when_it_is_cancelled():
     engine = ChildEngine()
     try:
         async with asyncio.timeout(120):
-            measuring = asyncio.create_task(engine.ask(Measure((endless(),), ("final_loss",))))
+            measuring = asyncio.create_task(engine.ask(Measure(LONG_RUNS, ("final_loss",))))
             await asyncio.sleep(0)
             assert (await engine.ask(Draw(Scene(TWO[0])))).figures
             assert not measuring.done()

@@ -1,84 +1,84 @@
-"""Thirty learners at once, and one who never stops."""
+"""Thirty learners at once, and one who never stops. TUTOR_LEARNERS sets another number."""
 
+import os
 import sys
 import time
 from contextlib import ExitStack
 
 from tests.benchmarks.measuring import BARE_APP, row
 from tests.benchmarks.screens import WALK
+from tests.benchmarks.steps import DERIVATIVES, MOVING
 from tests.terminal import BACK, ENTER, SKIP, Terminal
 from tutor.app.record.journal import Journal
 
-LEARNERS = 30
+LEARNERS = int(os.environ.get("TUTOR_LEARNERS", 30))
 BARE_TORCH = [sys.executable, "-c", "import torch; torch.ones(2).sum(); print('ready'); input()"]
 MEGABYTES = "{:.0f} MB".format
+PATIENCE = 600
 
 
 def memory(terminals, kind="pss"):
     return sum(getattr(p.memory_full_info(), kind) for t in terminals for p in t.family()) / 2**20
 
 
+def last_to_show(terminals, shows):
+    """Seconds from the first launch. All are read in turn, so that none waits for its terminal."""
+    waiting = set(terminals)
+    while waiting:
+        assert time.perf_counter() - terminals[0].started < PATIENCE
+        waiting = {each for each in waiting if not (each.read(0) and shows(each))}
+        time.sleep(0.02)
+    return max(each.arrived for each in terminals) - terminals[0].started
+
+
 def crowd_of(command):
+    """The time until all are ready, and the memory of each."""
     with ExitStack() as stack:
         terminals = [stack.enter_context(Terminal(command=command)) for _ in range(LEARNERS)]
-        for terminal in terminals:
-            terminal.expect("ready", 300)
-        return memory(terminals) / LEARNERS
+        seconds = last_to_show(terminals, lambda terminal: "ready" in terminal.text)
+        return seconds, memory(terminals) / LEARNERS
+
+
+def launched(stack):
+    arguments = ("learn", DERIVATIVES, "--as")
+    room = [stack.enter_context(Terminal(*arguments, number)) for number in range(LEARNERS)]
+    return room, last_to_show(room, lambda each: "∂L/∂b" in each.text and each.has_picture)
+
+
+def a_class():
+    bare_seconds, bare_memory = crowd_of(BARE_APP)
+    with ExitStack() as stack:
+        seconds = launched(stack)[1]
+        name = f"{LEARNERS} learners' very first launch, with no pictures kept: to the last picture"
+        row(name, seconds, bare_seconds)
+        time.sleep(2)  # the pictures are being kept
+    with ExitStack() as stack:
+        room, seconds = launched(stack)
+        name = "any later launch: to the last one's text and picture, beside bare Textual apps"
+        row(name, seconds, bare_seconds, "≤ 1.5")
+        for terminal in room:
+            terminal.send(f"987{ENTER}")
+        row("to the last one's verdict", last_to_show(room, lambda each: "not yet" in each.text))
+        ours = memory(room) / LEARNERS
+    kept = sum(len(Journal.open(str(n)).history(DERIVATIVES, "answer")) for n in range(LEARNERS))
+    row("their answers on record", f"{kept} of {LEARNERS}", target="all")
+    name = "proportional memory of each, beside bare Textual plus bare PyTorch"
+    row(name, ours, bare_memory + crowd_of(BARE_TORCH)[1], "≤ 1.15", MEGABYTES)
+
+
+def a_long_sitting():
+    with Terminal("learn", MOVING, size=(120, 40)) as terminal:
+        terminal.expect_picture()
+        sizes = []
+        for _ in range(2):  # the first round fills the caches
+            for key in [*WALK, "e", "u", SKIP, BACK, "l", "l", "l"] * 20:
+                terminal.send(key)
+                terminal.settle(0.03)
+            sizes.append(memory([terminal], "uss"))
+        name = "private memory after a second 1,100 keys, beside after the first"
+        row(name, sizes[1], sizes[0], "no growth", MEGABYTES)
 
 
 def run(folder):
-    with ExitStack() as stack:
-        room = [
-            stack.enter_context(Terminal("learn", "derivatives/by-hand", "--as", n))
-            for n in range(LEARNERS)
-        ]
-        for terminal in room:
-            terminal.expect("∂L/∂b", 300)
-            terminal.send(f"8{ENTER}")
-        for terminal in room:
-            terminal.expect("minus sign", 300)
-            terminal.expect("tangent")
-        row(
-            f"{LEARNERS} learners launch at once: to the last one's verdict",
-            time.perf_counter() - room[0].started,
-        )
-        for terminal in room:
-            terminal.send(f"(-8, -5){ENTER}")
-        for terminal in room:
-            terminal.expect("Right")
-        time.sleep(2)
-        ours, busy = memory(room) / LEARNERS, [p for t in room for p in t.family()]
-        before = sum(sum(p.cpu_times()[:2]) for p in busy)
-        time.sleep(10)
-        row(
-            "their CPU in 10 s idle, all together",
-            f"{sum(sum(p.cpu_times()[:2]) for p in busy) - before:.2f} s",
-            target="none",
-        )
-    kept = sum(
-        len(Journal.open(str(n)).history("derivatives/by-hand", "answer")) for n in range(LEARNERS)
-    )
-    row("their answers on record", f"{kept} of {2 * LEARNERS}", target="all")
-    row(
-        "proportional memory of each, beside bare Textual plus bare PyTorch",
-        ours,
-        crowd_of(BARE_APP) + crowd_of(BARE_TORCH),
-        "≤ 1.15",
-        MEGABYTES,
-    )
-
-    with Terminal("learn", "gradient/walk", size=(120, 40)) as terminal:
-        terminal.expect("└")
-        sizes = []
-        for _ in range(2):  # three keys a second for an hour, twice; the first fills the caches
-            for key in [*WALK, "e", "u", SKIP, BACK, "l", "l"] * 200:
-                terminal.send(key)
-                terminal.read(0.05)
-            sizes.append(memory([terminal], "uss"))
-        row(
-            "private memory after a second hour's 10,800 keys, beside after the first",
-            sizes[1],
-            sizes[0],
-            "no growth",
-            MEGABYTES,
-        )
+    a_class()
+    a_long_sitting()

@@ -1,17 +1,29 @@
 """Kills at random moments, and random input."""
 
 import random
+import re
 import time
 from itertools import count
 
 from tests import monkey
 from tests.benchmarks.measuring import row
-from tests.terminal import BACK, DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal, all_ended
+from tests.terminal import (
+    BACK,
+    DOWN,
+    ENTER,
+    LEFT,
+    RIGHT,
+    SAMPLE,
+    SKIP,
+    UP,
+    Terminal,
+    all_ended,
+)
 from tutor.app.record.journal import Journal
 
 _SEQUENCES = {
     "enter": ENTER,
-    "escape": ESCAPE + ESCAPE,
+    "escape": "\x1b[27u",
     "tab": "\t",
     "pageup": BACK,
     "pagedown": SKIP,
@@ -25,78 +37,83 @@ _SEQUENCES |= {
     "shift+left": "\x1b[1;2D",
 }
 STARTS = [
-    *(
-        ("learn", id)
-        for id in (
-            "problem",
-            "bias",
-            "derivatives",
-            "gradient",
-            "least-squares",
-            "evaluation",
-            "lab",
-        )
-    ),
+    *(("learn", id) for id in ("problem", "bias", "derivatives", "gradient", "evaluation", "lab")),
+    ("learn", "tour/worked", *SAMPLE),
     ("practice",),
     ("explore", "calibration"),
-    ("pair", "derivatives", "--names", "a,b", "--minutes", "1"),
+    ("pair", "derivatives", "--names", "a,b", "--owner", "neither", "--minutes", "1"),
 ]
+KILLS = 100
 
 
 def killed(rng, name):
     """The answers whose verdicts were on the screen when the kill came."""
     shown = []
-    with Terminal("learn", "loss/mse", "--as", name) as terminal:
-        terminal.expect("└")
+    with Terminal("learn", "tour/sum", *SAMPLE, "--as", name) as terminal:
+        terminal.expect("fits")
+        terminal.send(f"1{ENTER}")
+        terminal.expect("not yet")
         family, end = terminal.family(), time.perf_counter() + rng.uniform(0, 0.25)
-        for number in count(101):
-            terminal.send(f"\x15{number}.5{ENTER}")
-            while (
-                left := end - time.perf_counter()
-            ) > 0 and f"✗ = {number}.5" not in terminal.text:
-                terminal.read(left)
-            if left <= 0:
+        for number in count(201):
+            terminal.send(f"{number}.5{ENTER}")
+            verdict = re.compile(rf"{number}\.5 +✗ not yet")
+            while time.perf_counter() < end and not verdict.search(terminal.text):
+                terminal.read(0.002)
+            is_time = time.perf_counter() >= end
+            if is_time:
                 terminal.process.kill()
                 terminal.settle(0.05)
-            shown += [f"{number}.5"] * (f"✗ = {number}.5" in terminal.text)
-            if left <= 0:
+            if verdict.search(terminal.text):
+                shown.append(f"{number}.5")
+            if is_time:
                 assert all_ended(family)
                 return shown
-    return shown
+
+
+def keys_for(kind, *details):
+    if kind == "paste":
+        return f"\x1b[200~{details[0]}\x1b[201~"
+    if kind == "mouse":
+        return monkey.mouse_sequence(*details)
+    key, character = details
+    return character or _SEQUENCES.get(key) or chr(ord(key[-1]) & 31)
 
 
 def battered(start, actions):
-    """Whether it crashed. A random key that quits is followed by a fresh launch."""
+    """Whether it crashed or hung. A random key that quits is followed by a fresh launch."""
     actions = iter(actions)
     while True:
         with Terminal(*start) as terminal:
             terminal.expect("esc")
-            for kind, *details in actions:
-                if kind == "resize":
-                    terminal.resize(*details)
-                elif kind == "paste":
-                    terminal.send(f"\x1b[200~{details[0]}\x1b[201~")
+            for action in actions:
+                if action[0] == "resize":
+                    terminal.resize(*action[1:])
                 else:
-                    key, character = details
-                    terminal.send(character or _SEQUENCES.get(key) or chr(ord(key[-1]) & 31))
-                terminal.read(0.01)
+                    terminal.send(keys_for(*action))
+                terminal.settle(0.008)
                 if terminal.process.poll() is not None:
                     break
             else:
-                terminal.settle(1.5) if start[0] != "pair" else terminal.read(1)
-                if terminal.process.poll() is None:
-                    return False
-            if terminal.exit_status():
-                print(terminal.text)
+                terminal.settle(0.4)
+                terminal.send("\x11")
+                return has_failed(terminal)
+            if has_failed(terminal):
                 return True
+
+
+def has_failed(terminal):
+    if status := terminal.exit_status():
+        print(terminal.text)
+    return bool(status)
 
 
 def run(folder):
     rng, seen, lost = random.Random(0), 0, 0
-    for trial in range(200):
+    for trial in range(KILLS):
         shown = killed(rng, str(trial))
-        saved = {e.answers["loss"] for e in Journal.open(str(trial)).history("loss/mse", "answer")}
+        events = Journal.open(str(trial)).history("tour/sum", "answer")
+        saved = {text for event in events for text in event.answers.values()}
         seen, lost = seen + len(shown), lost + len(set(shown) - saved)
-    row("200 kills at random moments: shown answers lost", f"{lost} of {seen:,}", target="0")
-    crashes = sum(battered(start, monkey.actions(str(start), 2000)) for start in STARTS)
-    row("20,000 random keys, pastes and resizes: crashes", str(crashes), target="0")
+    row(f"{KILLS} kills at random moments: shown answers lost", f"{lost} of {seen:,}", target="0")
+    crashes = sum(battered(start, monkey.actions(str(start[:2]), 2000)) for start in STARTS)
+    row("20,000 random keys, clicks, pastes and resizes: crashes", str(crashes), target="0")

@@ -1,4 +1,4 @@
-"""Starts the child. It imports little, so that PyTorch starts loading before anything else does."""
+"""Starts the PyTorch process. This module imports little, so that it can be used first of all."""
 
 import os
 import subprocess

@@ -11,6 +11,7 @@ from tutor.app.course.page import Note, Page
 from tutor.app.course.practice import PracticeSession
 from tutor.app.course.route import CourseSession
 from tutor.app.tui.measuring import measuring
+from tutor.app.tui.terminal.parser import KeyParser
 
 
 async def test_the_menu_jumps_and_restarts_only_when_confirmed(context):
@@ -91,8 +92,11 @@ async def test_random_keys_never_crash(context, start):
                 seat.app.post_message(events.Key(*details))
             elif kind == "paste":
                 seat.app.post_message(events.Paste(*details))
+            elif kind == "resize":
+                seat.app.post_message(events.Resize(Size(*details), Size(*details)))
             else:
-                seat.app.post_message(events.Resize(*[Size(*details)] * 2))
+                for event in KeyParser().feed(monkey.mouse_sequence(*details).encode()):
+                    seat.app.post_message(event)
         await seat.until(lambda: not seat.app.message_queue_size)
         await seat.until(seat.app.key_queue.empty.is_set)
 

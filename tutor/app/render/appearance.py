@@ -39,6 +39,7 @@ _SPELLED = str.maketrans(
         "≥": ">=", "≠": "!=", "±": "+/-", "∞": "inf", "ᵀ": "^T", "°": " deg", "Ã": "A~", "✓": "ok",
     }
 )  # fmt: skip
+_SPACE_AND_JOINERS = "\xa0\u200c\u200d"  # the no-break space, and those that some scripts need
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾ⁱ]+")
 _LIMITED_TERMINALS = ("dumb", "linux", "vt100", "vt102", "vt220", "ansi")
 _TERMINALS_WITH_256 = "256|direct|kitty|ghostty|alacritty|foot|wezterm"
@@ -70,8 +71,13 @@ def printable(text: str) -> str:
     """Text from anywhere, made unable to send the terminal a command."""
     if text.isprintable():
         return text
-    kept = "\xa0\u200c\u200d"
-    return "".join(c if c.isprintable() or c in kept else " " if c.isspace() else "?" for c in text)
+    return "".join(map(_printable, text))
+
+
+def _printable(character: str) -> str:
+    if character.isprintable() or character in _SPACE_AND_JOINERS:
+        return character
+    return " " if character.isspace() else "?"
 
 
 def _shows_unicode() -> bool:

@@ -38,8 +38,9 @@ def wrapped(
     runs: Iterable[Run], width: int, first: Line | None = None, rest: Line | None = None
 ) -> list[Line]:
     """Breaks at plain spaces only. `first` and `rest` go before the first and the later lines."""
-    first, rest = first or [], rest if rest is not None else first or []
-    words: list[Line] = [[]]
+    first = first or []
+    rest = first if rest is None else rest
+    words: list[Line] = [[]]  # each with the spaces after it
     for text, role in runs:
         for piece in re.findall(r" +|[^ ]+", text):
             words[-1].append((piece, role))
@@ -49,7 +50,7 @@ def wrapped(
     lines: list[Line] = [[]]
     used = 0
     for word in filter(None, words):
-        size = length(word) - (len(word[-1][0]) if word[-1][0][0] == " " else 0)
+        size = length(_trimmed(word))
         for part in [word] if size <= room else _chopped(word, room):
             if used and used + min(size, room) > room:
                 lines.append([])
@@ -64,6 +65,7 @@ def _chopped(word: Line, room: int) -> list[Line]:
 
 
 def _trimmed(line: Line) -> Line:
+    """Without the spaces at its end."""
     return line[:-1] if line and not line[-1][0].strip(" ") else line
 
 

@@ -50,11 +50,15 @@ def _words(block: Prose | Note, width: int, appearance: Appearance, feedback: bo
     lead: Line = [(appearance.text(f"{block.lead}: "), f"bold {block.tone}")] if block.lead else []
     edge: Line = [(appearance.cells("▎ "), block.tone)] if feedback else []
     if isinstance(block, Note):
-        role = block.tone if block.tone == "quiet" or not (lead or feedback) else ""
-        return wrapped([*lead, (appearance.text(_tied(block.text)), role)], width, edge)
+        tone_is_shown = lead or feedback  # by the lead or the bar, so the text need not show it
+        role = "" if tone_is_shown and block.tone != "quiet" else block.tone
+        return wrapped(
+            [*lead, (appearance.text(_with_formulas_unbroken(block.text)), role)], width, edge
+        )
     lines: list[Line] = []
     for chunk in re.split(r"\n\s*\n", without_claims(block.text).strip("\n")):
-        lines += [edge] * bool(lines and not feedback)
+        if lines and not feedback:
+            lines.append([])
         if chunk.startswith("    "):  # a formula or a few lines of code, set as it is written
             for row in chunk.splitlines():
                 lines += wrapped([(appearance.text(row[4:]), "accent")], width, [*edge, ("  ", "")])
@@ -65,7 +69,7 @@ def _words(block: Prose | Note, width: int, appearance: Appearance, feedback: bo
     return lines
 
 
-def _tied(text: str) -> str:
+def _with_formulas_unbroken(text: str) -> str:
     """Keeps a short formula, such as `r = y − ŷ`, on one line."""
     return re.sub(
         r"(?<!\S)\S+(?: [=+−] \S+)+",
@@ -77,18 +81,16 @@ def _tied(text: str) -> str:
 def _paragraph(text: str, lead: Line, edge: Line, width: int, appearance: Appearance) -> list[Line]:
     if text.startswith("#"):
         return wrapped([(appearance.text(text.lstrip("# ")), "key")], width, edge)
-    mark = ""
+    first = rest = edge
     if bullet := _BULLET.match(text):
-        mark, text = (
-            ("-" if appearance.pen == "ascii" else "•") if bullet[1] == "-" else bullet[1],
-            text[bullet.end() :],
-        )
-    first, rest = ([(f"{mark} ", "accent")], [(" " * (len(mark) + 1), "")]) if mark else ([], [])
-    return wrapped([*lead, *inline(text, appearance)], width, edge + first, edge + rest)
+        mark = "•" if bullet[1] == "-" and appearance.pen != "ascii" else bullet[1]
+        first, rest = [*edge, (f"{mark} ", "accent")], [*edge, (" " * (len(mark) + 1), "")]
+        text = text[bullet.end() :]
+    return wrapped([*lead, *inline(text, appearance)], width, first, rest)
 
 
 def inline(text: str, appearance: Appearance, role: str = "") -> Line:
-    pieces = _INLINE.split(_tied(text))  # plain, bold, code, plain, …
+    pieces = _INLINE.split(_with_formulas_unbroken(text))  # plain, bold, code, plain, …
     roles = (role, f"bold {role}", "code")
     return [(appearance.text(piece), roles[i % 3]) for i, piece in enumerate(pieces) if piece]
 
@@ -110,7 +112,7 @@ def _grid(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
     if (over := sum(sizes) + gap * (len(sizes) - 1) - width) > 0:
         widest = sizes.index(max(sizes))
         sizes[widest] = max(4, sizes[widest] - over)
-    body = rows[grid.header :]
+    body = rows[1:] if grid.header else rows
     numeric = [
         all(re.match(r"[-−]?\d|[?·.*]?$", row[i]) for row in body) for i in range(len(sizes))
     ]
@@ -118,15 +120,19 @@ def _grid(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
     for r, row in enumerate(rows):
         line: Line = []
         for c, (cell, size) in enumerate(zip(row, sizes, strict=True)):
-            names = r == 0 if grid.header else c == 0
-            role = "chosen" if (r, c) == grid.active else "accent" if names else ""
-            line += [(" " * gap * bool(c), ""), _cell(cell, size, numeric[c], role, appearance)]
+            is_name = r == 0 if grid.header else c == 0
+            role = "accent" if is_name else ""
+            if (r, c) == grid.active:
+                role = "chosen"
+            if line:
+                line.append((" " * gap, ""))
+            line.append(_cell(cell, size, numeric[c], role, appearance))
         lines.append(line if length(line) <= width else fitted(line, width))
     return lines
 
 
 def _cell(text: str, size: int, to_right: bool, role: str, appearance: Appearance) -> Run:
     if cell_len(text) > size:
-        return set_cell_size(text, size - 1) + ("~" if appearance.pen == "ascii" else "…"), role
+        return set_cell_size(text, size - 1) + appearance.cells("…"), role
     padding = " " * (size - cell_len(text))
     return (padding + text if to_right else text + padding), role

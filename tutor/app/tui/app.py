@@ -15,6 +15,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.pictures_ahead import fill_ahead
@@ -184,5 +185,6 @@ class TutorApp(BaseApp):
 
 def _import_ahead() -> None:
     strokes.load()
+    activities.import_all()
     for name in ("screens.menu", "screens.popup", "widgets.sentences"):
         import_module(f"tutor.app.tui.{name}")

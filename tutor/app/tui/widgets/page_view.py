@@ -18,7 +18,7 @@ from tutor.app.tui.widgets.plot import PlotView
 from tutor.app.tui.widgets.text import TextView
 
 SMALLEST = (60, 18)
-ROOMY = (100, 34)  # from this size on, there are rows to spare for borders
+ROOMY = (110, 36)  # from this size on, there are rows to spare for borders
 _LAYOUTS = ("-words", "-beside", "-stacked", "-enlarged")
 _TOO_SMALL = "This window is too small. Make it at least {}x{}. What you typed is kept."
 
@@ -54,6 +54,9 @@ class PageView(Vertical):
                 await self._show_plots()
                 await self.form.show(page, appearance)
                 readout = [appearance.text(line) for line in page.readout]
+                # It never shrinks on one page, or the plots would jump as its numbers change.
+                rows = self._readout.size.height if page.id == before.id else 0
+                self._readout.styles.min_height = rows if rows > 1 else None
                 self._readout.show(readout, partial(_readout, readout), appearance)
                 self._show_feedback(page.feedback)
             if page.id != before.id:
