@@ -66,8 +66,9 @@ def killed(rng, name):
             if verdict.search(terminal.text):
                 shown.append(f"{number}.5")
             if is_time:
-                assert all_ended(family)
-                return shown
+                break
+        assert all_ended(family)
+    return shown
 
 
 def keys_for(kind, *details):
