@@ -206,7 +206,7 @@ def test_a_room_is_never_made_of_a_folder_in_use_or_for_no_such_lesson(room):
     assert not room.folder.exists()
 
 
-async def test_a_pair_votes_apart_and_then_together_and_sees_whose_turn_it_is(room):
+def test_a_pair_votes_apart_and_then_together_and_sees_whose_turn_it_is(room):
     room.set("small/way", "--pairs")
     said = tutor("pair", "--room", room.folder, "--names", "Ada,Sam", given="1\n2\n\n3\n").out
     assert all(told in said for told in ("Sam predicts", "go to the room", "tutor import --room"))
