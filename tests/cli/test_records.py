@@ -148,7 +148,7 @@ def test_the_owner_of_an_account_has_one_record_alone_and_in_pairs(tmp_path):
     Journal.open("Ada").record("answer", "a/earlier", done=True)
     assert "Whose account" in tutor("pair", "small", *course, given="Ada\nSam\n1\n1\n2\n").out
     assert done_steps(*course) == done_steps(*course, "--as", "sam") == {"vote"}
-    assert Journal.open().is_done("a/earlier")
+    assert Journal.open().current("a/earlier")
     assert tutor("report").out.startswith("# Learning record: Ada")
     assert "Whose account" not in tutor("pair", "small", *course, given="Li\nada\n").out
 

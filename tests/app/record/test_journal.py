@@ -67,7 +67,7 @@ def test_a_trial_outlives_settings_that_cannot_be_read():
     event = '{"id":"a","at":1,"kind":"trial","step":"a/b","done":true,"scene":{"unheard_of":1}}'
     (learner_folder("ada") / "old.jsonl").write_text(f'{{"format":1}}\n{event}\n')
     journal = Journal.open("ada")
-    assert journal.is_done("a/b")
+    assert journal.current("a/b")[0].done
     assert "damaged" in journal.notice
 
 
@@ -146,7 +146,7 @@ def test_a_full_disk_gives_a_notice_and_the_work_is_saved_later(monkeypatch):
         journal.record("answer", "a/b", done=True)
         finish_writes()
     assert "No space left" in journal.notice
-    assert journal.is_done("a/b")
+    assert journal.current("a/b")[0].done
     journal.record("skip", "a/c")
     finish_writes()
     assert not journal.notice
@@ -159,7 +159,7 @@ def test_a_clock_that_goes_back_does_not_undo_a_restart(monkeypatch):
     journal.record("answer", "a/b", done=True)
     monkeypatch.setattr("time.time", lambda: 1000.0)
     journal.record("restart", "a")
-    assert not Journal.open("ada").is_done("a/b")
+    assert not Journal.open("ada").current("a/b")
 
 
 def test_a_later_format_is_left_alone_with_a_notice():

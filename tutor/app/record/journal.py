@@ -97,9 +97,6 @@ class Journal:
         events = self.history(step, *kinds)
         return [e for e in events if e.at > since and self.questions.still_asks(e)]
 
-    def is_done(self, step: str) -> bool:
-        return any(event.done for event in self.current(step))
-
     def newest(self, kind: Kind | None = None) -> Iterator[Event]:
         """This course's events, or those of one kind: newest first, and decoded as needed."""
         seen = set()
