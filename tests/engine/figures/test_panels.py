@@ -178,3 +178,14 @@ def test_a_second_feature_shifts_the_line_by_its_weight():
     lines = figure(Problem(data, method="exact"), "data", "line").series[:3]
     assert [slope(line) for line in lines] == pytest.approx([2, 2, 2])
     assert math.isclose(lines[1].y[0] - lines[0].y[0], 5)
+
+
+def test_guesses_are_lines_on_the_data_and_points_on_the_map_and_the_slice():
+    guesses = ((1.0, 0.0), (2.0, 0.0))
+    on_data, on_map, on_slice = (
+        named(figure(Problem(TWO), panel, guesses=guesses), "guesses")
+        for panel in ("data", "map", "slice-w")
+    )
+    assert on_data.y[3:5] == [2 * x for x in on_data.x[3:5]]
+    assert (on_map.x, on_map.y) == ([1, 2], [0, 0])
+    assert on_slice.y == pytest.approx([1, 0.5])

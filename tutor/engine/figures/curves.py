@@ -11,6 +11,7 @@ from torch import Tensor
 from tutor.engine import preparation
 from tutor.engine.core.objective import OBJECTIVES, central_difference, loss
 from tutor.engine.figures.scene_runs import SceneRuns, ShownRun
+from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
 from tutor.protocol.figure import Axis, Figure, Series
 from tutor.protocol.numerals import show
@@ -100,6 +101,7 @@ def _errors_by_degree(problem: Problem, most: int) -> tuple[list[float], list[fl
     objective, training, validation = OBJECTIVES[problem.objective], [], []
     examples, source = preparation.data_for(problem).examples, problem.data
     for degree in range(1, most + 1):
+        stop_if_cancelled()
         try:
             fit = preparation.prepare(
                 examples, source.validation, source.test, degree, problem.bias, True

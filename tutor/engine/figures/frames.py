@@ -83,6 +83,7 @@ def frame(scene: Scene) -> Frame:
         pair=shown.pair,
         nudge=nudge,
         rows=len(prepared.y),
+        features=prepared.x.shape[1],
         notes=_notes(prepared),
         point=(prepared.x[row, 0].item(), prepared.y[row].item()),
         examples=_within_reach(shown),

@@ -9,7 +9,7 @@ from tutor.engine.figures import typed
 from tutor.engine.figures.scene_runs import SceneRuns, ShownRun, including
 from tutor.engine.figures.surface import beyond_lowest, spans
 from tutor.protocol.figure import Axis, Figure, Role, Series
-from tutor.protocol.numerals import show
+from tutor.protocol.numerals import plural, show
 
 MOST_HOPS = 40
 NUMBERED_HOPS = 4
@@ -34,8 +34,10 @@ def slice_panel(shown: SceneRuns, index: int) -> Figure:
     own_path, own_slope = typed.path(shown), typed.slopes(shown)[index]
     own = [] if own_path is None else own_path[:, index].tolist()
     hop = [here, shown.next_theta[index].item()] if shown.shows("step") else []
-    chord = [here - shown.scene.problem.h, here + shown.scene.problem.h]
-    x = including(_slice_axis(shown, index), own + hop + (chord if shown.shows("chord") else []))
+    h = shown.scene.problem.h
+    chord = [here - h, here + h] if shown.shows("chord") else []
+    guessed = [guess[index] for guess in shown.scene.guesses]
+    x = including(_slice_axis(shown, index), own + hop + guessed + chord)
     top = max(heights([x.low, x.high], shown.anchor))
     label = "loss"
     if len(names) == 2:
@@ -57,11 +59,11 @@ def slice_panel(shown: SceneRuns, index: int) -> Figure:
     if own_slope is not None:
         series.append(tangent(own_slope, "typed", f"your slope, {show(own_slope, 3)}"))
         told.append(f"A line with your slope {_against_curve(own_slope, slope)}.")
-    if shown.shows("chord"):
+    if chord:
         series.append(Series("line", chord, heights(chord), "second"))
     across = _across(x).tolist()
     series.append(Series("thick", across, heights(across), "data"))
-    if shown.shows("chord"):
+    if chord:
         series.append(Series("points", chord, heights(chord), "second", "■", f"{x.label} ± h"))
     if hop:
         series.append(Series("move", hop, heights(hop), "best", label="the step"))
@@ -71,10 +73,13 @@ def slice_panel(shown: SceneRuns, index: int) -> Figure:
         series.append(Series("points", own[-1:], heights(own[-1:]), "typed", typed.GLYPH, "yours"))
         way = "higher" if heights(own)[-1] > level else "no higher"
         told.append(f"At your {x.label} = {show(own[-1], 3)} the curve is {way}.")
+    if guessed:
+        series.append(Series("points", guessed, heights(guessed), "typed", "•", "guesses"))
+        told.append(f"It marks {plural(len(guessed), 'guessed value')}.")
     if shown.shows("exact"):
         lowest = [here - beyond_lowest(shown.prepared, theta, index)]
         series.append(Series("points", lowest, heights(lowest), "best", "★", "lowest"))
-    if len(own) != 1:
+    if len(own) != 1 and (not guessed or shown.shows("line")):
         series.append(Series("points", [here], [level], "main", "◆"))
     return Figure(x, y, series, " ".join(told))
 

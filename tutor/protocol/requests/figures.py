@@ -17,6 +17,7 @@ class Frame(Struct):
     pair: tuple[int, int]  # which of them the map shows
     nudge: tuple[float, float]  # a coarse step across and up, for the arrow keys
     rows: int
+    features: int
     notes: tuple[str, ...]  # what was left out of the file, or assumed about it
     point: tuple[float, float]  # the example that is being moved
     examples: list[tuple[int, float, float]]  # the row, x and y of each that the mouse can take

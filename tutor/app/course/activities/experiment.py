@@ -65,8 +65,8 @@ class ExperimentActivity(Activity[Experiment]):
     async def update(self) -> None:
         wanted, before = self.live.base, self.frame
         await super().update()
-        if self.frame is not before:
-            self._last_good = wanted
+        if self.frame and self.frame is not before:
+            self._last_good, self.live.features = wanted, self.frame.features
 
     def refused(self, error: UserError) -> None:
         super().refused(error)
@@ -141,6 +141,8 @@ class ExperimentActivity(Activity[Experiment]):
 
     async def answer(self, answers: Answers) -> bool:
         live, step = self.live, self.step
+        if self.frame is None:  # the settings depend on how many features there are
+            await self.update()
         typed = settings.apply(live, answers)
         if self.done and not typed:
             return True

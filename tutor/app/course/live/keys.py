@@ -105,7 +105,7 @@ class Keys:
 
     def _move(self, across: int, up: int, fine: bool = False) -> None:
         view, frame, now = self.view, self._latest(), time.monotonic()
-        if not frame:
+        if not frame or view.is_behind(frame):
             return
         direction, then, count = self._held
         count = count + 1 if direction == (across, up) and now - then < REPEAT_SECONDS else 0

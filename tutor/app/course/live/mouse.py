@@ -18,7 +18,7 @@ class Mouse:
         self._follow: Follow | None = None
 
     def drag(self, drag: Drag, frame: Frame) -> None:
-        if len(frame.figures) != len(self.view.base.panels):  # the frame is behind the keys
+        if self.view.is_behind(frame):
             return
         figure = frame.figures[drag.panel]
         if drag.phase == "press":

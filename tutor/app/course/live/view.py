@@ -16,6 +16,7 @@ MOST_KEPT = 3  # earlier runs beside the new one
 class LiveView:
     def __init__(self, scene: Scene, controls: tuple[Control, ...]) -> None:
         self.base, self.controls = scene, controls
+        self.features = 1  # until a frame has told how many the data has
         self.playing = False
         self.touched = False
         self.alone: int | None = None  # the one run on show, counted from the main run
@@ -34,10 +35,12 @@ class LiveView:
 
     @property
     def weight_count(self) -> int:
-        data = self.problem.data
-        row = data.x[0] if data.x else ()
-        features = len(data.inputs) or (len(row) if isinstance(row, tuple) else 1)
-        return max(1, features) * self.problem.degree
+        return self.features * self.problem.degree
+
+    def is_behind(self, frame: Frame) -> bool:
+        """Whether the frame is of another model or other panels, so that it cannot be steered."""
+        wanted = len(self.start()), len(self.base.panels)
+        return (len(frame.parameters), len(frame.figures)) != wanted
 
     def change(self, **changes: Any) -> None:
         self.base = replace(self.base, **changes)
