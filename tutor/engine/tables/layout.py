@@ -11,6 +11,7 @@ from tutor.protocol.errors import UserError
 MAX_COLUMNS = 2_000
 ENOUGH_ROWS = 60
 RULE = re.compile(r"(?=.*(---|===))[-=_+:|,;\s]+")  # a line drawn under a header, or over a total
+YEAR = re.compile(r"(19|20)\d\d")
 UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|[-%$€£]|°.?|units?|eur|usd|gbp|(year|day|hour|second|volt|gram)s?|min|sec|pcs"
     r"|([kcmµμn]?(m|g|s|l|v|a|w|n|j|pa|hz|h|k|wh|mol)[23²³]?/?){1,2}"
@@ -36,9 +37,9 @@ class Layout:
         votes = [Counter(map(kind, column)) for column in columns]
         self._numeric = [c for c, v in enumerate(votes) if v["number"] >= max(1, v["text"])]
 
-        header, self.first = self._header_and_first_row(opening, given)
-        if not header and given is None and self.first in self.sample[:-1]:
-            header = self._numbers_as_names(notes)
+        sure = (row for row in self.sample if "text" not in map(kind, self._picked(row)))
+        self.first, self._notes = next(sure, self.sample[-1]), notes
+        header = self._find_header(opening, given)
         names = self._names(header) if header else []
         if header and given is None and count_numbers(names):
             notes.add("names", header.line, header.text)
@@ -51,56 +52,47 @@ class Layout:
         """Its cells in the columns of numbers."""
         return [row.cells[column].strip() for column in self._numeric if column < len(row.cells)]
 
-    def _header_and_first_row(
-        self, opening: list[Row], given: int | None
-    ) -> tuple[Row | None, Row]:
-        """Looks up from the first row that is surely data, for the nearest row of names."""
-        sure = (row for row in self.sample if "text" not in map(kind, self._picked(row)))
-        first = next(sure, self.sample[-1])
-        above = [self._as_names(row) for row in opening if row.line < first.line]
-        lines = {row.line for row in opening if count_numbers(row.cells)}
-        are_pairs = given is None and all(
-            re.fullmatch(r"-?\d+,\d+", row.text) for row in self.sample
-        )
+    def _find_header(self, opening: list[Row], given: int | None) -> Row | None:
+        """Looks up for the nearest row of names. Rows with gaps or slips on the way are data."""
+        above = [self._as_names(row) for row in opening if row.line < self.first.line]
         while above:
             row = above.pop()
             words = "".join(cell for cell in self._picked(row) if kind(cell) == "text")
-            numbers = count_numbers(self._picked(row))
+            numbers, fits = count_numbers(self._picked(row)), len(row.cells) == self.width
             higher = above[-1].cells if above and len(above[-1].cells) == len(row.cells) else []
-            # Beside a number, "about 3" is a slip in the data, and so is any word under a header.
-            is_slip = numbers and (
-                re.search(r"\d", words) or (higher and not count_numbers(higher))
-            )
-            is_data = is_slip or not re.search(r"[^\W\d]|^\D+$", words)
+            is_under_names = higher and not count_numbers(higher)
+            # Beside a number, "about 3" is a slip, and so is any word under a row of names.
+            is_slip = numbers and (re.search(r"\d", words) or is_under_names)
+            could_name = re.search(r"[^\W\d]|^\D+$", words) and not is_slip
             if row.line == given:
-                return row, first
-            if COMMENT.match(row.text) and (numbers or higher or len(row.cells) != self.width):
-                first = row if numbers > 1 and len(row.cells) == self.width else first
-                continue
-            if is_data and (len(row.cells) == self.width or numbers > 1) and any(self._picked(row)):
-                first = row
+                return row
+            if COMMENT.match(row.text) and (numbers or higher or not fits):
+                self.first = row if numbers > 1 and fits else self.first
+            elif not could_name and (fits or numbers > 1) and any(self._picked(row)):
+                self.first = row
             elif given is None and words and len(filled(row.cells)) >= min(2, self.width):
-                return above[-1] if _is_units(row.cells, higher) else row, first
-            elif are_pairs and words and len(row.cells) == 1 and row.line + 1 in lines:
-                raise UserError(
-                    f"Line {row.line} names one column, so {quoted(self.sample[0].text)} may be "
-                    "one number with a decimal comma. If it is two, give --header 0."
-                )
-        return None, first
+                return above[-1] if is_under_names and _is_units(row.cells, higher) else row
+        return self._doubtful_header(opening) if given is None else None
 
-    def _numbers_as_names(self, notes: Notes) -> Row | None:
+    def _doubtful_header(self, opening: list[Row]) -> Row | None:
         """Columns may be headed by years, or by the 0, 1, 2 that pandas gives. So may data be."""
-        first, second = self.first, self.sample[self.sample.index(self.first) + 1]
-        has_label = len(filled(first.cells)) > count_numbers(first.cells)
-        years = [
-            [re.fullmatch(r"(19|20)\d\d", c) for c in self._picked(r)] for r in (first, second)
-        ]
-        are_years = all(years[0]) and not any(years[1])
+        first = self.first
+        second = next((row for row in self.sample if row.line > first.line), first)
+        has_label = "text" in map(kind, first.cells)
+        are_years = all(map(YEAR.fullmatch, self._picked(first)))
+        are_years = are_years and not any(map(YEAR.fullmatch, self._picked(second)))
         if first.cells[:3] == ["", "0", "1"] or (are_years and has_label):
             self.first = second
             return first
         if has_label or are_years or (first.cells[:2] == ["0", "1"] and "." in second.text):
-            notes.add("no names", first.line, first.text)
+            self._notes.add("no names", first.line, first.text)
+        name = next((row for row in opening if row.line + 1 == first.line), None)
+        are_pairs = all(re.fullmatch(r"-?\d+,\d+", row.text) for row in self.sample)
+        if are_pairs and name and len(name.cells) == 1 and not COMMENT.match(name.text):
+            raise UserError(
+                f"Line {name.line} has one cell, so {quoted(first.text)} may be one number with a "
+                "decimal comma. If it is two, give --header 0."
+            )
         return None
 
     def _as_names(self, row: Row) -> Row:
@@ -166,5 +158,4 @@ def _tidiness(usual: list[Row]) -> tuple[int, float]:
 def _is_units(cells: list[str], higher: list[str]) -> bool:
     units = [cell for cell in filled(cells) if UNIT.fullmatch(cell)]
     spare = len(filled(higher)) - len(filled(cells))
-    are_units = spare > 1 or (spare >= 0 and 2 * len(units) >= len(filled(cells)))
-    return are_units and not count_numbers(higher)
+    return spare > 1 or (spare >= 0 and 2 * len(units) >= len(filled(cells)))

@@ -54,9 +54,7 @@ class Notation:
         notes = [f"Column {self._name} was read without its {unit} signs." for unit in self._unit]
         doubtful = next((cell for cell in self._sample if re.search("[.,]", cell)), "")
         if self.mark or not doubtful:
-            self.mark = self.mark or (
-                "," if separator == ";" and "." not in marks_elsewhere else "."
-            )
+            self.mark = self.mark or CUSTOM.get((separator, ","), ".")
             return notes
         held = "," if "," in doubtful else "."
         shown = min(marks_elsewhere) if len(marks_elsewhere) == 1 else ""
@@ -80,7 +78,6 @@ class Notation:
                 return _floats(cells)
             if not self._unit and not pc.any(pc.match_substring(cells, ".")).as_py():
                 return _floats(pc.replace_substring(cells, ",", "."))
-        cells = pc.utf8_trim_whitespace(cells)
         is_number = pc.match_substring_regex(cells, f"^({number(mark, self._unit)})$")
         plain = pc.replace_substring_regex(cells.filter(is_number), f"[{MINUS}]", "-")
         plain = pc.replace_substring_regex(plain, f"[^-0-9eE{mark}]", "")
@@ -91,9 +88,7 @@ class Notation:
 
     def fault(self, cell: str, line: int) -> str:
         """Why that cell cannot be read."""
-        reason = (
-            "which is not a number" if kind(cell) == "text" else "which is infinite or too large"
-        )
+        reason = f"which is {'not a number' if kind(cell) == 'text' else 'infinite or too large'}"
         if _PATTERNS[self.mark].fullmatch(cell):
             if not re.fullmatch(number(self.mark, self._unit), cell):
                 reason = f"but its unit is otherwise {self._unit or 'not given'}"

@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import Any, NamedTuple
 
 import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
 import pyarrow.csv  # type: ignore[import-untyped]
 
 from tutor.engine.tables.cells import count_numbers
@@ -65,8 +66,7 @@ class Piece:
         return self._text.split("\n")
 
     def cells(self, row: int) -> list[str]:
-        cells = self.uneven.get(row) or (column[row].as_py() or "" for column in self.columns)
-        return [cell.strip() for cell in cells]
+        return self.uneven.get(row) or [column[row].as_py() or "" for column in self.columns]
 
     def _split(self, text: str) -> list[Any]:
         """Empty unless each line is one row of the right width."""
@@ -82,23 +82,27 @@ class Piece:
             return []
         if b'"' in data and len(table) != data.count(b"\n"):
             return []
-        return [column.combine_chunks()[:-1] for column in table.columns]
+        columns = [column.combine_chunks()[:-1] for column in table.columns]
+        may_be_padded = not text.isascii() or " " in text or "\t" in text
+        return list(map(pc.utf8_trim_whitespace, columns)) if may_be_padded else columns
 
     def _evened(self) -> str:
         text, width = io.StringIO(), self._width
         writer = csv.writer(text, delimiter=self._separator, lineterminator="\n")
         for line, cells, source in rows([*self.lines, ""], self._separator, self.first_line):
+            row = line - self.first_line
             if breaks := source.count("\n"):
                 spanned = source.replace('"', "").split("\n")
                 split = [part.split(self._separator) for part in spanned]
                 swallowed = [len(part) == width and count_numbers(part) > 0 for part in split]
-                if sum(swallowed) > 1 or line + breaks == self.first_line + len(self.lines):
+                if sum(swallowed) > 1 or row + breaks == len(self.lines):
                     raise UserError(
                         f"A quotation mark on line {line} is not closed, and swallows the rows "
                         "below. Close it or remove it."
                     )
                 cells = [cell.replace("\n", " ") for cell in cells]
+                self.lines[row + 1 : row + 1 + breaks] = [""] * breaks
             if cells and len(cells) != width:
-                self.uneven[line - self.first_line] = cells
+                self.uneven[row] = [cell.strip() for cell in cells]
             writer.writerows([(cells + [""] * width)[:width]] + [[""] * width] * breaks)
         return text.getvalue().rsplit("\n", 2)[0]

@@ -107,9 +107,8 @@ class Table:
         verdicts |= summaries.unlabelled(len(chosen)) if self._is_last else {}
         has_gap = np.asarray(np.isnan(values[:, : len(chosen)]).any(axis=1))
         for row, is_summary in verdicts.items():
-            if (is_summary or not has_gap[row]) and not self._options.keeps(
-                self._piece.first_line + row
-            ):
+            is_kept = self._options.keeps(self._piece.first_line + row)
+            if not is_kept and (is_summary or not has_gap[row]):
                 self._note("summary" if is_summary else "like a summary", row)
                 is_left_out[row] = has_gap[row] = is_summary
         skipped = np.flatnonzero(has_gap & ~is_left_out) + self._piece.first_line
@@ -129,9 +128,10 @@ class Table:
             else:
                 rows = np.isinf(self._numbers(column))
             is_blank = as_mask(cells.is_null()) & np.isfinite(values).any(axis=1)
-            rows |= is_blank if column == 0 and 3 * is_blank.sum() <= len(values) else False
+            if column == 0 and 3 * is_blank.sum() <= len(values):
+                rows |= is_blank
             for row in np.flatnonzero(rows).tolist():
-                labels[row] = labels.get(row) or (cells[row].as_py() or "").strip()
+                labels[row] = labels.get(row) or cells[row].as_py() or ""
         start = self._piece.first_line
         return {row: labels[row] for row in sorted(labels) if not self._options.keeps(start + row)}
 
@@ -144,22 +144,13 @@ class Table:
         is_left_out = np.zeros(len(values), np.bool_)
         for row in sorted({*np.flatnonzero(is_unreadable | (counts == 0)).tolist(), *piece.uneven}):
             line, text = piece.first_line + row, piece.lines[row]
-            if not text.strip(f'{separator} \t"\xa0\x1a') or not any(cells := piece.cells(row)):
-                is_left_out[row] = "NA" not in text  # Arrow gives NA as it does an empty cell
-                continue
-            label, numbers = filled(cells)[0], count_numbers(cells)
-            is_odd = np.isinf(values[row]).any() or row in piece.uneven
-            is_alone = len(filled(cells)) == 1 and not numbers
-            is_prose = row in piece.uneven or (" " in label and not re.search(r"\d", label))
-            is_footer = row > end and kind(label) == "text" and not label[0].isdigit()
-            is_left_out[row] = bool(
-                list(map(printable, cells)) == header
-                or (is_alone and (is_odd or " " in label))
-                or (row in piece.uneven and not numbers)
-                or (is_odd and REMARK.match(label))
-                or (is_odd and is_footer and numbers <= (1 if is_prose else 0))
-            )
-            if is_left_out[row]:
+            is_blank = not text.strip(f'{separator} \t"\xa0\x1a')
+            cells = [] if is_blank else piece.cells(row)
+            is_damaged = is_unreadable[row] or len(cells) > len(header) or separator == " "
+            if not any(cells):
+                is_left_out[row] = is_blank  # or else it is all NA, which Arrow gives as empty
+            elif self._is_remark(row, cells, is_damaged, is_at_end=row > end):
+                is_left_out[row] = True
                 self._note("not data", row)
             elif filled(cells[len(header) :]) or (separator == " " and row in piece.uneven):
                 raise self._layout.wrong_width(line, len(cells), len(header))
@@ -174,3 +165,16 @@ class Table:
             elif len(cells) < len(header):
                 self._note("short", row)
         return is_left_out
+
+    def _is_remark(self, row: int, cells: list[str], is_damaged: bool, is_at_end: bool) -> bool:
+        label, is_uneven = filled(cells)[0], row in self._piece.uneven
+        is_words = kind(label) == "text" and not (label[0].isdigit() and len(filled(cells)) > 1)
+        is_sentence = is_words and " " in label
+        if is_damaged and REMARK.match(label):
+            return True
+        if numbers := count_numbers(cells):  # a footnote may hold a year
+            is_prose = is_uneven or (is_damaged and is_sentence and not re.search(r"\d", label))
+            return is_at_end and numbers == 1 and is_words and is_prose
+        if len(filled(cells)) == 1 or is_at_end:
+            return is_uneven or (is_words and (is_damaged or is_sentence))
+        return is_uneven or list(map(printable, cells)) == self._layout.header
