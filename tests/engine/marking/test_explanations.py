@@ -76,6 +76,10 @@ def test_three_digits_are_no_evidence_of_two_mistakes_but_a_reply_is():
     assert causes(ODD, "dw=2.41 gradient_factor=1/3") == ["sign+no-two"]
 
 
+def test_a_mistake_is_not_built_on_a_number_that_it_would_have_changed():
+    assert causes(FIVE, "dw=-16.4 db=-7.2 rx2=41") == ["", ""]
+
+
 def test_a_cause_is_told_once():
     found = marks(ODD, "loss=2.088 dw=-2.412 db=-1.937")
     assert ["convention" in mark.message for mark in found.values()] == [True, False, False]

@@ -74,11 +74,12 @@ class Rounding:
 
     def has_rival(self, answer: Answer) -> bool:
         """Whether the answer is as much a rounding of something wrong."""
-        typed = precision.by_value(answer.typed)
-        if answer.typed.digits > typed.digits and precision.rounds(
-            answer.typed, answer.exact, answer.noise
+        typed, by_value = answer.typed, precision.by_value(answer.typed)
+        # Zeros at the end that are true say more than the value alone does.
+        if typed.digits <= by_value.digits or not precision.rounds(
+            typed, answer.exact, answer.noise
         ):
-            typed = answer.typed  # its final zeros are true, and say more
+            typed = by_value
         return self._nearest_rival(answer) <= precision.reach(typed, answer.noise)
 
     def is_right(self, answer: Answer) -> bool:
@@ -90,17 +91,20 @@ class Rounding:
             if rival >= abs(typed.value - answer.exact):
                 return True
             # Where the two differ only beyond the digits given, either may happen to be nearer.
-            is_long = typed.digits >= precision.ENOUGH_DIGITS
-            return (
-                is_long and answer.rounds_exact and rival > answer.noise + 1e-12 * abs(typed.value)
-            )
+            is_long_rounding = answer.rounds_exact and typed.digits >= precision.ENOUGH_DIGITS
+            is_exactly_rival = rival <= answer.noise + 1e-12 * abs(typed.value)
+            return is_long_rounding and not is_exactly_rival
         return answer.rounds_exact and not self.has_rival(answer)
 
     def is_too_coarse(self, answer: Answer) -> bool:
-        is_rounding = answer.rounds_exact or precision.rounds(
-            answer.typed, answer.exact, answer.noise
-        )
-        return is_rounding and precision.has_first_digit(answer.typed.value, answer.exact)
+        typed, exact = answer.typed, answer.exact
+        is_rounding = answer.rounds_exact or precision.rounds(typed, exact, answer.noise)
+        return is_rounding and precision.has_first_digit(typed.value, exact)
+
+    def _is_rounded_early(self, answer: Answer) -> bool:
+        distances = (self._rounded_early.values(answer.name) - answer.typed.value).abs()
+        reach = precision.reach(precision.padded(answer.typed, 2), answer.noise)
+        return bool((distances <= reach).any())
 
     def slip_in_rounding(self, answer: Answer) -> str:
         """The message for a number that is off only in how it was rounded, or else ""."""
@@ -113,13 +117,8 @@ class Rounding:
                 return wording.MORE_DIGITS
             if precision.is_cut_off(typed, exact):
                 return wording.CUT_OFF
-            if error < _MOST_DRIFT * abs(exact):
-                early = self._rounded_early.values(answer.name)
-                if (
-                    (early - typed.value).abs()
-                    <= precision.reach(precision.padded(typed, 2), noise)
-                ).any():
-                    return wording.ROUNDED_EARLY
+            if error < _MOST_DRIFT * abs(exact) and self._is_rounded_early(answer):
+                return wording.ROUNDED_EARLY
         elif exact:
             return ""
         band = self.sheet.exact.noise(answer.name, FLOAT32_ERROR) + FLOAT32_ERROR * abs(exact)

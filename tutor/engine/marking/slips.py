@@ -7,9 +7,11 @@ others: a lost sign is, and a number with far more decimals than the true one is
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from tutor.engine.core.data import tensor
 from tutor.engine.marking.own_numbers import Own, OwnNumbers, Variant
@@ -18,6 +20,8 @@ from tutor.engine.marking.solution import Solution
 from tutor.protocol.cells import Cell
 
 _MOST_DECIMALS = 6
+_NUDGE = 0.05  # as a share of the cell
+_MISFIT = 0.02  # allowed for, since a root or a quotient is not quite a parabola
 _TINY = 1e-300  # in place of zero, as a divisor
 EACH_FURTHER_ANSWER = 30  # how much likelier a slip is for giving another wrong answer too
 
@@ -70,64 +74,85 @@ def _chance(cell: Cell, value: float, error: float, doubt: float) -> tuple[float
     return chance, ""
 
 
-def _how_often_wrong(cell: Cell) -> float:
-    if cell.quantity.stem.endswith("_factor"):
-        return 0.2  # most ways to get a factor wrong are known mistakes
-    return 1.0
+class _Parabolas(NamedTuple):
+    """If a cell is out by e, an answer moves by slope·e + bend·e²: exactly, for nearly all.
+
+    Each has a row for each answer, and a column for each cell.
+    """
+
+    slope: Tensor
+    bend: Tensor
+    misses: Tensor  # how far each answer is from what it should be
+
+    def errors(self) -> tuple[Tensor, Tensor]:
+        """The two errors in each cell that give the first answer, and its steepness there."""
+        slope, bend, miss = self.slope[0], self.bend[0], self.misses[0]
+        root = (slope**2 + 4 * bend * miss).sqrt()
+        return torch.stack([2 * miss / (slope + root), 2 * miss / (slope - root)]), root
+
+
+def _parabolas(sheet: Sheet, answers: Sequence[Answer], values: dict[Cell, float]) -> _Parabolas:
+    steps = [_NUDGE * (abs(value) or 1) for value in values.values()]
+    variants: list[Variant] = [{}]
+    for (cell, value), step in zip(values.items(), steps, strict=True):
+        slot = sheet.exact.solution.slot(cell)
+        assert slot is not None
+        variants += [{slot: Own(value + step)}, {slot: Own(value - step)}]
+    # The learner's numbers are held fast, or a small move would pass through them as a rounding.
+    held = {slot: Own(answer.unrounded.number) for slot, answer in sheet.by_slot.items()}
+    moved = Solution(sheet.problem, own=OwnNumbers(held, variants))
+    table = torch.stack([moved.values(answer.name) for answer in answers])
+    still, up, down, h = table[:, :1], table[:, 1::2], table[:, 2::2], tensor(steps)
+    misses = tensor([[answer.typed.value] for answer in answers]) - still
+    return _Parabolas((up - down) / (2 * h), (up + down - 2 * still) / (2 * h**2), misses)
 
 
 def slips(
     sheet: Sheet, answer: Answer, wrong: Sequence[Answer], credited: Sequence[Answer]
 ) -> list[Slip]:
     """The cells in which one slip would give this answer and spare the credited ones."""
-    cells, own = sheet.cells_behind(answer), sheet.working_of(answer)[-1]
-    carried = {slot: each.unrounded for slot, each in sheet.by_slot.items()}
-    plain = Solution(sheet.problem, own=OwnNumbers(carried, [{}]))
-    expected = plain.values(answer.name).item()
+    unmoved = Solution(sheet.problem, own=sheet.unrounded())
+    expected = unmoved.values(answer.name).item()
     error = answer.typed.value - expected
     if not math.isfinite(error) or not error:
         return []
-    chance, kind = _chance(own, expected, error, answer.near)
-    found = [Slip(own, chance, (answer,), kind)]
-    if not cells:
-        return found
+    own_cell = sheet.working_of(answer)[-1]
+    chance, kind = _chance(own_cell, expected, error, answer.near)
+    in_last_step = Slip(own_cell, chance, (answer,), kind)
+    values = {cell: unmoved.of_cell(cell).item() for cell in sheet.cells_behind(answer)}
+    if not values:
+        return [in_last_step]
+    others = [other for other in wrong if other is not answer]
+    return [in_last_step, *_earlier_slips(sheet, answer, others, credited, values)]
 
-    values = [plain.of_cell(cell).item() for cell in cells]
-    steps = [0.05 * (abs(value) or 1) for value in values]
-    variants: list[Variant] = [{}]
-    for cell, value, step in zip(cells, values, steps, strict=True):
-        slot = plain.slot(cell)
-        assert slot is not None
-        variants += [{slot: Own(value + step)}, {slot: Own(value - step)}]
-    # Here a right answer must stay as it is, or a small move would pass through it unseen.
-    fixed = {slot: Own(own_number.number) for slot, own_number in carried.items()}
-    moved = Solution(sheet.problem, own=OwnNumbers(fixed, variants))
-    answers = [answer, *(other for other in wrong if other is not answer), *credited]
-    table = torch.stack([moved.values(each.name) for each in answers])
 
-    # Nearly every answer is a parabola in any one cell: slope·e + bend·e², for an error e.
-    base, up, down, h = table[:, :1], table[:, 1::2], table[:, 2::2], tensor(steps)
-    slope, bend = (up - down) / (2 * h), (up + down - 2 * base) / (2 * h**2)
-    misses = tensor([[each.typed.value] for each in answers]) - base
-    root = (slope[0] ** 2 + 4 * bend[0] * misses[0]).sqrt()
-    errors = torch.stack([2 * misses[0] / (slope[0] + sign * root) for sign in (1, -1)])[:, None]
-    doubts = answer.near / root.clamp(min=math.sqrt(answer.near) * 1e-3)
-    effects = slope * errors + bend * errors**2
-    allowed = tensor([[each.fairly_near] for each in answers])
-    allowed = allowed + (slope + 2 * bend * errors).abs() * doubts + bend.abs() * doubts**2
-    is_affected = effects.abs() > allowed
-    is_given = (effects - misses).abs() <= allowed + 0.02 * effects.abs()
-
-    count = len(answers) - len(credited)
-    is_possible = errors[:, 0].isfinite() & ~is_affected[:, count:].any(dim=1)
-    gives, clashes = (is_affected & is_given)[:, :count], (is_affected & ~is_given)[:, :count]
-    for which, index in is_possible.nonzero().tolist():
-        cell, flags = cells[index], gives[which, :, index].tolist()
-        chance, kind = _chance(
-            cell, values[index], errors[which, 0, index].item(), doubts[index].item()
-        )
-        given = (answer, *(a for a, flag in zip(answers[1:], flags[1:], strict=False) if flag))
-        support = min(len(given) - 1, 3) - min(int(clashes[which, :, index].sum()), 3)
-        weight = _how_often_wrong(cell) * chance * EACH_FURTHER_ANSWER**support
-        found.append(Slip(cell, weight, given, kind))
-    return found
+def _earlier_slips(
+    sheet: Sheet,
+    answer: Answer,
+    others: Sequence[Answer],
+    credited: Sequence[Answer],
+    values: dict[Cell, float],
+) -> Iterator[Slip]:
+    answers = [answer, *others, *credited]
+    parabolas = _parabolas(sheet, answers, values)
+    slope, bend, misses = parabolas
+    errors, steepness = parabolas.errors()
+    # The answer was rounded, which leaves each error in doubt, and so its effects too.
+    doubts = answer.near / steepness.clamp(min=math.sqrt(answer.near) * 1e-3)
+    rounding = tensor([[each.fairly_near] for each in answers])
+    cells, first_credited = list(values), 1 + len(others)
+    for error in errors:
+        effects = slope * error + bend * error**2
+        allowed = rounding + (slope + 2 * bend * error).abs() * doubts + bend.abs() * doubts**2
+        is_affected = effects.abs() > allowed
+        is_given = (effects - misses).abs() <= allowed + _MISFIT * effects.abs()
+        is_possible = error.isfinite() & ~is_affected[first_credited:].any(dim=0)
+        gives = (is_affected & is_given)[1:first_credited].T.tolist()
+        clashes = (is_affected & ~is_given)[1:first_credited].sum(dim=0).tolist()
+        for index in is_possible.nonzero()[:, 0].tolist():
+            cell, also_given = cells[index], tuple(compress(others, gives[index]))
+            chance, kind = _chance(cell, values[cell], error[index].item(), doubts[index].item())
+            if cell.quantity.stem.endswith("_factor"):
+                chance /= 5  # most ways to get a factor wrong are known mistakes
+            support = min(len(also_given), 3) - min(clashes[index], 3)
+            yield Slip(cell, chance * EACH_FURTHER_ANSWER**support, (answer, *also_given), kind)

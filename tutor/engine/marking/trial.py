@@ -129,6 +129,8 @@ class Trial:
         if self._is_confined or (must_show_everywhere and missed_nearby):
             needed = max(needed, _DIGITS_IF_MADE_IN_PART)
         is_on_top_of_another = all(cause.from_own_numbers for cause in causes.values())
+        if is_on_top_of_another and any(a.slot and a.slot.stage in stages for a in missed_nearby):
+            return None  # it would have changed the very numbers that it builds on
         if (contradictions or is_on_top_of_another) and not _is_made_once(ways, is_in_single_rows):
             needed += FURTHER_DIGITS
         against = min(_PER_CONTRADICTION * contradictions, _MOST_FOR_CONTRADICTIONS)

@@ -8,6 +8,7 @@ from tutor.engine.marking.solution import cells_in
 from tutor.protocol import expansion
 from tutor.protocol.cells import ANY_FEATURE, Cell, Position, read_cell
 from tutor.protocol.numerals import operand, show
+from tutor.protocol.quantities import QUANTITIES
 from tutor.protocol.requests.marking import WorkedLine
 
 MOST_LINES = 8
@@ -72,11 +73,16 @@ class Worked:
     def _rule(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
         name = self._label(cell._replace(row=0, inputs=()))
         letters = expansion.in_letters(cell, self.shape, is_inlined)
-        if letters == name:  # a plain sum, whose name is its formula
-            term = expansion.formula(cell, self.shape).removeprefix("Σ[{").removesuffix("}]")
-            first, second = (read_cell(f"{term}{row}") for row in (1, 2))
-            letters = f"{first.label()} + {second.label()} + …" if first and second else ""
-        return f"{name} = {letters}" if letters else name
+        if not letters:
+            return cell.quantity.idea
+        if letters != name:
+            return f"{name} = {letters}"
+        # Its name is its formula, as with Σx, so a sum is spelt out.
+        term = re.fullmatch(r"Σ\[\{(\w+)\}\]", expansion.formula(cell, self.shape))
+        if not term:
+            return name
+        first, second = (Cell(QUANTITIES[term[1]], row, cell.feature).label() for row in (1, 2))
+        return f"{name} = {first} + {second} + …"
 
     def _filled_in(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
         """The cell's label and its formula with numbers, short of the result."""
@@ -112,8 +118,8 @@ class Worked:
             rule += ", where r = y − ŷ"
         filled = self._filled_in(cell, is_inlined)
         solution = f"{self._lead(cell, is_inlined)}{filled}"
-        steps = [solution] if " = " in filled else []
-        return [self._idea(cell), rule, *steps, f"{solution} = {self._shown(cell)}"]
+        steps = [rule, solution] if " = " in filled else []
+        return [self._idea(cell), *steps, f"{solution} = {self._shown(cell)}"]
 
     def _lead(self, cell: Cell, is_inlined: Callable[[Cell], bool]) -> str:
         """The predictions and residuals that the cell's own formula starts from."""
