@@ -1,6 +1,7 @@
-"""Large tables."""
+"""Large tables. With LONG=1, also one of ten million rows."""
 
 import os
+import statistics
 import subprocess
 import sys
 from dataclasses import replace
@@ -14,7 +15,9 @@ from tests.benchmarks.screens import walked
 from tests.terminal import TUTOR, Terminal
 from tutor.engine import preparation
 from tutor.engine.core.data import tensor
-from tutor.protocol.problem import Problem
+from tutor.engine.figures.frames import frame
+from tutor.protocol.problem import Problem, Source
+from tutor.protocol.scene import Scene
 
 SCRIPT = """
 import sys, pandas, torch
@@ -57,14 +60,18 @@ def peak_megabytes(command):
     # Through a small process, since a child starts with its parent's high-water mark.
     code = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])\n"
     code += "print(os.wait4(child, 0)[2].ru_maxrss)"
-    return (
-        int(
-            subprocess.check_output([sys.executable, "-c", code, *map(os.fspath, command)]).split()[
-                -1
-            ]
-        )
-        / 1024
-    )
+    printed = subprocess.check_output([sys.executable, "-c", code, *map(os.fspath, command)])
+    return int(printed.split()[-1]) / 1024
+
+
+def moving_a_point(file):
+    """The engine's time for a frame in which a row has just moved."""
+
+    def moved(row):
+        problem = Problem(Source(str(file)), edits=((row, 0.5, 3.0),), method="exact")
+        return timed(lambda: frame(Scene(problem, panels=("data", "map"), show=("line",))))
+
+    return statistics.median(map(moved, range(20)))
 
 
 def run(folder):
@@ -88,22 +95,21 @@ def run(folder):
         *side_by_side(*(lambda d=d: timed(lambda: descend(d, sgd)) for d in sizes)),
         "≤ 1.5",
     )
-    for rows, name, target in ((40, "40", ""), (10**6, "10⁶", "≤ 1.5"), (10**7, "10⁷", "")):
+    sizes = [(40, "40", "", ""), (10**6, "10⁶", "≤ 0.8", "")]
+    if os.environ.get("LONG"):
+        sizes.append((10**7, "10⁷", "≤ 1", "≤ 0.5"))
+    for rows, name, time_target, memory_target in sizes:
         file = csv(folder, rows, 2)
         commands = [*TUTOR, "fit", file, "--y", "y"], [sys.executable, "-c", SCRIPT, file]
         row(
             f"`tutor fit` on {name} × 3, beside pandas and PyTorch",
-            *side_by_side(*map(process, commands), rounds=1 if rows > 10**6 else 5),
-            target,
+            *side_by_side(*map(process, commands), rounds=3),
+            time_target,
         )
-        row(
-            "their peak memory",
-            *map(peak_megabytes, commands),
-            "< 1 GB, CPU build" * bool(target),
-            "{:.0f} MB".format,
-        )
-    frames = []
-    for rows in (10**6, 40):
-        with Terminal("explore", csv(folder, rows, 1), size=(120, 40)) as terminal:
+        row("their peak memory", *map(peak_megabytes, commands), memory_target, "{:.0f} MB".format)
+    files, frames = [csv(folder, rows, 1) for rows in (10**6, 40)], []
+    for file in files:
+        with Terminal("explore", file, size=(120, 40)) as terminal:
             frames.append(walked(terminal)[0])
     row("arrow key to frame in `explore` on 10⁶ rows, beside 40", *frames, "≤ 1.5")
+    row("the engine's frame for a moved point on 10⁶ rows, beside 40", *map(moving_a_point, files))

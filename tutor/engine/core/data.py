@@ -143,7 +143,7 @@ class Scaler:
     @classmethod
     def fit_rows(cls, train: Rows) -> "Scaler":
         """As `fit`, for rows that may have been reduced."""
-        d = train.design.shape[1] - train.bias
+        d = train.design.shape[1] - (1 if train.bias else 0)
         mean = train.means[0][:d]
         spread = train.centred().design[:, :d].norm(dim=0) / math.sqrt(train.count)
         return cls(mean, torch.where(spread > 1e-15 * mean.abs(), spread, 1.0))

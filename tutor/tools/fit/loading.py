@@ -19,6 +19,7 @@ from tutor.tools.fit.background import BackgroundReader
 
 MOST_PARAMETERS = 1000
 MOST_NUMBERS = 10**8  # in the design matrix, or along the path
+WIDE = 100  # with more features, a block has too few rows for reducing it to save much
 SAMPLED = 64  # the plots of a large table draw on one row in so many
 
 
@@ -35,8 +36,9 @@ def load_for_fit(
         return _from_every_row(load(source), problem, holdout)
     blocks = map(torch.from_numpy, reader)
     opening = list(islice(blocks, 2))
-    _check_size(0, (opening[0].shape[1] - 1) * problem.degree)
-    needs_rows = problem.method in ("sgd", "minibatch") or problem.degree > 1
+    width = opening[0].shape[1] - 1
+    _check_size(0, width * problem.degree)
+    needs_rows = problem.method in ("sgd", "minibatch") or problem.degree > 1 or width > WIDE
     if len(opening) == 1 or needs_rows or holdout or source.validation or source.test:
         rows = torch.cat([*opening, *blocks])
         return _from_every_row(examples_of(reader.table, rows), problem, holdout)
