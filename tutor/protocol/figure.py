@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tutor.protocol.numerals import show
+
 # What a series stands for. The front end picks each role's colour.
 Role = Literal[
     "data", "main", "second", "third", "fourth", "typed", "lit", "miss", "best", "guide",
@@ -58,3 +60,8 @@ class Figure(Struct, frozen=True):
     equal: bool = False  # one scale on both axes, so that right angles look right
     levels: list[Level] = []  # shaded under the series, from the highest loss to the lowest
     framed: bool = True  # false for a view in three dimensions, which brings its own axes
+
+
+def brief(value: float, digits: int) -> str:
+    """A number for a tick or a key, where 6e6 takes less room than 6000000."""
+    return f"{show(value / 1e6, digits)}e6" if 1e6 <= abs(value) < 1e7 else show(value, digits)

@@ -90,7 +90,7 @@ def _plain_axis(shown: SceneRuns, least: float) -> Axis:
     ending = max(run.run.losses[run.run.steps // 2 :].max().item() for run in shown.runs)
     close = max(2.5 * least, 1.4 * ending)
     settled = all(run.run.losses[run.at :].max().item() < close for run in shown.runs)
-    if settled and 1e-6 * whole < close < whole / 2.5 and ending < 4 * least:
+    if settled and 1e-6 * whole < close < whole / 2.5 and ending < 20 * least:
         return Axis("loss", 0, close)
     return Axis("loss", 0, whole)
 

@@ -8,8 +8,8 @@ from torch import Tensor
 from tutor.engine.figures import typed
 from tutor.engine.figures.scene_runs import SceneRuns, ShownRun, place
 from tutor.engine.figures.surface import Surface, has_one_scale, map_axes, surface
-from tutor.protocol.figure import Axis, Figure, Kind, Level, Role, Series
-from tutor.protocol.numerals import plural, show
+from tutor.protocol.figure import Axis, Figure, Kind, Level, Role, Series, brief
+from tutor.protocol.numerals import plural
 
 
 def map_panel(shown: SceneRuns) -> Figure:
@@ -33,7 +33,7 @@ def _levels(found: Surface) -> list[Level]:
 
 def level_label(found: Surface, level: float) -> str:
     """With as many digits as it takes to tell it from its neighbours."""
-    return show(level, 2 + math.ceil(math.log10(level / (level - found.floor))))
+    return brief(level, 2 + math.ceil(math.log10(level / (level - found.floor))))
 
 
 def on_surface(shown: SceneRuns, x: Axis, y: Axis, arrows: list[Series]) -> list[Series]:

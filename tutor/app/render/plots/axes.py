@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tutor.protocol.figure import Axis
-from tutor.protocol.numerals import show
+from tutor.protocol.figure import Axis, brief
 
 _LIMIT = 1e300
 # The leading digits that a step between ticks may have, and how much less round each looks.
@@ -58,7 +57,7 @@ def ruled(window: Window, cells: int, gap: int, per_cell: float = 0) -> tuple[Wi
 
     Ticks are at least `gap` cells apart. `per_cell` fixes the scale, to match another axis.
     """
-    choices = []
+    choices = []  # each with a cost first: room wasted, an odd step, too few or too many ticks
     for step, oddness in _steps(window):
         apart = round(step / per_cell) if per_cell else _most_cells_apart(window, cells, step)
         if apart < gap or (per_cell and not math.isclose(apart * per_cell, step)):
@@ -78,7 +77,7 @@ def ruled(window: Window, cells: int, gap: int, per_cell: float = 0) -> tuple[Wi
     largest = max(abs(window.low), abs(window.high), step)
     digits = max(3, math.ceil(math.log10(largest / step)) + 2)
     return window, tuple(
-        (count * apart - first, _power(count * step) if window.log else show(count * step, digits))
+        (count * apart - first, _power(count * step) if window.log else brief(count * step, digits))
         for count in counts
     )
 
@@ -106,11 +105,11 @@ def _first_cell(window: Window, cells: int, unit: float) -> int:
     """Cells are numbered from the one that holds zero. An axis that starts at zero still does."""
     low, high = round(window.low / unit), round(window.high / unit)
     spare = cells - 1 - (high - low)
-    return low if low == 0 else max(0, low - spare // 2) if low > 0 else low - spare // 2
+    return max(0, low - spare // 2) if low >= 0 else low - spare // 2
 
 
 def _power(exponent: float) -> str:
     if (exponent % 1 == 0 and abs(exponent) > 3) or abs(exponent) > 300:
         return f"1e{exponent:.0f}".replace("-", "−")
     digits = 1 if exponent % 0.5 == 0 else 3  # so halfway from 1 to 10 is called 3
-    return show(float(f"{10**exponent:.{digits}g}"), 4)
+    return brief(float(f"{10**exponent:.{digits}g}"), 4)

@@ -43,6 +43,8 @@ def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
     cells = [list(map(fills.__getitem__, row)) for row in shading]
     lines: dict[tuple[int, int], Cell] = {}  # the cells of the lines that must stay in sight
     for series in _suited(figure, canvas, palette):
+        is_line = series.kind in ("line", "thick", "dashed")
+        stays_in_sight = is_line and series.role not in ("miss", "guide", "lit")
         for row, column, character in _inked(msgpack.encode(series), canvas):
             patch, (under, under_style) = shading[row][column], cells[row][column]
             if series.kind == "behind" and (patch.front or patch.back):
@@ -57,14 +59,10 @@ def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
                 character = chr(ord(under) | ord(character))
                 style = under_style if (row + column) % 2 else style
             cells[row][column] = character, style
-            if series.kind in ("line", "thick", "dashed") and series.role not in (
-                "miss",
-                "guide",
-                "lit",
-            ):
+            if stays_in_sight:
                 lines[row, column] = cells[row][column]
         if series.kind == "crowd":
-            _mend(cells, lines)
+            _uncover(cells, lines)
     return cells
 
 
@@ -79,7 +77,7 @@ def _suited(figure: Figure, canvas: Canvas, palette: Palette) -> list[Series]:
     return suited
 
 
-def _mend(cells: list[list[Cell]], lines: dict[tuple[int, int], Cell]) -> None:
+def _uncover(cells: list[list[Cell]], lines: dict[tuple[int, int], Cell]) -> None:
     """A dot may cover one cell of a line, but not the next two, so the line stays in sight."""
     covered: set[tuple[int, int]] = set()
     for (row, column), cell in sorted(lines.items(), key=lambda item: item[0][::-1]):

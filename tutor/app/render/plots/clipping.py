@@ -54,5 +54,6 @@ def _clip(start: Point, end: Point) -> tuple[Point, Point] | None:
 def edge_mark(point: Point) -> tuple[Point, str]:
     """Where on the edge to show that `point` lies beyond it, and the arrowhead to use."""
     x, y = point
-    upright = max(y - 1, -y) >= max(x - 1, -x)
-    return clamped(point), ("▲" if y > 1 else "▼") if upright else ("▶" if x > 1 else "◀")
+    if max(y - 1, -y) >= max(x - 1, -x):
+        return clamped(point), "▲" if y > 1 else "▼"
+    return clamped(point), "▶" if x > 1 else "◀"
