@@ -310,3 +310,10 @@ def test_a_table_read_in_pieces_gives_the_same_fit(monkeypatch, options):
     assert (pieces["rows"], pieces["notes"]) == (whole["rows"], whole["notes"])
     baseline = next(line for line in said.splitlines() if "always the mean" in line)
     assert baseline in tutor("fit", *arguments, given=given).out
+
+
+def test_a_huge_value_in_a_late_piece_is_refused(monkeypatch):
+    monkeypatch.setattr(source, "PIECE", 200)
+    status, _, err = tutor("fit", "-", given="1,2\n2,5\n" * 100 + "1e308,1e308\n")
+    assert status == 2
+    assert "beyond 1e±100" in err

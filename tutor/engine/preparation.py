@@ -171,20 +171,20 @@ def prepare(
     middle, origin = torch.zeros_like(x[0]), torch.zeros_like(x[0])
     for j, column in enumerate(x.T):
         low, high = (end.item() for end in column.aminmax())
-        _check_size(max(-low, high), power=1)
+        check_size(max(-low, high), power=1)
         reach = (high - low) / 2
         if degree > 1 and bias and reach > 0:
             # A round number, since the equation may show it.
             middle[j] = round(low + reach, 1 - math.floor(math.log10(reach)))
             if (1 + middle[j].abs() / reach) ** degree > MOST_CANCELLATION:
                 origin[j] = middle[j]
-        _check_size(max(origin[j].item() - low, high - origin[j].item()), degree)
-    _check_size(y.abs().max().item(), power=1)
+        check_size(max(origin[j].item() - low, high - origin[j].item()), degree)
+    check_size(y.abs().max().item(), power=1)
     held_out = validation_part, test_part
     return PreparedData(examples, x, y, held_out, degree, bias, standardize, middle, origin)
 
 
-def _check_size(size: float, power: int) -> None:
+def check_size(size: float, power: int) -> None:
     if size != 0 and abs(math.log(size)) * power > math.log(LARGEST):
         raise UserError("A column, or a power of one, is beyond 1e±100. Use other units.")
 
@@ -195,8 +195,8 @@ def _edited(prepared: PreparedData, edits: Edits) -> PreparedData:
     x = torch.cat([prepared.x, prepared.x[:1].expand(added, -1)])
     y = torch.cat([prepared.y, prepared.y[:1].expand(added)])
     for row, new_x, new_y in edits:
-        _check_size(max(abs(new_x), 1), prepared.degree)
-        _check_size(max(abs(new_y), 1), power=1)
+        check_size(max(abs(new_x), 1), prepared.degree)
+        check_size(max(abs(new_y), 1), power=1)
         x[row, 0], y[row] = new_x, new_y
     if len(y) <= BLOCK:
         return replace(prepared, x=x, y=y)

@@ -12,7 +12,7 @@ from tutor.engine.core.data import Rows, combined
 from tutor.engine.core.model import residuals
 from tutor.engine.core.optimizers import least_squares
 from tutor.engine.examples import Examples, examples_of, load
-from tutor.engine.preparation import PreparedData, prepare
+from tutor.engine.preparation import PreparedData, check_size, prepare
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem
 from tutor.tools.fit.background import BackgroundReader
@@ -37,7 +37,7 @@ def load_for_fit(
     blocks = map(torch.from_numpy, reader)
     opening = list(islice(blocks, 2))
     width = opening[0].shape[1] - 1
-    _check_size(0, width * problem.degree)
+    _check_shape(0, width * problem.degree)
     needs_rows = problem.method in ("sgd", "minibatch") or problem.degree > 1 or width > WIDE
     if len(opening) == 1 or needs_rows or holdout or source.validation or source.test:
         rows = torch.cat([*opening, *blocks])
@@ -45,7 +45,7 @@ def load_for_fit(
     return _reduced_as_read(chain(opening, blocks), reader, problem)
 
 
-def _check_size(count: int, width: int) -> None:
+def _check_shape(count: int, width: int) -> None:
     if width > MOST_PARAMETERS:
         raise UserError(f"{width:,} features is too many. The limit is {MOST_PARAMETERS:,}.")
     if width * count > MOST_NUMBERS:
@@ -57,7 +57,7 @@ def _check_size(count: int, width: int) -> None:
 
 def _from_every_row(examples: Examples, problem: Problem, holdout: float | None) -> Loaded:
     count = len(examples.y) - problem.data.validation - problem.data.test
-    _check_size(count, examples.x.shape[1] * problem.degree)
+    _check_shape(count, examples.x.shape[1] * problem.degree)
     examples, held = examples.take(slice(count)), 0
     if holdout:
         examples, held = examples.shuffled(problem.seed or 0), max(1, round(holdout * count))
@@ -71,12 +71,11 @@ def _reduced_as_read(
     reduced: list[Rows] = []
     samples = []
     for block in blocks:
+        check_size(max(1.0, block.abs().max().item()), power=1)
         rows = Rows.of(block[:, :-1], block[:, -1])
         reduced = [combined([*reduced, rows.reduced])]
         # The extreme rows are kept too, so that the plots have the true range and lose no outlier.
-        columns = list(block.numpy().T)
-        if reduced[0].design.isfinite().all():  # if not, `prepare` is about to refuse the sizes
-            columns.append(residuals(rows, least_squares(reduced[0])).numpy())
+        columns = [*block.numpy().T, residuals(rows, least_squares(reduced[0])).numpy()]
         extremes = [int(row) for column in columns for row in (column.argmin(), column.argmax())]
         kept = torch.cat([torch.arange(0, len(block), SAMPLED), torch.tensor(extremes)])
         samples.append(block[torch.unique(kept)])
