@@ -1,51 +1,68 @@
 """The course as lines of question and answer, as a pipe or a screen reader has it."""
 
-import re
+import io
+from dataclasses import replace
 
-from tests.commands import tutor
-from tutor.app.course.loader import lock_before
+import pytest
+
+from tests.seat import on_sample_course
+from tutor.app.course.navigator import Navigator
+from tutor.app.course.route import CourseSession
+from tutor.app.plain import Plain
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.typed import LONGEST_ANSWER
 
 
-def said(*arguments, typed):
-    status, out, _ = tutor(*arguments, given="\n".join(typed) + "\n")
-    assert status == 0
-    return " ".join(out.split())
+@pytest.fixture
+def said(context, monkeypatch, capsys):
+    async def run(step, *typed, pen="braille"):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in typed)))
+        session = CourseSession(on_sample_course(replace(context, plain=True)), f"tour/{step}")
+        await Plain(Navigator(session), Appearance(pen)).run()
+        return " ".join(capsys.readouterr().out.split())
+
+    return run
 
 
-def test_every_step_is_told_in_ascii_with_its_plots_in_words(course):
-    lessons = list(map(course.lesson, course.ids))
-    typed = [
-        line for lesson in lessons for step in lesson.steps for line in (f":go {step.key}", "?")
-    ]
-    out = said("--ascii", typed=typed)
+async def test_every_kind_of_step_is_told_in_ascii_with_its_plots_in_words(said, context):
+    steps = on_sample_course(context).course.steps("tour")
+    out = await said("read", *(f":go {step.key}" for step in steps[1:]), pen="ascii")
     assert out.isascii()
     assert "ctrl+" not in out
-    pages = out.split("== ")
-    for lesson in lessons:
-        for number, step in enumerate(lesson.steps, 1):
-            heading = rf"(\d+ )?{re.escape(lesson.title)}, (\d+ min \| )?step {number} of"
-            told = next(page for page in pages if re.match(heading, page))
-            if step.view and not lock_before(course, step):
-                assert "Plot: " in told, step.key
+    for number, step in enumerate(steps, 1):
+        told = next(page for page in out.split("== ") if f"step {number} of" in page)
+        assert "Plot: " in told or not step.view, step.key
 
 
-def test_an_unexplained_number_leads_to_the_working_by_a_command():
-    out = said("learn", "derivatives/by-hand", typed=["1", ":working", "7"])
-    assert "Open the working (type :working)" in out
+async def test_numbers_are_marked_one_by_one_with_hints_and_the_working(said):
+    out = await said("numbers", "1", "?", ":working", "7", ":working", "-8", "-5")
     assert out.count("not yet") == 2
+    assert "Hint 1" in out
+    assert "∂L/∂b: right" in out
 
 
-def test_the_live_view_is_steered_by_words_and_settings():
-    out = said("learn", "gradient/walk", typed=["right right up", "w=1.65 b=0.46", ""])
-    assert "loss = 3.866" in out
-    assert "step 4 of 8" in out
+async def test_a_live_view_takes_names_keys_and_settings(said):
+    assert "update 2 of 20" in await said("play", "n step")
+    assert "update 20 of 20" in await said("play", "play")
+    out = await said("move", "sideways", "z=1", "w=1.655874 b=0.459148")
+    assert "“sideways” does nothing here" in out
+    assert "no setting called z" in out
+    assert "loss = 0.1423" in out
 
 
-def test_a_coding_step_says_to_use_ones_own_editor():
-    assert "save the file in yours, then press Enter" in said("learn", "lab/predict", typed=[])
+async def test_published_commands_are_words_and_help_lists_them(said):
+    out = await said("numbers", ":help", ":code", ":search too long", "1")
+    assert ":working: Fill in the working" in out
+    assert "def loss" in out
+    assert "The first line" in out
 
 
-def test_practice_marks_and_hints():
-    out = said("practice", "loss", "--code", "TUE9", typed=["987654", "?"])
-    assert "Open the working (type :working)" in out
-    assert "Hint" in out
+async def test_an_answer_past_the_limit_is_refused_and_one_below_it_is_kept_whole(said, context):
+    out = await said("words", "x" * (LONGEST_ANSWER + 1), "y" * LONGEST_ANSWER)
+    assert "was not taken" in out
+    (event,) = on_sample_course(context).journal.history("tour/words", "answer")
+    assert event.answers == {"words": "y" * LONGEST_ANSWER}
+
+
+async def test_a_coding_step_says_to_use_ones_own_editor(said):
+    assert "save the file in yours, then press Enter" in await said("code")

@@ -13,10 +13,13 @@ from tests.terminal import SAMPLE, TUTOR
 LIKE_WINDOWS = """
 import builtins, os, warnings
 
+# These look at sys.platform first, which cannot be faked. mypy checks their other branches.
+CHECK_THE_PLATFORM = {"tutor.protocol.platform", "tutor.engine.scripts.watcher.limits"}
+
 def restricted(name, globals=None, *rest, real=builtins.__import__, **named):
     importer = (globals or {}).get("__package__") or ""
     if name in {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}:
-        if importer.startswith("tutor") and globals["__name__"] != "tutor.protocol.platform":
+        if importer.startswith("tutor") and globals["__name__"] not in CHECK_THE_PLATFORM:
             raise ModuleNotFoundError(name)
     return real(name, globals, *rest, **named)
 
@@ -59,7 +62,7 @@ def test_a_lesson_the_lab_and_the_hand_in(tutor, tmp_path):
     assert "predict: Right" in said
 
     (tmp_path / "in").mkdir()
-    tutor("report", "--json", "--out", tmp_path / "in" / "zoe.json", *learner)
+    tutor("report", "--out", tmp_path / "in" / "zoe.json", *learner)
     summary = json.loads(tutor("class", tmp_path / "in" / "*.json", "--json", *SAMPLE))
     assert "tour/numbers" in [question["step"] for question in summary["questions"]]
 

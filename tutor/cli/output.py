@@ -79,7 +79,13 @@ def report_fault(error: BaseException) -> None:
     folder = home() if os.access(home(), os.W_OK) else None
     try:
         with tempfile.NamedTemporaryFile(
-            "w", prefix="tutor-fault-", suffix=".log", dir=folder, delete=False, errors="replace"
+            "w",
+            encoding="utf-8",
+            errors="replace",
+            prefix="tutor-fault-",
+            suffix=".log",
+            dir=folder,
+            delete=False,
         ) as log:
             traceback.print_exception(error, file=log)
         where = f"The details are in {log.name}"
