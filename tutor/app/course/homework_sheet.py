@@ -9,6 +9,7 @@ from tutor.app.course.activities.numbers import NumbersActivity
 from tutor.app.course.homework_problem import Homework
 from tutor.app.course.page import Block, Note, Page
 from tutor.app.course.schema import Ask, Numbers
+from tutor.protocol.goals import Goal
 from tutor.protocol.problem import Mark
 from tutor.protocol.requests.marking import Describe, Description, MarkNumbers
 
@@ -23,11 +24,13 @@ class SheetActivity(NumbersActivity):
     def __init__(
         self, homework: Homework, names: Sequence[str], context: Context, retries: bool, echo: bool
     ) -> None:
+        how = _LINE_BY_LINE if context.plain else _ON_SCREEN
+        loss = homework.notation.translate(f"L = {Goal('loss', False, homework.objective).loss()}")
         step = Numbers(
             id="answers",
             lesson=LESSON,
             phase="try",
-            text=_LINE_BY_LINE if context.plain else _ON_SCREEN,
+            text=f"{loss}. {how}" if echo else how,
             problem=homework.problem,
             asks=tuple(Ask(name, homework.label(name)) for name in names),
             given=echo,

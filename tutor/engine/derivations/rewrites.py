@@ -49,7 +49,7 @@ REWRITES = (
     Rewrite("sign", "all → -all; -A → A; d/dw A → -d/dw A; d/db A → -d/db A", _slope),
     Rewrite(
         "bracket",
-        "r → r + 2b; ŷ → ŷ - 2b; A - b → A + b; A + b → A - b",
+        "r → r + 2b; ŷ → ŷ - 2b; A - (B + b) → A - B + b; A - (b + B) → A + b - B",
         lambda goal: goal.bias,
     ),
     Rewrite("intercept-sign", "A - w B → A + w B", lambda goal: goal.name == "best-b"),
@@ -63,8 +63,8 @@ REWRITES = (
         "sign",
         f"{_SIGNS}; A = B → A = -B",
         _equation,
-        "A term changes sign when it crosses the =, or leaves a bracket with a minus in front. "
-        "Has each of yours?",
+        "A term changes sign only when it crosses the =, or leaves a bracket with a minus in "
+        "front. Which of yours breaks that rule?",
     ),
     Rewrite(
         "constant-sum",

@@ -63,6 +63,7 @@ class DerivationActivity(Activity[Derivation]):
         page.id = f"{page.id}/{len(sound)}/{len(broken)}"
         text, mark = broken[0] if broken else ("", None)
         label = "next line" if self._given or sound else "first line"
+        label = "mend the line" if broken else label
         page.fields = [Field(LINE, label, "formula", text, mark.verdict if mark else None)]
         page.enter = "check the line"
         if len(broken) > 1:
