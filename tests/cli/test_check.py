@@ -7,6 +7,7 @@ from tests.commands import tutor
 
 TWO = ("check", "--x", "1,2", "--y", "2,3")
 STEP = "--x 1,2 --y 2,3 --rate 0.1"
+STATISTICS = "--x 2,4,6,8 --y 3,7,5,10"
 TWO_FEATURES = "--x 1,2,0 --x 3,1,1 --y 2,3,1"
 
 
@@ -57,6 +58,20 @@ def test_a_book_that_rounds_its_residuals_is_close():
         f"{STEP} --method sgd --steps 3 w@1=0.4 w@2=1.12 b@2=0.76 r1@3=0.12 w=1.144",
         f"{STEP} '(b,w)=(0.5,0.8)' dw=-8,db=-5 'r=(2,3)' 'new_yhat(5)=4.5'",
         "--x 1,2 --y 2,3 --method coordinate w=1.6 b=0.1",
+        f"{STATISTICS} n=4 Σx=20 Σxy=144 Σx²=120 Σy²=183 b1=0.95 b0=1.5 SSE=8.7 ESS=18.05",
+        f"{STATISTICS} slope=0.95 'y(10)=11' e2=1.7 MSE=2.175 r²=67.5% r=0.821",
+        f"{STATISTICS} 'ŷ=1.5 + 0.95x' 'h(10)=11'",
+        f"{TWO_FEATURES} 'y=x1 + 0*x2 + 1'",
+        "--x 1,2,3 --y 2,4,6 --no-bias --w 1 --eta 0.1 --epochs 2 w=1.996",
+        f"{STEP} --method sgd --epochs 1 yhat=1.2 r=1.8 w=1.12",
+        "--x 3 --y 7 --w 2 --b 0.5 --rate 0.01 yhat=6.5 loss=0.25 dL/dw=-3 w=2.03 b=0.51",
+        "--x 1,2,3 --y 2,4,7 --m 2 --c 0 --lr 0.01 Dm=-2 Dc=-2/3 E=1/3 m=2.02 'residuals=(0,0,1)'",
+        "--objective half-mse 'dJ/dθ_j=(1/m) Σ_{i=1}^m (h_θ(x^(i)) - y^(i)) x_j^(i)'",
+        "--objective half-mse 'theta0:=theta0 - alpha/m sum(h(x)-y)'",
+        "'dE/dm=-2/N sum(x_i(y_i - (m x_i + c)))' 'dE/dc=d/dc E = -2/N sum(e_i)'",
+        "'b1=cov(x,y)/var(x)' 'b0=ybar - b1 xbar' 'r=Sxy/sqrt(Sxx Syy)' 'MAE=1/n Σ|y - ŷ|'",
+        "--objective sse 'beta0=dRSS/dbeta0 = 0; -2 sum(y - beta0 - beta1 x) = 0;"
+        " n beta0 = sum(y) - beta1 sum(x); beta0 = ybar - beta1 xbar'",
         "--x 1,2 --y 2,3 --objective half-mse MSE=6.5 J=3.25 SSE=13",
         "--data five-points xbar=2 ȳ=3.6 Sxx=10 Sxy=11 R2=0.917 best_loss=0.22 stable_rate=0.149",
     ],
@@ -101,6 +116,10 @@ def test_an_error_is_carried_from_one_update_to_the_next():
         (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 6) = -8'", "right", None),
         (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 6) = -7'", "wrong", 3),
         (f"{STEP} 'dw=-2/n sum(r x) = -2/2*(2 + 3) = -5'", "wrong", 2),
+        (f"{STEP} 'dw=-2/n sum(r x); = -2/2*(2 + 6); = -8'", "right", None),
+        (f"{STEP} 'dw=-2/2*(2 + 6); = -7'", "wrong", 2),
+        ("--x 1,2 --y 2,3 'slope=w = 0.5/0.5 = 1'", "right", None),
+        ("dw99999999=r", "unreadable", None),
         (f"{STEP} 'dw=-sum(r x) = -8'", "wrong", 1),
         (f"{STEP} 'dw=5 = 7 = -8'", "wrong", 1),
         (f"{STEP} 'dw=-8 = 3 = -8'", "wrong", 2),
@@ -197,6 +216,7 @@ def test_show_works_the_named_quantities_in_their_letters():
     assert "new θ₁ = θ₁ − α·∂L/∂θ₁" in out
     assert "0.8 − 0.1·(−2.5) = 1.05" in out
     assert marks(f"{STEP} --show")["correlation"]["expected"] == pytest.approx(1)
+    assert "w·Σx + n·b = Σy" in check("--show normal_b").out
     assert "= −2·r·x" in check("dw=2rx --show").out
 
 
@@ -221,6 +241,9 @@ def test_show_prints_the_working():
         ((*TWO, "--rate", "1", "--steps", "2", "dw@3=1"), "--steps gives 2"),
         ((*TWO, "--rate", "1", "dw@0=1"), "count from 1"),
         ((*TWO, "--rate", "1", "--steps", "1000000", "w=1"), "100,000"),
+        ((*TWO, "a=1", "b=1"), "slope=… and intercept=…"),
+        ((*TWO, "J(0,1)=1"), "--w and --b"),
+        ((*TWO, "--rate", "1", "w2=1"), "write w@2"),
         ((*TWO, "best_w@2=1"), "takes no @"),
         ((*TWO, "slope=1", "best_w=1"), "answered twice"),
         ((*TWO, "theta=(1,1)"), "Books differ"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.cli.values import OBJECTIVE, Number, source
+from tutor.cli.values import OBJECTIVE, Number, source, table_options, table_settings
 from tutor.protocol.answers import read_list
 from tutor.protocol.errors import UserError
 
@@ -16,14 +16,15 @@ if TYPE_CHECKING:
 _SPELLINGS = {
     "w": ("m", "slope", "theta1", "beta1"),
     "b": ("c", "intercept", "theta0", "beta0"),
-    "rate": ("lr", "alpha"),
+    "rate": ("lr", "alpha", "eta", "learning-rate"),
+    "steps": ("iterations",),
 }
 # Each is collected as a list, so that a second use is refused and not dropped.
 _option = partial(click.option, multiple=True)
 
 
 def _other_spellings(command: Callable[..., int]) -> Callable[..., int]:
-    kinds = {"w": None, "b": Number(), "rate": Number(0)}
+    kinds = {"w": None, "b": Number(), "rate": Number(0), "steps": click.IntRange(1)}
     for name, spellings in _SPELLINGS.items():
         for spelling in spellings:
             command = _option(f"--{spelling}", type=kinds[name], hidden=True)(command)
@@ -39,6 +40,7 @@ def _other_spellings(command: Callable[..., int]) -> Callable[..., int]:
 @_option("--b", type=Number(), help="The starting bias. Also --theta0.  [default: 0]")
 @_option("--rate", type=Number(0), help="The learning rate. Also --alpha, --lr.")
 @_option("--steps", type=click.IntRange(1), metavar="N", help="How many updates.  [default: 1]")
+@_option("--epochs", type=click.IntRange(1), metavar="N", help="Or how many passes over the data.")
 @_option("--objective", type=OBJECTIVE, help="[default: mse]")
 @_option(
     "--method",
@@ -58,6 +60,7 @@ def _other_spellings(command: Callable[..., int]) -> Callable[..., int]:
     help="Mark one JSON problem on each line; - is standard input.",
 )
 @_other_spellings
+@table_options
 @common
 def command(
     arguments: tuple[str, ...], show: bool, as_json: bool, batch: BinaryIO | None, **options: Any
@@ -78,6 +81,8 @@ def command(
     unknown = [argument for argument in arguments if argument.startswith("--")]
     if unknown:
         raise UserError(f"There is no option {unknown[0]}. `tutor check --help` lists them.")
+    if (settings := table_settings()) and "data" not in options:
+        raise UserError(f"--{next(iter(settings))} says how to read the file of --data.")
     if batch:
         if options or arguments or show:
             raise UserError("With --batch, each line holds its own problem and answers.")
@@ -132,7 +137,9 @@ def _homework(options: dict[str, Any], typed_names: list[str]) -> "Homework":
 
     def one(name: str) -> Any:
         spellings = (name, *_SPELLINGS.get(name, ()))
-        values = {value for spelling in spellings for value in options.get(spelling, ())}
+        values = {
+            value for spelling in spellings for value in options.get(spelling.replace("-", "_"), ())
+        }
         if len(values) > 1:
             raise UserError(f"--{name} is given twice, with different values.")
         return values.pop() if values else None
@@ -142,6 +149,12 @@ def _homework(options: dict[str, Any], typed_names: list[str]) -> "Homework":
         data = source(one("data"), options.get("x", ()), one("y"))
         prepared = preparation.data_for(Problem(data))
         rows, features = prepared.train.count, prepared.width
+    steps = one("steps")
+    if epochs := one("epochs"):
+        if steps:
+            raise UserError("Give --steps or --epochs, and not both.")
+        one_at_a_time = one("method") == "sgd" or one("example")
+        steps = epochs * rows if one_at_a_time else epochs
     return Homework(
         data=data,
         rows=rows,
@@ -149,7 +162,7 @@ def _homework(options: dict[str, Any], typed_names: list[str]) -> "Homework":
         w=_weights(one("w"), features),
         b=one("b"),
         rate=one("rate"),
-        steps=one("steps"),
+        steps=steps,
         objective=one("objective") or "mse",
         method=one("method"),
         example=one("example"),

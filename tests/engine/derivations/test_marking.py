@@ -57,6 +57,7 @@ def test_each_worked_line_is_right_and_leads_to_the_next_hint(goal, objective):
         (DB, "2(w xbar + b - ybar)"),
         (Goal("dw", objective="half-mse"), "dJ/dθ1 = 1/m sum((h(x) - y) x)"),
         (Goal("dw2", features=2), "-2/n sum((y - w1 x1 - w2 x2 - b) x2)"),
+        (Goal("dw12", features=12), "-2 mean(r x12)"),
         (Goal("dw", count=3), "-2/3 sum(r x)"),
         (Goal("new_w", rate=0.1), "w - η dL/dw = w + 0.1 * 2/n sum(r x)"),
         (LOSS, "MSE = mean((y - yhat)^2)"),
@@ -141,6 +142,7 @@ def test_every_rewrite_is_in_the_catalogue_and_is_tried_here():
         (ONE_W, "d/dw r^2; 2r * x; 2xy - 2wx^2 - 2bx", "right wrong follows"),
         (ONE_W, "d/dw r^2; 2r * x; -2rx", "right wrong right"),
         (ONE_W, "2rx; 4rx; 4xr", "wrong wrong follows"),
+        (ONE_W, "r; 2r; 3r; 4r; 5r", "wrong wrong wrong wrong unreadable"),
         (ONE_W, "dr/dw = x; dL/dw = 2rx", "wrong follows"),
         (ONE_W, "d/dw (y-wx+b)^2 = -2x(y-wx+b); = -2xy + 2wx^2 - 2bx", "wrong follows"),
         (SOLVE_B, "Σr = 0; Σy - wΣx - b = 0; b = Σy - wΣx", "right wrong follows"),
@@ -213,6 +215,7 @@ def test_a_formula_that_is_right_only_on_this_data_is_wrong():
         (DW, "-2 mean(r x2)", "write x^2"),
         (SOLVE_W, "sum(r x)", "needs an ="),
         (DW, "", "Type an answer"),
+        (DW, "x" * 390, "at most 120"),
         (DW, "r;" * 41, "at most 40"),
     ],
 )

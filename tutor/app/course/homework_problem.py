@@ -36,6 +36,8 @@ class Homework:
     example: int | None = None
     no_bias: bool = False
     notation: Notation = OUR_NOTATION
+    # Set for an exercise in statistics, whose predictions and errors are those of the best line.
+    about_best_line: bool = False
 
     def __post_init__(self) -> None:
         if self.data is None and (self.w or self.b is not None):

@@ -84,17 +84,20 @@ class SheetActivity(NumbersActivity):
                 self.all_right if self.all_right and not is_new else await super().answer(answers)
             )
         self.said, self._told = [], self._told + self.page().feedback
-        asking = self._to_ask()[:1]
         if is_new:
             await super().answer(before | typed)
-        elif self._asked_cell:
+        else:  # an empty line passes over whatever was being asked
+            self._passed.update(() if self._asked_cell else self._to_ask()[:1])
             self._asked_cell = ""
-        else:
-            self._passed.update(asking)
+            self._told += self.page().feedback
         if not self._retries:
             self._asked_cell = ""
             self._passed.update(self.entered)
         return False
+
+    def _message(self, ask: Ask, mark: Mark) -> str:
+        """No help is offered for a field that will not be asked for again."""
+        return mark.message if ask.value in self._passed else super()._message(ask, mark)
 
     def fill(self, page: Page) -> None:
         super().fill(page)

@@ -24,6 +24,9 @@ _STILL_TO_DO: dict[Task, str] = {
     "divide": "{0} does not stand alone yet.",
     "tidy": "it still has b in it.",
 }
+# Looking for a cause is the slow part, and nobody learns from a list of more breaks than this.
+_MOST_BREAKS = 4
+_NOT_CHECKED = Mark("unreadable", "This is not checked until the lines above it are mended.")
 _BRACKETED_SUM = re.compile(r"sum(?=\s*\()")
 
 
@@ -55,9 +58,15 @@ def _mark(goal: Goal, lines: list[Line], complete: bool) -> MarkedDerivation:
     last_chain = max((i for i, line in enumerate(lines) if not line.continues), default=0)
     marks: list[list[Mark]] = []
     remark_causes: set[tuple[str, ...]] = set()
+    breaks = 0
     for index, line in enumerate(lines):
-        may_be_remark = not complete or index < last_chain
-        own = list(marker.mark(line, may_be_remark))
+        coming = marker.mark(line, may_be_remark=not complete or index < last_chain)
+        own: list[Mark] = []
+        while breaks < _MOST_BREAKS and (mark := next(coming, None)):
+            own.append(mark)
+            if mark.verdict == "wrong":
+                breaks += 1
+        own += [_NOT_CHECKED] * (len(line.links) - len(own))
         if marker.on_the_side:
             remark_causes |= {ids for mark in own for ids in mark.explanations}
         else:  # a wrong side remark is not held against the line that uses it

@@ -58,6 +58,9 @@ def definitions(goal: Goal) -> dict[str, Node]:
         "L": goal.loss(),
         "ℓ": replace(goal, one_example=True).loss(),
         "x0": "1",
+        # Books divide these by n or by n − 1, which cancels in the slope.
+        "cov": "Sxy/n",
+        "var": "Sxx/n",
     }
     for name in "wb":
         texts[f"new_{name}"] = replace(goal, name=f"new_{name}").start if goal.is_update else name

@@ -145,7 +145,7 @@ def _matches(pattern: Node, node: Node, bound: dict[str, Node]) -> bool:
         return False
     if pattern.kind == "number":
         return float(pattern.text) == float(node.text)
-    if pattern.text != node.text.rstrip("123456789"):
+    if pattern.text != node.text.rstrip("0123456789"):
         return False
     if pattern.text:
         bound[pattern.text] = Node("name", text=node.text)

@@ -20,7 +20,7 @@ from tutor.protocol.answers.tree import SUMS, Node, nesting
 MAX_LINES = 40
 MEAN_X, MEAN_Y = "x\u0304", "y\u0304"
 
-_INDEX = r"_?\{?(?P<index>[1-9]0?|[0₀-₉jⱼ])\}?"
+_INDEX = r"_?\{?(?P<index>[1-9][0-9]?|[₀-₉]{1,2}|[0jⱼ])\}?"
 # An example's label, as in x_i or x^(i), changes nothing about a formula.
 _LABEL = r"(?:_?i(?![a-z])|_\{i\}|\[i\]|\^\(i\)|\^\{\(i\)\}|\^i|\(i\)|⁽ⁱ⁾|ᵢ)"
 _OF_X = rf"\s*\(x{_LABEL}?\)"
@@ -35,6 +35,8 @@ _SPELLINGS = [
         (r"ss?_?xx", "Sxx"),
         (r"ss?_?xy", "Sxy"),
         (r"ss?_?yy", "Syy"),
+        (r"cov\((?:x,\s*y|y,\s*x)\)", "cov"),
+        (r"var\(x\)", "var"),
         (rf"(?:y[_-]?hat|y\u0302|ŷ|y_?pred|pred){_LABEL}?(?:{_OF_X})?", "ŷ"),
         (rf"[hf](?:_?[{{(]?(?:θ|theta|w,?\s*b|w)[}})]?)?{_OF_X}", "ŷ"),
         (rf"(?:theta|θ|beta|β){_HAT}{_INDEX}{_HAT}|slope", "w"),
@@ -43,7 +45,7 @@ _SPELLINGS = [
         (r"(?:new|best)[_ ]?b|b_?new", "new_b"),
         (r"eta|η|alpha|α|lr|rate", "η"),
         (rf"ℓ{_LABEL}?{_OF_PARAMETERS}|[lj]{_LABEL}", "ℓ"),
-        (rf"(?:loss|cost|mse|j|(?-i:L)(?!n|og)){_OF_PARAMETERS}", "L"),
+        (rf"(?:loss|cost|mse|sse|ssr|rss|j|(?-i:[LES])(?![a-z])){_OF_PARAMETERS}", "L"),
         (rf"l(?!n|og){_OF_PARAMETERS}", "l"),
         (r"pi|π", "π"),
         (rf"b{_HAT}{_INDEX}{_HAT}", "w"),
@@ -51,7 +53,7 @@ _SPELLINGS = [
         (rf"b{_HAT}|c", "b"),
         (rf"x{_LABEL}?(?:{_INDEX})?{_LABEL}?", "x"),
         (rf"y{_LABEL}?", "y"),
-        (rf"r{_LABEL}?", "r"),
+        (rf"(?:r|e(?!xp)){_LABEL}?", "r"),
         (r"m(?!ean)", "m"),
         ("n", "n"),
     )
@@ -91,6 +93,8 @@ def formula_word(text: str, at: int, m_counts: bool = False) -> Token:
         return Token("name", name, at, found.end())
     if function := function_at(text, at):
         return function
+    if text[at] in "Tᵀ'@":
+        raise Unreadable("Matrices are not read. Write one entry, with sum(…) over examples.", at)
     raise unknown_word(text, at, "Use x, y, w, b, r, ŷ (or yhat), n, sum(…) and d/dw.")
 
 

@@ -13,6 +13,8 @@ _LETTERS = {
     "\u0302": "hat",
     "\u0304": "bar",
 }
+# These mean something else in lower case: the second residual, and a residual.
+_CAPITALS = {"R2": "r_squared", "E": "loss"}
 _LOSS = "loss|cost|error|mse|sse|ssr|rss|l|j|e"
 _PARAMETER = r"(?:w|m|slope|weight|theta|beta|b)\d*|intercept|bias|c"
 _DERIVATIVE = re.compile(
@@ -30,9 +32,10 @@ _OTHER_NAMES = {
     **dict.fromkeys(("corr", "rxy", "pearson"), "correlation"),
     **dict.fromkeys(("rsquared", "rsq"), "r_squared"),
     **dict.fromkeys(("sumxsquared", "sumx2"), "sum_xx"),
-    **dict.fromkeys(("residual", "e"), "r"),
-    **dict.fromkeys(("yhat", "ypred", "prediction", "predict", "pred"), "yhat"),
+    **dict.fromkeys(("residual", "residuals", "e"), "r"),
+    **dict.fromkeys(("yhat", "ypred", "prediction", "predictions", "predict", "pred"), "yhat"),
     "sumrsquared": "sum_sq",
+    "sumysquared": "sum_yy",
     "sumxy": "sum_xy",
     "sumx": "sum_x",
     "sumy": "sum_y",
@@ -42,7 +45,7 @@ _OTHER_NAMES = {
 def spelled_out(label: str) -> str:
     """A label in lower-case ASCII as far as that goes, with _ between its words."""
     text = re.sub(r"\^2|²|\*\*2", "_squared", label.strip())
-    text = unicodedata.normalize("NFKD", "r_squared" if text == "R2" else text)
+    text = unicodedata.normalize("NFKD", _CAPITALS.get(text, text))
     for letter, spelling in _LETTERS.items():
         text = text.replace(letter, spelling)
     return re.sub(r"[\s_-]+", "_", text.lower().replace("{", "").replace("}", ""))
@@ -68,7 +71,7 @@ def quantity_name(label: str) -> str:
         label = re.sub(r"(?:^|(?<=[_ ]))[yhf]$", "yhat", found[1].strip())
         suffix = "(" + re.sub(r"\s", "", found[2]).replace("−", "-") + ")" + suffix
     # The arguments in J(w, b) say nothing new.
-    text = spelled_out(re.sub(r"(?<=[LJ])\([^()+−-]*\)", "", label))
+    text = spelled_out(re.sub(r"(?<=[LJE])\([^()+−-]*\)", "", label))
     prefix = ""
     if found := re.fullmatch(r"(new|best)_?(.+)", text):
         prefix, text = f"{found[1]}_", found[2]

@@ -10,6 +10,7 @@ from tutor.protocol.answers.tokens import Token, Unreadable, WordReader, tokens
 from tutor.protocol.answers.tree import SUMS, Node, contains, names_in, written
 
 MAX_DEPTH = 40
+MAX_OPERANDS = 120
 _STARTS_FACTOR = ("number", "name", "function", "log", "(", "√", "Σ", "d")
 _PARAMETERS = ("w", "b")
 
@@ -26,6 +27,8 @@ class Parser:
     def __init__(self, text: str, read_word: WordReader) -> None:
         self._text = text
         self._tokens = list(tokens(text, read_word))
+        if sum(token.kind in ("number", "name") for token in self._tokens) > MAX_OPERANDS:
+            raise Unreadable(f"A line has at most {MAX_OPERANDS} numbers and letters.")
         self._at = 0
         self._depth = 0
         self._open_sums = 0

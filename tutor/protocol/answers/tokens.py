@@ -38,7 +38,7 @@ _FUNCTION = re.compile("|".join(FUNCTIONS), re.IGNORECASE)
 _LOG_WITH_BASE = re.compile(r"log_?\{?([0-9]+|[₀-₉]+)\}?(?=\s*\(|\s+\d)", re.IGNORECASE)
 PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉⁻⁺", "01234567890123456789-+")
 _POWER = re.compile("[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
-_NUMBER = re.compile(rf"([0-9][0-9.,]*|[.,][0-9][0-9.,]*)(?:[eE]([-+{MINUS_SIGNS}]?[0-9]+))?")
+_NUMBER = re.compile(rf"([0-9][0-9.,]*|[.,][0-9][0-9.,]*)(?:[eE]([-+{MINUS_SIGNS}]?[0-9]+))?(%)?")
 
 
 class Unreadable(UserError):
@@ -79,7 +79,8 @@ def tokens(text: str, read_word: WordReader) -> Iterator[Token]:
             exponent = re.sub(f"[{MINUS_SIGNS}]", "-", found[2] or "0")
             if len(exponent.lstrip("+-0")) > 4:
                 raise Unreadable("This power of ten is too large.", at)
-            token = Token("number", f"{_plain_digits(found[1], at)}e{exponent}", at, found.end())
+            power = int(exponent) - 2 if found[3] else int(exponent)
+            token = Token("number", f"{_plain_digits(found[1], at)}e{power}", at, found.end())
         elif found := _POWER.match(text, at):
             yield Token("^", "^", at, at)
             token = Token("number", found[0].translate(PLAIN_DIGITS), at, found.end())

@@ -1,8 +1,8 @@
 """What was handed in: each answer under the name that it was typed with, and its mark."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tutor.app.course.homework_problem import Homework
@@ -10,13 +10,18 @@ from tutor.protocol.answers import Unreadable, read_formula, split_values
 from tutor.protocol.answers.fields import labelled_values
 from tutor.protocol.answers.labels import quantity_name
 from tutor.protocol.answers.numbers import is_arithmetic
+from tutor.protocol.answers.tokens import PLAIN_DIGITS
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
-from tutor.tools.check.names import meanings
+from tutor.tools.check.names import asks_for_best_line, meanings
 
 _WORST_FIRST = ("wrong", "unreadable", "close", "follows", "right")
 # The first = that is outside brackets.
 _NAME_AND_VALUE = re.compile(r"((?:[^=(]|\([^()]*\)|\()*?)=(.*)", re.DOTALL)
+_TERM = re.compile(
+    r"(?P<sign>[-+−]?)\s*(?P<number>[\d.,/]+(?:[eE][-+]?\d+)?)?[\s*·]*"
+    r"(?P<x>x_?(?P<index>[\d₁-₉]*))?\s*"
+)
 
 
 @dataclass
@@ -73,10 +78,12 @@ def named_texts(argument: str) -> list[tuple[str, str]]:
     are_numbers = len(single) == len(groups) and all(is_arithmetic(value) for _, value in single)
     if are_numbers and len(single) > 1 and "," in argument:
         return single
-    return [(found[1].strip(), found[2].strip())]
+    return [(found[1].removesuffix(":").strip(), found[2].strip())]
 
 
-def read_answers(given: Iterable[tuple[str, str]], homework: Homework) -> list[Answer]:
+def read_answers(given: Sequence[tuple[str, str]], homework: Homework) -> list[Answer]:
+    names = ["w" if _coefficients(typed, text) else typed for typed, text in given]
+    homework = replace(homework, about_best_line=asks_for_best_line(names, homework))
     answers = [_answer(typed, text, homework) for typed, text in given]
     seen: dict[str, str] = {}
     for answer in answers:
@@ -95,6 +102,15 @@ def read_answers(given: Iterable[tuple[str, str]], homework: Homework) -> list[A
 def _answer(typed: str, text: str, homework: Homework) -> Answer:
     if derivative := _derivative_begun_by(typed):
         return Answer(typed, [Entry(meanings(derivative, homework)[0], f"{typed} = {text}")])
+    if coefficients := _coefficients(typed, text):
+        if homework.no_bias and coefficients["b"] == "0":
+            del coefficients["b"]
+        if len(coefficients.keys() - {"b"}) != homework.features:
+            raise UserError(f"The line {typed}={text[:40]} needs a term for each feature.")
+        entries = [
+            Entry(meanings(name, homework)[0], value) for name, value in coefficients.items()
+        ]
+        return Answer(typed, entries)
     values = split_values(text)
     names = meanings(typed, homework, len(values))
     if len(names) == 1:
@@ -105,6 +121,21 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
             f"Give them all, as in {typed}=(1, 2), or each under its own name."
         )
     return Answer(typed, [Entry(*pair) for pair in zip(names, values, strict=True)])
+
+
+def _coefficients(typed: str, text: str) -> dict[str, str]:
+    """Each parameter's value as typed, if the answer is a whole line such as y=1.5 + 0.95x."""
+    if not re.fullmatch(r"y|yhat|[yhf](hat)?\(x\)", quantity_name(typed)):
+        return {}
+    terms = [_TERM.fullmatch(term) for term in re.split(r"(?<=[^eE])(?=[-+−])", text.strip())]
+    found = {}
+    for term in terms:
+        if term is None or not (term["number"] or term["x"]):
+            return {}
+        name = f"w{term['index'].translate(PLAIN_DIGITS) or 1}" if term["x"] else "b"
+        found[name] = term["sign"] + (term["number"] or "1")
+    is_line = len(found) == len(terms) and found.keys() != {"b"}
+    return found | {"b": found.get("b", "0")} if is_line else {}
 
 
 def _derivative_begun_by(typed: str) -> str:

@@ -75,7 +75,7 @@ def _marks(line: str) -> dict[str, Any]:
         if not given.answers:
             raise UserError("There are no answers to mark.")
         homework = given.homework()
-        answers = read_answers(((n, _text(raw)) for n, raw in given.answers.items()), homework)
+        answers = read_answers([(n, _text(raw)) for n, raw in given.answers.items()], homework)
         mark_answers(homework, answers)
     except (UserError, msgspec.DecodeError, RecursionError) as error:
         return {"error": str(error)}

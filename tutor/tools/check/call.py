@@ -19,6 +19,7 @@ from tutor.app.render.appearance import Appearance
 from tutor.engine.server import LocalEngine
 from tutor.tools.check import telling
 from tutor.tools.check.answers import Answer, read_answers
+from tutor.tools.check.formulas import derivation_of
 from tutor.tools.check.marking import mark_answers
 from tutor.tools.check.names import EQUATIONS, meanings
 
@@ -67,6 +68,13 @@ class Call:
         for typed in typed_names:
             found = meanings(typed, homework)
             names |= {typed: found[0]} if len(found) == 1 else {name: name for name in found}
+        if names and (not homework.data or set(names.values()) & set(EQUATIONS)):
+            lines = {key: derivation_of(name, homework) for key, name in names.items()}
+            if self.as_json:
+                self._print_json({key: {"working": each} for key, each in lines.items()})
+            else:
+                self.show([Note(line) for each in lines.values() for line in each])
+            return
         names = names or {name: name for name in telling.usual_names(homework, True)}
         if self.as_json:
             self._print_json(telling.solution_json(homework, names))
@@ -89,6 +97,7 @@ class Call:
         sheet = session.open_sheet(self.homework, names, echo=False)
 
         async def run() -> None:
+            await sheet.ready()  # a problem that cannot be checked is refused before any question
             await sheet.take_as_given(given)
             if not sheet.is_over:
                 await Plain(Navigator(session), self.appearance).run()

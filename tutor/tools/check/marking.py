@@ -51,7 +51,7 @@ def _mark_letters(homework: Homework, entry: Entry) -> int:
         entry.number = entry.text
         return 0
     values = split_values(entry.text)
-    if len(values) > 1 and all(map(is_arithmetic, values)):
+    if len(values) > 1 and all(is_arithmetic(value) and value[0] != "=" for value in values):
         entry.mark, count = Mark("unreadable", "That is several values, and one is wanted here."), 0
     else:
         count = mark_working(homework, entry)

@@ -16,6 +16,13 @@ NAMES = (
 )
 # These name an equation, which has no one number as its answer.
 EQUATIONS = ("solve_w", "solve_b", "normal_w", "normal_b")
+# What other books ask for, and is not a cell of our working.
+_ARITHMETIC = {"sum_yy": "syy + n*mean_y^2", "ess": "syy - best_sum_sq"}
+_TWO_MEANINGS = {
+    "a": "Books write both y = a + bx and y = ax + b. Name them slope=… and intercept=….",
+    "ssr": "SSR is the residuals' sum of squares in some books, and the regression's in others. "
+    "Name the first SSE, or the second ESS.",
+}
 _GIVEN = ("x", "y", "rate", "h")
 _PREFIXED = re.compile(r"(new_|best_)?(.*)", re.DOTALL)
 
@@ -25,18 +32,27 @@ def meanings(typed: str, homework: Homework, values: int = 1) -> list[str]:
     name, at, update = quantity_name(typed).partition("@")
     if name in EQUATIONS and not at:
         return [name]
+    if name in _ARITHMETIC and not at:
+        return [_ARITHMETIC[name]]
+    if name in _TWO_MEANINGS:
+        raise UserError(_TWO_MEANINGS[name])
+    if re.match(r"(loss|[jl])\(", name):
+        raise UserError(f"For {typed[:40]}, give the line with --w and --b, and the loss as J=….")
     if at and not (update.isascii() and update.isdecimal() and int(update[:9]) > 0):
         raise UserError(f"In {typed[:40]}, @ takes the number of an update. They count from 1.")
     prefix, stem = _PREFIXED.findall(name)[0]
     if not prefix and re.fullmatch(r"w\d*|b|theta", stem):
         prefix = "new_" if homework.can_update or at else "best_"
+    stems = _entries(stem, typed, homework, values, int(update[:9]) if at else homework.steps or 1)
+    cell = read_cell(stems[0])
+    if not prefix and homework.about_best_line and cell and cell.quantity.depends_on == "line":
+        prefix = "best_"
     if stem == "mse" and homework.objective != "mse":
         return [_checked(f"{prefix}sum_sq", update, typed, homework) + "/n"]
-    stems = _entries(stem, typed, homework, values)
     return [_checked(prefix + each, update, typed, homework) for each in stems]
 
 
-def _entries(stem: str, typed: str, homework: Homework, values: int) -> list[str]:
+def _entries(stem: str, typed: str, homework: Homework, values: int, update: int) -> list[str]:
     lettered_from_zero = homework.notation.bias.endswith("₀")
     if stem == "theta" or (stem == "gradient" and lettered_from_zero):
         raise UserError(
@@ -49,11 +65,21 @@ def _entries(stem: str, typed: str, homework: Homework, values: int) -> list[str
         return [stem.removesuffix("w") + name for name in homework.weights]
     if stem in ("r", "yhat", "sq") and values > 1:
         return [f"{stem}{row + 1}" for row in range(homework.rows)]
+    if stem in ("r", "yhat", "sq") and (homework.rows == 1 or homework.procedure == "sgd"):
+        row = ((homework.example or 1) + update - 2) % max(homework.rows, 1)
+        return [f"{stem}{row + 1}"]  # that of the example in hand
+    if homework.features == 1 and homework.data and re.fullmatch(r"w([2-9]|\d\d+)", stem):
+        raise UserError(
+            f"There is one feature, so there is no {typed}. "
+            f"For w after update {stem[1:]}, write w@{stem[1:]}."
+        )
     if stem == "sum_sq" and homework.objective == "sse" and "sum" not in spelled_out(typed):
         return ["loss"]
     if homework.features == 1 and stem in ("w1", "dw1"):
         return [stem.removesuffix("1")]
-    return [{"r": "correlation", "mse": "loss"}.get(stem, stem)]
+    if stem == "r" and typed.lower() == "r":
+        return ["correlation"]
+    return ["loss" if stem == "mse" else stem]
 
 
 def _checked(name: str, update: str, typed: str, homework: Homework) -> str:
@@ -77,6 +103,12 @@ def _checked(name: str, update: str, typed: str, homework: Homework) -> str:
 
 def _is_after_update(cell: Cell) -> bool:
     return cell.line == "new" or cell.quantity.stem.startswith("new_")
+
+
+def asks_for_best_line(typed: Iterable[str], homework: Homework) -> bool:
+    """Whether a slope or an intercept is asked for, with no other line in the problem."""
+    has_line = homework.w or homework.b is not None or homework.can_update
+    return not has_line and any(re.fullmatch(r"w\d*|b", quantity_name(name)) for name in typed)
 
 
 def notation_of(typed: Iterable[str]) -> Notation:

@@ -30,7 +30,8 @@ def what_was_read(homework: Homework, answers: Sequence[Answer] = ()) -> list[Bl
     for answer in answers:
         # These mean different things on different problems, or in different books.
         name, with_updates = quantity_name(answer.typed), (homework.steps or 1) > 1
-        if re.fullmatch(r"w\d*|b|r\d*", name) or (with_updates and name == "loss"):
+        is_of_best = answer.entries[0].name.startswith("best_") and not name.startswith("best_")
+        if re.fullmatch(r"w\d*|b|r\d*", name) or is_of_best or (with_updates and name == "loss"):
             labels = ", ".join(homework.label(entry.name) for entry in answer.entries)
             said.append(f"{answer.typed} as {labels}")
     notes = [Note(note, "near", "Note") for note in reader_notes(homework)]
@@ -64,7 +65,8 @@ def marks(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
 
 def way_forward(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
     """For when nobody is there to be asked."""
-    numeric = [entry.mark for answer in answers for entry in answer.entries if entry.number]
+    entries = [entry for answer in answers for entry in answer.entries]
+    numeric = [entry.mark for entry in entries if entry.number and not entry.link]
     if cell := next((mark.ask for mark in numeric if mark.ask), ""):
         text = f"What did you get for {homework.label(cell)}? Add it as {cell}=…, and run it again."
         return [Note(text, "hint")]
@@ -76,12 +78,12 @@ def way_forward(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
 
 def usual_names(homework: Homework, with_statistics: bool = False) -> list[str]:
     """The quantities that are asked for, or shown, when none are named."""
-    names = ["loss", "rmse", *homework.descent_names(), *homework.best_names()]
-    if with_statistics:
-        names += ["mae", "best_loss", "stable_rate"]
-        names += STATISTICS if homework.features == 1 and not homework.no_bias else []
-    quantities.value(homework.problem, "loss")  # a problem that has no answers at all is refused
-    return [name for name in names if _has_value(homework, name)]
+    names = ["loss", "rmse", *homework.descent_names()]
+    others = homework.best_names()
+    if with_statistics and _has_value(homework, others[0]):
+        others += ["mae", "best_loss", "stable_rate"]
+        others += STATISTICS if homework.features == 1 and not homework.no_bias else []
+    return names + [name for name in others if _has_value(homework, name)]
 
 
 def _has_value(homework: Homework, name: str) -> bool:
