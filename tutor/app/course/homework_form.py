@@ -1,7 +1,8 @@
 """Asks what a learner's own problem is, so that nobody needs to learn the options."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.homework_problem import STATISTICS, Homework, Method, examples_of
