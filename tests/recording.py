@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from matplotlib import get_data_path
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from tests.terminal import ENTER, RIGHT, Terminal
 
@@ -94,6 +94,9 @@ class Film:
         counts = Counter()
         for image in images:
             counts.update({colour: count for count, colour in image.getcolors(2**24)})
+        inks = {cell.fg for screen in self.screens for cell in screen} - {"default"}
+        # Each ink gets a place, however few its pixels.
+        counts.update({ImageColor.getrgb(f"#{ink}"): 10**9 for ink in inks})
         palette = Image.new("P", (1, 1))
         palette.putpalette([part for colour, _ in counts.most_common(255) for part in colour])
         first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in images)
