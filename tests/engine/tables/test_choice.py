@@ -56,6 +56,7 @@ def test_unusable_inputs(save, inputs, message):
         ("obs,x,y\n1,5,3\n2,7,1\n3,8,4\n", ("x", "y")),
         ("I,x,y\n1,5,3\n2,7,1\n3,8,4\n", ("I", "x", "y")),
         ("NO,x,y\n12,5,3\n20,7,1\n31,8,4\n", ("NO", "x", "y")),
+        ("x,y,Nr.\n5,3,1\n7,1,2\n8,4,3\n", ("x", "y")),
         ("No.,x,y\n1,5,3\n2,7,1\n4,8,4\n", ("x", "y")),
         ("x,index,y\n5,104,3\n7,100,1\n8,131,4\n", ("x", "index", "y")),
         ("1,5,3\n2,7,1\n3,8,4\n", ("column 2", "column 3")),

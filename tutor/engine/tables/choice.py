@@ -16,8 +16,8 @@ from tutor.protocol.errors import UserError
 MOST_LISTED = 30
 IDENTIFIER = re.compile(r"(?i:unnamed: ?0|idx|row ?names|(.*[ _.])?id)|.*[a-z]I[dD]")
 ROW_NUMBER = re.compile(r"(?i:#|№|n[or]\.|(s\.? ?|sr\.? ?|serial )n[or]\.?|row)|N[or]")
-# The other names are those of measurements too, so such a column must count in ones.
-COUNTER = re.compile(rf"{ROW_NUMBER.pattern}||i|(?i:n[or]|num|obs\.?|observation|case)")
+# These names are those of measurements too, so such a column must count in ones.
+COUNTER = re.compile(r"|i|(?i:n[or]|num|obs\.?|observation|case)")
 
 
 class Columns:
@@ -48,12 +48,13 @@ class Columns:
         name = self._header[column]
         is_label = name.lower() == "index" or (not name and any(self._header))
         is_identifier = IDENTIFIER.fullmatch(name) or (column == 0 and is_label)
-        if not is_identifier and not (column == 0 and COUNTER.fullmatch(name)):
+        may_have_gaps = is_identifier or ROW_NUMBER.fullmatch(name)
+        if not may_have_gaps and not (column == 0 and COUNTER.fullmatch(name)):
             return False
         values = read(column)
         values = values[np.isfinite(values)]
         steps = np.diff(np.sort(values) if is_identifier else values)
-        if is_identifier or ROW_NUMBER.fullmatch(name):
+        if may_have_gaps:
             return bool((steps > 0).all() and not (values % 1).any())
         return bool(len(values) > 2 and values[0] in (0, 1) and (steps == 1).all())
 
