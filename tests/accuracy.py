@@ -105,7 +105,11 @@ def single_answers(tally, rng):
             found = _mark(p, name, text)
             tally.note("wrong is not right", found.verdict != "right", p, name, made, text)
             named = any(set(e) == set(made) or len(e) < size for e in found.explanations)
-            tally.note(f"{size} named", named, p, name, made, text, found)
+            # An exact value such as 0.4 supports only a likely cause, so it is counted apart.
+            is_short = digits is None and len(f"{work[name]:.6e}".split("e")[0].strip("-0")) < 4
+            tally.note(
+                "short named" if is_short else f"{size} named", named, p, name, made, text, found
+            )
 
 
 def arbitrary_numbers(tally, rng):

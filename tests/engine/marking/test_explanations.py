@@ -157,7 +157,7 @@ def test_a_lessons_own_arithmetic_is_not_diagnosed():
     ("trial", "problems", "least"),
     [
         (accuracy.right_answers, 40, {"four digits are enough": 0.97}),
-        (accuracy.single_answers, 60, {"2 named": 0.9}),
+        (accuracy.single_answers, 60, {"2 named": 0.9, "short named": 0.8}),
         (
             accuracy.whole_sheets,
             40,

@@ -7,11 +7,13 @@ more digits than chance would match, and the one with most to spare is told firs
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from tutor.engine.marking.catalogue import Way
 from tutor.engine.marking.hypotheses import RANK
 from tutor.engine.marking.sheet import Answer
 from tutor.engine.marking.wording import Cause
+from tutor.protocol.answers import Typed
 from tutor.protocol.stages import Stage
 
 DIGITS_FOR_TWO_MISTAKES = 4
@@ -49,15 +51,22 @@ class Account:
         return -self.score(answers), sum(RANK[id] for id in ids)
 
 
+@lru_cache(maxsize=1024)
+def _telling_digits(typed: Typed, near: float) -> int:
+    """A simple fraction is as easily met by chance as a short number, however it is written."""
+    digits = min(max(typed.digits, 1), _MOST_DIGITS_COUNTED)
+    if digits > DIGITS_FOR_TWO_MISTAKES:
+        fraction = Fraction(typed.value).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+        if abs(fraction - typed.value) <= near:
+            return min(digits, len(str(abs(fraction.numerator))) + 1)
+    return digits
+
+
 def evidence(answer: Answer, distance: float) -> float:
     """The digits of the answer that a value at this distance accounts for."""
     if answer.slot and answer.slot.stage in _FACTORS and distance <= answer.near:
         return DIGITS_FOR_TWO_MISTAKES
-    digits = min(max(answer.typed.digits, 1), _MOST_DIGITS_COUNTED)
-    # A simple fraction is as easily met by chance as a short number, however it is written out.
-    fraction = Fraction(answer.typed.value).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
-    if digits > DIGITS_FOR_TWO_MISTAKES and abs(fraction - answer.typed.value) <= answer.near:
-        digits = min(digits, len(str(abs(fraction.numerator))) + 1)
+    digits = _telling_digits(answer.typed, answer.near)
     # A value that only rounds to a short number is a looser match than one that equals it.
     return digits if distance <= answer.near else min(digits, 3) - 1.1
 

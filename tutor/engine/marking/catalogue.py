@@ -6,6 +6,7 @@ its ways to `LATER_WAYS`. In each change, `s` is the working so far.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import torch
@@ -25,6 +26,10 @@ class Way:
     cause: str = ""  # said in place of the mistake's own, where this is more exact
     needs_bias: bool = False
     in_pairs: bool = True
+
+    @cached_property
+    def stages(self) -> frozenset[Stage]:
+        return frozenset(change.stage for change in self.changes)
 
 
 def _in_turn(order: Callable[[int], Sequence[slice]]) -> Changes:
@@ -65,7 +70,8 @@ def _other_rate(rate: float, digits: int) -> Way:
         is_power_of_ten_out = f"{rate:e}".split("e")[0] == f"{s.rate:e}".split("e")[0]
         return given if is_power_of_ten_out else rate
 
-    return Way("other-rate", at(Stage.RATE, alter), digits, f"the learning rate is taken as {rate}")
+    cause = f"the learning rate is taken as {rate}"
+    return Way("other-rate", at(Stage.RATE, alter), digits, cause, in_pairs=digits < 3)
 
 
 def _divided_by(count: Callable[[Working], int]) -> Changes:
@@ -177,7 +183,8 @@ LATER_WAYS = (
         "it is divided by the number of features",
     ),
     *(_other_rate(rate, 1) for rate in (0.1, 0.01)),
-    *(_other_rate(rate, 3) for rate in (0.5, 0.3, 0.2, 0.05, 0.03, 0.02, 0.005, 0.001)),
+    *(_other_rate(rate, 2) for rate in (0.5, 0.2, 0.05, 0.02, 0.001)),
+    *(_other_rate(rate, 3) for rate in (0.4, 0.3, 0.25, 0.04, 0.03, 0.005, 0.003, 0.002, 0.0001)),
     Way(
         "other-quantity",
         at(Stage.SAMPLED, lambda _, s: s.counted / s.count),

@@ -46,8 +46,7 @@ def alone(ways: Sequence[Way]) -> Candidates:
 
 def _can_both_be_made(first: Way, second: Way) -> bool:
     """One stage cannot be worked in two ways at once."""
-    stages = {change.stage for change in first.changes}
-    return first.mistake != second.mistake and not any(c.stage in stages for c in second.changes)
+    return first.mistake != second.mistake and first.stages.isdisjoint(second.stages)
 
 
 def is_one_habit(ways: tuple[Way, ...]) -> bool:
@@ -60,6 +59,14 @@ def likely(rows: int) -> Candidates:
     """What is tried first."""
     habits = filter(is_one_habit, combinations(catalogue.FIRST_WAYS, 2))
     return Candidates([*candidates(rows, pairs=False).ways[1:], *habits])
+
+
+@lru_cache
+def common_pairs() -> Candidates:
+    """A smaller choice, for where every pair would take too long."""
+    common = [way for way in (*catalogue.FIRST_WAYS, *catalogue.LATER_WAYS) if way.digits == 1]
+    couples = (couple for couple in combinations(common, 2) if _can_both_be_made(*couple))
+    return Candidates([*((way,) for way in common), *couples])
 
 
 @lru_cache(maxsize=32)

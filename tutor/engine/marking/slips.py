@@ -20,6 +20,8 @@ from tutor.engine.marking.solution import Solution
 from tutor.protocol.cells import Cell
 
 _MOST_DECIMALS = 6
+# A factor, or the last step of an answer, mostly goes wrong by a known mistake and not by a slip.
+_MOSTLY_KNOWN = 0.2
 _NUDGE = 0.05  # as a share of the cell
 _MISFIT = 0.02  # allowed for, since a root or a quotient is not quite a parabola
 _TINY = 1e-300  # in place of zero, as a divisor
@@ -118,7 +120,9 @@ def slips(
         return []
     own_cell = sheet.working_of(answer)[-1]
     chance, kind = _chance(own_cell, expected, error, answer.near)
-    in_last_step = Slip(own_cell, chance, (answer,), kind)
+    in_last_step = Slip(
+        own_cell, chance if own_cell.row else chance * _MOSTLY_KNOWN, (answer,), kind
+    )
     values = {cell: unmoved.of_cell(cell).item() for cell in sheet.cells_behind(answer)}
     if not values:
         return [in_last_step]
@@ -153,6 +157,6 @@ def _earlier_slips(
             cell, also_given = cells[index], tuple(compress(others, gives[index]))
             chance, kind = _chance(cell, values[cell], error[index].item(), doubts[index].item())
             if cell.quantity.stem.endswith("_factor"):
-                chance /= 5  # most ways to get a factor wrong are known mistakes
+                chance *= _MOSTLY_KNOWN
             support = min(len(also_given), 3) - min(clashes[index], 3)
             yield Slip(cell, chance * EACH_FURTHER_ANSWER**support, (answer, *also_given), kind)

@@ -9,7 +9,7 @@ from torch import Tensor
 from tutor.engine.core.data import tensor
 from tutor.engine.marking.accounts import DIGITS_FOR_TWO_MISTAKES, FURTHER_DIGITS, Account, evidence
 from tutor.engine.marking.catalogue import Way
-from tutor.engine.marking.hypotheses import Candidates, candidates, is_one_habit
+from tutor.engine.marking.hypotheses import Candidates, candidates, common_pairs, is_one_habit
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.wording import Cause
@@ -39,19 +39,21 @@ def _compared(solution: Solution, answers: Sequence[Answer], count: int) -> tupl
 
 def promising_pairs(sheet: Sheet, answers: Sequence[Answer]) -> list[tuple[Way, ...]]:
     """The pairs that come near to one of these answers, where neither of the two gives it alone."""
-    every_pair, own = candidates(sheet.shape.rows), sheet.unrounded()
-    solution = Solution(sheet.problem, every_pair.hypotheses, own)
     # To save time, start from the last parameters that the learner gave before these answers.
-    updates = (answer.updates_done + 1 for answer in sheet.answers if answer.is_parameter)
-    if start := max((done for done in updates if done <= answers[0].updates_done), default=0):
+    done, own = answers[0].updates_done, sheet.unrounded()
+    given = (answer.updates_done + 1 for answer in sheet.answers if answer.is_parameter)
+    start = max((updates for updates in given if updates <= done), default=0)
+    pairs = candidates(sheet.shape.rows) if done - start < 2 else common_pairs()
+    solution = Solution(sheet.problem, pairs.hypotheses, own)
+    if start:
         solution.go_on_from(Solution(sheet.problem, own=own).working(Position(start)))
 
-    distance, changed = (each[:, 0] for each in _compared(solution, answers, len(every_pair.ways)))
+    distance, changed = (each[:, 0] for each in _compared(solution, answers, len(pairs.ways)))
     limit = tensor([[answer.fairly_near] for answer in answers])
     rough_limit = limit + tensor([[_ROUGHLY * abs(answer.typed.value)] for answer in answers])
-    by_one = (changed & (distance <= limit))[:, every_pair.members].any(dim=2)
+    by_one = (changed & (distance <= limit))[:, pairs.members].any(dim=2)
     is_promising = changed & (distance <= (rough_limit if own else limit)) & ~by_one
-    found = (every_pair.ways[row] for row in is_promising.any(dim=0).nonzero()[:, 0].tolist())
+    found = (pairs.ways[row] for row in is_promising.any(dim=0).nonzero()[:, 0].tolist())
     return [ways for ways in found if len(ways) == 2]
 
 
@@ -118,7 +120,7 @@ class Trial:
         contradictions = sum(answer not in self.wrong for answer in missed_nearby)
 
         is_in_single_rows = all(answer.cell and answer.cell.row for answer in given)
-        stages = {change.stage for way in ways for change in way.changes}
+        stages = {stage for way in ways for stage in way.stages}
         must_show_everywhere = not is_in_single_rows and not stages.isdisjoint(_SHARED_STAGES)
         is_unusual_pair = len(ways) == 2 and any(way.digits > 1 for way in ways)
         is_beyond_doubt = len(given) > 1 and sum(digits.values()) > DIGITS_FOR_TWO_MISTAKES
