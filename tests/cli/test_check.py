@@ -164,13 +164,14 @@ def test_a_batch_has_a_line_out_for_each_line_in():
         '{"x": [1], "y": [2, 3], "answers": {"dw": "1"}}',
         '{"x": [1, 1], "y": [2, 3], "answers": {"best_w": "1"}}',
         '{"x": [1, 2], "y": [2, 3], "objectve": "sse", "answers": {"dw": "1"}}',
-        "[" * 100_000,
+        '{"x": [[]], "y": [1], "answers": {"w": "1"}}',
+        '{"id": ' + "[" * 100_000,
     ]
     status, out, _ = tutor("check", "--batch", "-", given="\n".join(lines))
     first, *rest = map(json.loads, out.splitlines())
     assert status == 0
     assert [mark["verdict"] for mark in first.values()] == ["right", "wrong"]
-    assert [list(line) for line in rest] == [["error"]] * 5
+    assert [list(line) for line in rest] == [["error"]] * 6
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

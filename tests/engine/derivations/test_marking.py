@@ -204,6 +204,10 @@ def test_a_formula_that_agrees_only_in_places_is_never_right(goal, text):
     assert marked(goal, text).overall.verdict in ("wrong", "unreadable")
 
 
+def test_a_stray_factor_is_pointed_out_though_no_mistake_gives_it():
+    assert "only by a factor" in marked(DW, "-6 mean(r x)").overall.message
+
+
 def test_a_formula_that_is_right_only_on_this_data_is_wrong():
     assert marked(Goal("dw", count=2), "-sum(r x)").overall.verdict == "wrong"
 

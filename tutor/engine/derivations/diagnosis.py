@@ -11,7 +11,6 @@ from tutor.protocol.goals import Goal
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.problem import Mark
 
-UNEXPLAINED = "With numbers put in, this does not give the same as {}."
 # Only these are tried two at a time. Rarer ones would be slow to try, and unlikely as a cause.
 _COMMON = ("bracket", "sign", "sum", "no-two", "mean", "no-x", "x-in-bias", "uphill")
 # A line of any usual length has fewer places than this to make one mistake in.

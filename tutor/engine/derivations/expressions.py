@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tutor.engine.derivations.diagnosis import UNEXPLAINED, explain, misplaced_sum
-from tutor.engine.derivations.points import Points
+from tutor.engine.derivations.diagnosis import explain, misplaced_sum
+from tutor.engine.derivations.points import Points, same
 from tutor.engine.derivations.rewrites import at_each_place
 from tutor.protocol.answers import Line, Node, names_in, read_formula
 from tutor.protocol.answers.tree import SUMS, contains, walk
@@ -37,8 +37,16 @@ class Chain:
         return (
             (self._answer and misplaced_sum(self._goal, tree))
             or explain(self._goal, sources, lambda mistaken: self._points.equal(mistaken, tree))
-            or Mark("wrong", UNEXPLAINED.format(what))
+            or self._unexplained(tree, before, what)
         )
+
+    def _unexplained(self, tree: Node, before: Node, what: str) -> Mark:
+        ratio = self._points.value(tree) / self._points.value(before)
+        if ratio[0, 0].isfinite() and ratio[0, 0] != 0 and same(ratio, ratio[:1]):
+            message = f"This differs from {what} only by a factor. Follow each number in it."
+        else:
+            message = f"With numbers put in, this does not give the same as {what}."
+        return Mark("wrong", message)
 
 
 class ExpressionMarker:

@@ -41,6 +41,8 @@ class _Line(Struct, forbid_unknown_fields=True):
         if len(rates) > 1:
             raise UserError("The learning rate is given twice.")
         first_row = self.x[0] if self.x else 0.0
+        if first_row == ():
+            raise UserError("A row of x has no features in it.")
         return Homework(
             data=Source(x=self.x, y=self.y) if self.x or self.y else None,
             rows=len(self.y),
@@ -67,11 +69,13 @@ def mark_lines(stream: BinaryIO) -> Iterator[str]:
 
 
 def _marks(line: str) -> dict[str, Any]:
+    if not line.startswith("{"):
+        return {"error": "Each line holds one problem, as a JSON object in { }."}
     try:
         fields = msgspec.json.decode(line, type=dict[str, Raw])
         for choice in fields.keys() & {"objective", "method"}:  # in any case, as the options are
             fields[choice] = Raw(bytes(fields[choice]).lower())
-        given = msgspec.json.decode(msgspec.json.encode(fields), type=_Line)
+        given = msgspec.json.decode(msgspec.json.encode(fields), type=_Line, strict=False)
         if not given.answers:
             raise UserError("There are no answers to mark.")
         homework = given.homework()
