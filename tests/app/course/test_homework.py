@@ -44,6 +44,7 @@ async def test_a_problem_is_asked_for_and_marked_in_the_letters_of_its_book(cont
         ("best", {"x": "1, two", "y": "1, 2"}, "x: “two”"),
         ("sgd", {"x": "1, 2", "y": "1, 2", "rate": "-1"}, "above 0"),
         ("sgd", {"x": "1, 2", "y": "1, 2", "rate": "1", "steps": "2.5"}, "whole number"),
+        ("loss", {"x": "1, 2", "y": "1, 2", "objective": "half"}, "from 1 to 4"),
         ("loss", {"x": "1, 2", "y": "1, 2", "w": "1, 2"}, "2 starting weights"),
     ],
 )

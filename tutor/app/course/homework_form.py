@@ -104,20 +104,35 @@ class ProblemForm(Activity[Read]):
     async def answer(self, answers: Answers) -> bool:
         for name, text in self._values.items():
             self._values[name] = answers.get(name, "").strip() or text
+        for name in ("objective", "letters"):
+            self._settle_pick(name)
         self.homework = self._homework()
         self.names = self._names(self.homework)
         # The marker refuses what it cannot check, such as a best line through equal x's.
         await self.engine.ask(Describe(self.homework.problem, tuple(self.names)))
         return True
 
+    def _settle_pick(self, name: str) -> None:
+        """In plain mode an option is typed, by its number."""
+        field = _FIELDS[name]
+        numbered = {str(number): option for number, option in enumerate(field.options, 1)}
+        if name in self._values and self._values[name] not in field.options:
+            typed = self._values[name]
+            self._values[name] = numbered.get(typed, field.value)
+            if typed not in numbered:
+                self._at_fault = name
+                raise UserError(f"{field.label}: choose a number from 1 to {len(numbered)}.")
+
     def _numbers(self, name: str, text: str | None = None) -> tuple[float, ...]:
-        self._at_fault, text = name, self._values.get(name, "0") if text is None else text
+        self._at_fault = name
+        if text is None:
+            text = self._values.get(name, "0")
         try:
-            numbers = read_list(text) if name in "xyw" else (read_number(text).value,)
+            numbers = read_list(text) if name in ("x", "y", "w") else (read_number(text).value,)
         except Unreadable as error:
             raise UserError(f"{_FIELDS[name].label}: {error}") from None
         if not numbers or max(map(abs, numbers)) >= LARGEST:
-            raise UserError(f"{_FIELDS[name].label}: give numbers within ±{LARGEST:g}.")
+            raise UserError(f"{_FIELDS[name].label}: give a number, or several, below {LARGEST:g}.")
         return numbers
 
     def _homework(self) -> Homework:
@@ -144,10 +159,10 @@ class ProblemForm(Activity[Read]):
             b=bias,
             rate=rate,
             steps=int(steps) if steps else None,
-            objective=OBJECTIVES.get(values.get("objective", ""), "mse"),
+            objective=OBJECTIVES[values.get("objective", _FIELDS["objective"].value)],
             method=EXERCISES[self._kind].method,
             no_bias=no_bias,
-            notation=_LETTERS.get(values["letters"], Notation()),
+            notation=_LETTERS[values["letters"]],
         )
 
     def _names(self, homework: Homework) -> list[str]:
@@ -164,5 +179,5 @@ def _spoken(field: Field) -> Field:
     """Plain mode numbers the options of a page's first pick only, so these list their own."""
     if field.options:
         listed = "  ".join(f"{number}. {text}" for number, text in enumerate(field.options, 1))
-        field = replace(field, kind="word", label=f"{field.label}: {listed}")
+        field = replace(field, kind="word", label=f"{field.label}: {listed}", options=())
     return replace(field, label=f"{field.label} [{field.value}]") if field.value else field

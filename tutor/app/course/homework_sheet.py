@@ -80,9 +80,9 @@ class SheetActivity(NumbersActivity):
         typed = {name: text.strip() for name, text in answers.items() if text.strip()}
         is_new = any(before.get(name) != text for name, text in typed.items())
         if not self.context.plain:
-            return (
-                self.all_right if self.all_right and not is_new else await super().answer(answers)
-            )
+            if self.all_right and not is_new:  # the other fields are being left empty
+                return True
+            return await super().answer(answers)
         self.said, self._told = [], self._told + self.page().feedback
         if is_new:
             await super().answer(before | typed)

@@ -15,7 +15,7 @@ LOSS = Node("name", text="L")
 
 
 class Chain:
-    """Expressions that should all equal the first."""
+    """Expressions that should all equal the first. The main chain also knows its `answer`."""
 
     def __init__(self, goal: Goal, points: Points, first: Node, answer: Node | None = None) -> None:
         self._goal, self._points, self._answer = goal, points, answer
@@ -34,11 +34,10 @@ class Chain:
         if self._answer and self._points.equal(before, self.first):
             sources.insert(0 if before is self.first else 1, self._answer)
         what = self._goal.title if before is self.first and self._answer else "what came before it"
-        return (
-            (self._answer and misplaced_sum(self._goal, tree))
-            or explain(self._goal, sources, lambda mistaken: self._points.equal(mistaken, tree))
-            or self._unexplained(tree, before, what)
-        )
+        if self._answer and (misplaced := misplaced_sum(self._goal, tree)):
+            return misplaced
+        mark = explain(self._goal, sources, lambda mistaken: self._points.equal(mistaken, tree))
+        return mark or self._unexplained(tree, before, what)
 
     def _unexplained(self, tree: Node, before: Node, what: str) -> Mark:
         ratio = self._points.value(tree) / self._points.value(before)
@@ -72,7 +71,9 @@ class ExpressionMarker:
             )
         for tree in trees:
             mark = self._open.add(tree)
-            yield (mark.verdict == "wrong" and self._loss_for_derivative(tree)) or mark
+            if mark.verdict == "wrong":
+                mark = self._loss_for_derivative(tree) or mark
+            yield mark
 
     def _starts_remark(self, trees: list[Node]) -> bool:
         first = trees[0]

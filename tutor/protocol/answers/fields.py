@@ -81,8 +81,8 @@ def _placed(text: str, own: str, shown: Mapping[str, str]) -> list[tuple[str, st
 
 def _key(label: str) -> str:
     """The same for any two labels of one quantity."""
-    name = quantity_name(label).replace("mse", "loss") if "rmse" not in label.lower() else label
-    return re.sub(r"w1\b", "w", name.lower())
+    name = re.sub(r"(?<!r)mse", "loss", quantity_name(label))
+    return re.sub(r"w1\b", "w", name)
 
 
 def _fields_named(label: str, own: str, count: int, shown: Mapping[str, str]) -> list[str]:

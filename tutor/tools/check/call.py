@@ -29,7 +29,7 @@ class Call:
     homework: Homework
     course: Course
     appearance: Appearance
-    show: Callable[[list[Block]], None]
+    show: Callable[[Sequence[Block]], None]
     as_json: bool
 
     def mark(self, given: Sequence[tuple[str, str]], with_solution: bool) -> bool:
@@ -40,9 +40,10 @@ class Call:
         entries = [entry for answer in answers for entry in answer.entries]
         if self.as_json:
             marks = {answer.typed: answer.as_json() for answer in answers}
-            for answer in answers if with_solution else ():
-                notes = [block for block in self._solution([answer]) if isinstance(block, Note)]
-                marks[answer.typed]["working"] = [note.text.strip() for note in notes]
+            if with_solution:
+                for answer in answers:
+                    lines = [note.text.strip() for note in self._solution([answer])]
+                    marks[answer.typed]["working"] = lines
             self._print_json(marks)
         else:
             self.show(telling.what_was_read(homework, answers) + telling.marks(homework, answers))
@@ -56,11 +57,13 @@ class Call:
                 self.show(telling.way_forward(homework, answers))
         return all(entry.mark.verdict == "right" for entry in entries)
 
-    def _solution(self, answers: Sequence[Answer]) -> list[Block]:
+    def _solution(self, answers: Sequence[Answer]) -> list[Note]:
         entries = [entry for answer in answers for entry in answer.entries]
-        derived: list[Block] = [Note(line) for entry in entries for line in entry.worked]
+        derived = [Note(line) for entry in entries for line in entry.worked]
         names = [entry.name for entry in entries if entry.name not in EQUATIONS]
-        return derived + (telling.solution(self.homework, names) if self.homework.data else [])
+        if not (self.homework.data and names):
+            return derived
+        return derived + telling.solution(self.homework, names)
 
     def solve(self, typed_names: Sequence[str]) -> None:
         """Prints the working of the named quantities, or of all."""
@@ -80,7 +83,7 @@ class Call:
             self._print_json(telling.solution_json(homework, names))
         else:
             worked = telling.solution(homework, list(names.values()))
-            self.show(telling.what_was_read(homework) + worked)
+            self.show([*telling.what_was_read(homework), *worked])
 
     def ask(self) -> bool:
         """Asks for the answers one by one. Whether there were any, and all were right."""

@@ -67,7 +67,8 @@ def _find_wrong_link(
     homework: Homework, entry: Entry, sheet: dict[str, str], texts: list[str], claims: list[str]
 ) -> None:
     """`claims` says, for each = in turn, what is false about it."""
-    for entry.link, (text, claim) in enumerate(zip(texts, ["", *claims], strict=True), 1):
+    for text, claim in zip(texts, ["", *claims], strict=True):
+        entry.link += 1
         others = sheet | {entry.name: text}
         mark = mark_numbers(homework.problem, others, homework.notation)[entry.name]
         if claim:

@@ -93,9 +93,9 @@ def _has_value(homework: Homework, name: str) -> bool:
         return False
 
 
-def solution(homework: Homework, names: Sequence[str]) -> list[Block]:
-    blocks: list[Block] = []
-    for line in describe(homework.problem, names, homework.notation).lines if names else ():
+def solution(homework: Homework, names: Sequence[str]) -> list[Note]:
+    blocks: list[Note] = []
+    for line in describe(homework.problem, names, homework.notation).lines:
         if line.heading:
             blocks.append(Note(line.heading, "hint"))
         blocks.append(Note(line.rule, "quiet"))

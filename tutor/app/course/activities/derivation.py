@@ -60,11 +60,14 @@ class DerivationActivity(Activity[Derivation]):
         if self.done:
             page.feedback = [Note(self._result(), "good", "Derived")]
             return
-        page.id = f"{page.id}/{len(sound)}/{len(broken)}"
         text, mark = broken[0] if broken else ("", None)
         label = "next line" if self._given or sound else "first line"
         label = "mend the line" if broken else label
-        page.fields = [Field(LINE, label, "formula", text, mark.verdict if mark else None)]
+        if self.context.plain:  # it tells only what is new, and has no text to offer for editing
+            page.fields = [Field(LINE, label, "formula")]
+        else:
+            page.id = f"{page.id}/{len(sound)}/{len(broken)}"  # a new page has an empty field
+            page.fields = [Field(LINE, label, "formula", text, mark.verdict if mark else None)]
         page.enter = "check the line"
         if len(broken) > 1:
             message = "That follows rightly from the line marked ✗. Put that line right to finish."
