@@ -21,7 +21,6 @@ from tutor.engine.scripts.watcher.serving import read_message, write_message
 from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
 from tutor.protocol.platform import own_process_group
-from tutor.protocol.requests.scripts import FUNCTIONS as FUNCTIONS  # until lint has moved
 
 T = TypeVar("T")
 

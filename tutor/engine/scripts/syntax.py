@@ -39,6 +39,10 @@ def lines_of(statements: Iterable[ast.stmt]) -> tuple[int, ...]:
     return tuple(statement.lineno for statement in statements)
 
 
+def has_operator(node: ast.AST, *operators: type) -> bool:
+    return isinstance(getattr(node, "op", None), operators)
+
+
 def is_reference(node: ast.AST) -> bool:
     return isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
 

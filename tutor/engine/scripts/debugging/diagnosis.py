@@ -6,7 +6,8 @@ from typing import Literal
 
 from tutor.engine.scripts import crashes
 from tutor.engine.scripts.catalogue import Explanations
-from tutor.engine.scripts.debugging.repairing import is_working, repair_of
+from tutor.engine.scripts.debugging import side_faults
+from tutor.engine.scripts.debugging.repairing import repair_of
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.debugging.tuning import RUN_CAUSES, Rate, Tuner, has_reached_fit, valley
@@ -68,7 +69,7 @@ def diagnose(run: Run, trials: Trials) -> Diagnosis:
     diagnosis = diagnosis or _as_it_stands(training, trials)
     if run.crash and diagnosis.verdict != "wrong":
         return _crashed(run)
-    return replace(diagnosis, run=run)
+    return replace(diagnosis, run=run) if run.crash else diagnosis
 
 
 def _crashed(run: Run) -> Diagnosis:
@@ -87,9 +88,18 @@ def _repaired(run: Run, trials: Trials) -> Diagnosis | None:
     repair = repair_of(run, trials)
     if repair is None:
         return None
-    diagnosis = _completed(run, replace(repair, result=trials.whole(repair.result.text)), trials)
+    if run.crash and repair.mends[0].ids in ((), ("broadcast",)):
+        first = replace(
+            repair.mends[0], lines=tuple(sorted({*repair.mends[0].lines, *run.crash.lines[-1:]}))
+        )
+        repair = replace(repair, mends=(first, *repair.mends[1:]))
+    diagnosis = _completed(run, repair, trials)
     # With nothing else to show that this is a linear fit, only a whole proof will do.
-    is_shown = diagnosis.repaired or run.is_surely_linear or repair.result.grade == "right"
+    is_shown = (
+        diagnosis.repaired
+        or run.is_surely_linear
+        or (repair.result.rule is not None and not repair.result.rule.varies_by)
+    )
     return diagnosis if is_shown else None
 
 
@@ -105,18 +115,36 @@ def _as_it_stands(run: Run, trials: Trials) -> Diagnosis:
         )
         fault = Mend(("no-bias",), _update_lines(run), _NO_BIAS)
         return Diagnosis("wrong", run, [fault] if has_none else [])
-    if outcome and is_working(run):
-        return Diagnosis("right", run)
-    if run.rule:
+    if run.is_working:
+        return _beside_the_descent(run, trials)
+    if run.rule and not run.goes_astray:
         return _completed(run, Repair(run.text, run), trials)
     if outcome and run.is_surely_linear:
         return Diagnosis("unrecognised" if outcome.looks_settled else "wrong", run)
     return Diagnosis("right" if run.is_solved else "unrecognised", run)
 
 
+def _beside_the_descent(run: Run, trials: Trials) -> Diagnosis:
+    if repair := side_faults.wrong_loss(run, trials):
+        return Diagnosis("wrong", run, list(repair.mends), repair.result)
+    if leak := side_faults.leak(run):
+        return Diagnosis("wrong", run, [leak])
+    # A script may fit twice, by hand and with autograd. A second run may fail on purpose, though.
+    trials.passed_over.add(run.main_loop or 0)
+    rest = Run(run.text, run.trace.without(trials.passed_over))
+    if rest.is_surely_linear and len(rest.trace.loops) < len(run.trace.loops):
+        other = diagnose(rest, trials)
+        if other.repaired and not set(other.faults[0].ids) & {*RUN_CAUSES, "no-bias", "sum"}:
+            return other
+    return Diagnosis("right", run)
+
+
 def _sure_mistakes(run: Run) -> tuple[str, ...]:
     """What the catalogue names, leaving out what could as well be a choice."""
-    return tuple(ids[0] for ids in run.explanations if ids[0] not in ("absolute", "stepped-twice"))
+    ids = [each[0] for each in run.explanations]
+    if run.looks_settled:
+        return tuple(id for id in ids if id in ("no-zero-grad", "sequential", "missed-row"))
+    return tuple(id for id in ids if id != "stepped-twice")
 
 
 def _update_lines(run: Run) -> tuple[int, ...]:

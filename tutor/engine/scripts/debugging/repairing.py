@@ -5,59 +5,77 @@ from dataclasses import replace
 
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
-from tutor.engine.scripts.edits import proposed
+from tutor.engine.scripts.edits import formulas, proposed
 from tutor.engine.scripts.search import Grade, Repair, Search
 from tutor.engine.scripts.syntax import Edit
 
-_MOST_TRIALS = 900
-_MOST_WHOLE_TRIALS = 40
+_MOST_BRIEF_TRIALS = 900
+_MOST_WHOLE_TRIALS = 50
 _MOST_SECONDS = 45
 
 
-def is_working(run: Run) -> bool:
-    """It reaches the fit, by whatever means."""
-    outcome = run.outcome
-    if outcome is None or run.crash or outcome.needs_bias:
-        return False
-    return outcome.reached_fit and (run.rule is not None or outcome.looks_settled)
-
-
 def repair_of(first: Run, trials: Trials) -> Repair[Run] | None:
-    # A brief trial would end before a crash that comes late, and show nothing without a loop.
-    is_whole = first.main_loop is None or (first.crash is not None and first.rule is not None)
-    is_acceptable = first.grade == "fair" or is_working(first)
+    """The result of a repair is always a whole run."""
+    found = _repair_of_descent(first, trials) if first.main_loop is not None else None
+    if found is None and not (first.crash or first.rule or first.is_surely_linear):
+        found = _repair_of_formula(first, trials)
+    return found
+
+
+def _repair_of_descent(first: Run, trials: Trials) -> Repair[Run] | None:
+    # A brief trial would end before a fault that only shows late.
+    is_late = first.rule is not None and (first.crash is not None or first.goes_astray)
+    is_acceptable = first.grade == "fair" or first.is_working
 
     def attempt(text: str) -> Run:
-        return trials.whole(text) if is_whole else trials.brief(text, first.main_loop)
+        brief = None if is_late else trials.brief(text, first.main_loop)
+        if brief is not None and brief.grade != "right":
+            return brief
+        return trials.whole(text)
 
     def grade(trial: Run) -> Grade:
-        if trial.grade == "wrong" and trial.rule is None and trial.is_solved:
-            return "right"
+        if trial.grade == "crash" and trial.crashed_after_training and not is_late:
+            return "fair"  # the updates are mended, and what follows them is another matter
+        if is_late and trial.grade != "crash" and not trial.is_working:
+            return "wrong"
         # What is acceptable as it stands is faulted only by an edit that leaves no doubt.
         return "wrong" if is_acceptable and trial.grade == "fair" else trial.grade
 
-    most_trials = _MOST_WHOLE_TRIALS if first.crash and first.rule else _MOST_TRIALS
+    most_trials = _MOST_WHOLE_TRIALS if is_late else _MOST_BRIEF_TRIALS
     search = Search(lambda run: _edits(first, run), attempt, grade, most_trials, _MOST_SECONDS)
-    return search.repair(first, most_edits=1 if is_acceptable else 3)
+    repair = search.repair(first, most_edits=1 if is_acceptable or is_late else 3)
+    if repair and repair.result.is_brief:
+        return replace(repair, result=trials.whole(repair.result.text))
+    return repair
+
+
+def _repair_of_formula(first: Run, trials: Trials) -> Repair[Run] | None:
+    """For a script that solves for the fit, and has no updates to look at."""
+    if sum(loop.seconds for loop in first.trace.loops) > 0.2:
+        return None
+
+    def edits(run: Run) -> Iterator[Edit]:
+        proposers = [formulas.solved_line, formulas.brackets, formulas.squares]
+        for edit in proposed(run.suspects(None), proposers):
+            if edit.certainty != "risky":
+                yield replace(edit, ids=edit.ids[:1])
+
+    def grade(trial: Run) -> Grade:
+        return "right" if trial.is_solved else "wrong"
+
+    return Search(edits, trials.whole, grade, _MOST_WHOLE_TRIALS, _MOST_SECONDS).repair(first, 1)
 
 
 def _edits(first: Run, run: Run) -> Iterator[Edit]:
     """The edits that may fairly be tried, with those that the catalogue points to first."""
-    named = [ids[0] for ids in run.explanations]
+    named = {ids[0] for ids in run.explanations}
     if run.rule and run.rule.varies_by == "parameter":
-        named.append("stepped-twice")
-    outcome = None if run.crash else run.outcome
-    lacks_bias = outcome is not None and run.rule is not None and outcome.could_use_bias
-    is_settled = outcome is not None and not run.is_brief and outcome.looks_settled
-    if is_settled and "absolute" in named:
-        named.remove("absolute")
-    allowed = {"sure"}
-    if lacks_bias or not (is_working(run) or run.grade == "fair"):
-        allowed.add("likely")
-        # These could turn another kind of model, or of loss, into plain linear regression.
-        is_stuck = not run.readings and not run.crash
-        if is_stuck or lacks_bias or (run.is_surely_linear and not is_settled):
-            allowed.add("risky")
+        named.add("stepped-twice")
+    if run.goes_astray:
+        named.add("absolute")  # |r| is r, until some prediction passes its target
+    if run.looks_settled:
+        named.discard("absolute")  # a fair choice of loss
+    allowed = _allowed_certainties(run)
     later = []
     for edit in proposed(run.suspects(first.main_loop)):
         if supported := tuple(id for id in edit.ids if id in named):
@@ -65,3 +83,17 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
         elif edit.certainty in allowed:
             later.append(replace(edit, ids=edit.ids[:1]))
     yield from later
+
+
+def _allowed_certainties(run: Run) -> tuple[str, ...]:
+    if run.crash:
+        return "sure", "likely"
+    # No edit can bring in a bias that descends rightly, unless one was meant.
+    if run.outcome is None or (run.rule and run.outcome.could_use_bias):
+        return "sure", "likely", "risky"
+    if run.is_working or run.grade == "fair":
+        return ("sure",)
+    # A risky edit could turn another kind of model, or of loss, into plain linear regression.
+    if run.is_surely_linear and not run.looks_settled:
+        return "sure", "likely", "risky"
+    return "sure", "likely"

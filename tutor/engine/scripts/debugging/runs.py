@@ -13,7 +13,7 @@ from tutor.engine.scripts.reading.rules import Rule
 from tutor.engine.scripts.reading.solved import is_solved
 from tutor.engine.scripts.search import Grade
 from tutor.engine.scripts.syntax import Script, called_name
-from tutor.engine.scripts.watcher.trace import Crash, Snapshot, Trace
+from tutor.engine.scripts.watcher.trace import OPERAND, Crash, Snapshot, Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +33,32 @@ class Run:
     @cached_property
     def outcome(self) -> Outcome | None:
         """For the likeliest reading. Where none follows a known rule, the result decides."""
-        outcomes = [Outcome(each, self.trace) for each in self.readings]
-        if outcomes and not self.is_brief and outcomes[0].descent.rule is None:
-            for each in outcomes:
+        if self._outcomes and not self.is_brief and self.readings[0].rule is None:
+            for each in self._outcomes:
                 if each.reached_fit and not each.needs_bias and each.looks_settled:
                     return each
-        return outcomes[0] if outcomes else None
+        return self._outcomes[0] if self._outcomes else None
+
+    @cached_property
+    def _outcomes(self) -> list[Outcome]:
+        return [Outcome(each, self.trace) for each in self.readings]
+
+    @property
+    def is_working(self) -> bool:
+        """It reaches the fit, by whatever means."""
+        outcome = self.outcome
+        if outcome is None or self.is_brief or self.crash or outcome.needs_bias:
+            return False
+        return outcome.reached_fit and (self.rule is not None or outcome.looks_settled)
+
+    @property
+    def looks_settled(self) -> bool:
+        with_bias = (each for each in self._outcomes if not each.needs_bias)
+        return not self.is_brief and any(each.looks_settled for each in with_bias)
+
+    @property
+    def goes_astray(self) -> bool:
+        return self.outcome is not None and not self.is_brief and self.outcome.goes_astray
 
     @property
     def rule(self) -> Rule | None:
@@ -67,7 +87,12 @@ class Run:
 
     @cached_property
     def explanations(self) -> catalogue.Explanations:
-        for reading in self.readings[:2]:
+        widest = max((len(each.layout.features) for each in self.readings[:4]), default=0)
+        # The moves of one parameter alone fit some mistake too easily.
+        readings = [
+            each for each in self.readings[:4] if len(each.layout.features) >= min(2, widest)
+        ]
+        for reading in readings[:2]:
             if found := catalogue.explanations_of(reading, self.script.literals):
                 return found
         return ()
@@ -77,7 +102,7 @@ class Run:
         """How right its updates are, wherever they lead."""
         if self.crash and self.crash.kind != "OverflowError":
             return "crash"
-        if self.outcome is None or self.rule is None or self.outcome.needs_bias:
+        if self.outcome is None or self.rule is None or self.outcome.needs_bias or self.goes_astray:
             return "wrong"
         return "fair" if self.rule.varies_by or self.outcome.could_use_bias else "right"
 
@@ -88,6 +113,8 @@ class Run:
     @property
     def distance(self) -> float:
         closest = min((each.distance for each in self.readings), default=1.2)
+        if self.readings and not self.is_surely_linear:
+            closest = 1.1  # any nearness is chance
         if self.trace.crash is None or self.trace.crash.kind == "OverflowError":
             return closest
         return closest + 0.5 - min(self.trace.crash.lines[:1] or [0]) / 1000
@@ -126,6 +153,7 @@ class Run:
         for loop in self.trace.loops:
             if loop.outermost == main_loop and loop.steps:
                 values |= loop.steps[0][1] | loop.steps[0][0]
+        values = {path: each for path, each in values.items() if not path.startswith(OPERAND)}
         if self.trace.crash:
             values = self.trace.crash.values | values
         if main_loop is None or main_loop >= len(script.loops):

@@ -22,6 +22,7 @@ class Trials:
     def __init__(self, runner: Runner, first: Job, files_read: list[str], scratch: Path) -> None:
         self._runner, self._first = runner, first
         self._files_read, self._scratch = files_read, scratch.resolve()
+        self.passed_over: set[int] = set()  # outermost loops that have been found right already
 
     @cached_property
     def _job(self) -> Job:
@@ -61,7 +62,7 @@ class Trials:
 
     def _watch(self, job: Job) -> Trace:
         try:
-            return self._runner.call(_TRIAL_WAIT, watch, job)
+            return self._runner.call(_TRIAL_WAIT, watch, job).without(self.passed_over)
         except Died:
             return Trace(crash=Crash("Died", "", []))
 

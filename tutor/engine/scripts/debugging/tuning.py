@@ -4,12 +4,14 @@ import ast
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tutor.engine import advice
 from tutor.engine.core import evaluation
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import distinct, moves, proposed, scale, statements
+from tutor.engine.scripts.edits.standardizing import standardizing
 from tutor.engine.scripts.reading.outcome import Outcome
 from tutor.engine.scripts.reading.rules import Rule
 from tutor.engine.scripts.search import Repair
@@ -18,7 +20,6 @@ from tutor.protocol.numerals import round_rate
 
 # Multiples of the MSE's gradient that books use: with or without the 2, and with a ½.
 _CONVENTIONAL = (1, 0.5, 2, 0.25)
-_VERY_NARROW = 3000  # a condition number at which the features' scale is the first thing to mend
 _MOST_CHANGES = 5
 RUN_CAUSES = ("rate-too-large", "unscaled", "too-slow")
 
@@ -159,7 +160,10 @@ class Tuner:
                 id = "divided-twice"
             if id == "sum" and not outcome.blew_up:
                 return
-            edits = proposed(suspects, [lambda s: scale.factors(s, count, id), moves.out_of_loops])
+            # Dividing by 2 for the two parameters gives the same steps as a sum with a ½.
+            ids = ("wrong-count", id) if id == "sum" else (id,)
+            factors = [partial(scale.FACTORS[each], count=count) for each in ids]
+            edits = proposed(suspects, [*factors, moves.out_of_loops])
         for edit, trial in self._tried(run, edits, whole=False):
             new = _reading(trial)[1]
             written = [rate.value] if rate else run.script.literals
@@ -204,10 +208,10 @@ class Tuner:
         condition = evaluation.condition_number(outcome.rows)
         can_reach = outcome.would_reach_fit(outcome.stable_rate / 2, outcome.planned_updates)
         is_rate_tiny = rule.rate < outcome.stable_rate / 30
-        if condition < _VERY_NARROW or (can_reach and is_rate_tiny):
+        if not outcome.is_very_narrow or (can_reach and is_rate_tiny):
             return
         layout = outcome.descent.layout
-        edits = proposed(run.suspects(self.loop), [lambda s: scale.standardizing(s, layout)])
+        edits = proposed(run.suspects(self.loop), [partial(standardizing, layout=layout)])
         for edit, trial in self._tried(run, edits, whole=False):
             if evaluation.condition_number(_reading(trial)[0].rows) < condition / 10:
                 whole, rate = self.trials.whole(trial.text), self.rate_in(run)

@@ -177,6 +177,36 @@ def matrix_products(s: Suspects) -> Iterator[Edit]:
                 yield Edit((), tuple(changes), (layer.lineno,), cause=cause)
 
 
+def columns_of_ones(s: Suspects) -> Iterator[Edit]:
+    script, library = s.script, _numpy_prefix(s)
+    cause = "the features have no column of ones, so the model has no bias"
+    for statement in s.setup:
+        name = ast.unparse(statement.targets[0])
+        value = s.values.get(name)
+        if value is None or value.kind != "array" or len(value.shape) != 2:
+            continue
+        line = f"{name} = {library}c_[{library}ones(len({name})), {name}]"
+        added = script.inserting([line], statement, after=True)
+        yield Edit(("no-bias",), (added,), (statement.lineno,), "risky", cause=cause)
+        for node, number in script.number_nodes:  # θ needs one more entry, if its size is written
+            if (
+                number == value.shape[1]
+                and node.lineno > statement.lineno
+                and script.statement_of(node) in s.setup
+            ):
+                changes = added, script.replacing(node, str(value.shape[1] + 1))
+                yield Edit(
+                    ("no-bias",), changes, (statement.lineno, node.lineno), "risky", cause=cause
+                )
+
+
+def _numpy_prefix(s: Suspects) -> str:
+    imports = [
+        each for each in s.script.nodes if isinstance(each, ast.alias) and each.name == "numpy"
+    ]
+    return f"{imports[0].asname or 'numpy'}." if imports else ""
+
+
 def _transposed(s: Suspects, node: ast.expr) -> str:
     if isinstance(node, ast.Attribute) and node.attr == "T":
         return s.script.source(node.value)
@@ -192,10 +222,7 @@ def missing_values(s: Suspects) -> Iterator[Edit]:
     }
     if not gapped:
         return
-    imports = [
-        each for each in script.nodes if isinstance(each, ast.alias) and each.name == "numpy"
-    ]
-    library = f"{imports[0].asname or 'numpy'}." if imports else ""
+    library = _numpy_prefix(s)
     for statement in reversed(s.setup):
         name, line = ast.unparse(statement.targets[0]), (statement.lineno,)
         value = gapped.get(name)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tutor.engine.scripts.edits.suspects import Suspects
 from tutor.engine.scripts.syntax import Change, Edit, called_name, names_in, target_of
 
+_OPTIMIZERS = ("SGD", "Adam", "AdamW", "RMSprop", "Adagrad")
 _CLEARING = ("zero_grad", "zero_")
 _METHODS = {
     **dict.fromkeys(_CLEARING, ("no-zero-grad",)),
@@ -30,7 +31,7 @@ def _optimizers(s: Suspects) -> list[str]:
         for each in (*s.setup, *s.all(ast.Assign), *s.script.nodes)
         if isinstance(each, ast.Assign)
         and isinstance(each.value, ast.Call)
-        and called_name(each.value) in ("SGD", "Adam", "AdamW", "RMSprop", "Adagrad")
+        and called_name(each.value) in _OPTIMIZERS
     ]
     used = [
         ast.unparse(each.value)
@@ -119,6 +120,9 @@ def missing_calls(s: Suspects) -> Iterator[Edit]:
                 yield Edit(ids, (change,), (update.lineno, statement.lineno), "sure", cause=cause)
                 break
     for call in s.all(ast.Call):
+        if called_name(call) == "backward" and isinstance(call.func, ast.Attribute):
+            change = script.replacing(call.func.value, f"{script.operand(call.func.value)}.mean()")
+            yield Edit((), (change,), (call.lineno,), cause="the loss is not reduced to one number")
         if isinstance(s.script.parents[call], ast.Expr) and called_name(call) in ("sub", "add"):
             end = script.span(call.func)[1]
             yield Edit(("no-step",), ((end, end, "_"),), (call.lineno,), "sure", "in place")
@@ -215,6 +219,37 @@ def recording(s: Suspects) -> Iterator[Edit]:
             yield Edit(
                 ids[::-1], ((*script.whole_lines([block]), text),), (block.lineno,), cause=cause
             )
+
+
+def optimised_parameters(s: Suspects) -> Iterator[Edit]:
+    """The optimizer holds other tensors than those that the loss is made from."""
+    script, cause = s.script, "the optimizer is not given every parameter that the loss depends on"
+    for made in s.setup:
+        if not isinstance(made.value, ast.Call) or called_name(made.value) not in _OPTIMIZERS:
+            continue
+        given = made.value.args[0] if made.value.args else made.value
+        for other in s.setup:
+            name = ast.unparse(other.targets[0])
+            if name in names_in(given) and other.lineno > made.lineno:
+                changes = (
+                    script.removing([made]),
+                    script.inserting(script.unindented([made]), other, after=True),
+                )
+                yield Edit(("no-step",), changes, (made.lineno, other.lineno), "sure", cause=cause)
+            elif (
+                name not in names_in(given)
+                and "requires_grad" in script.source(other)
+                and isinstance(given, ast.List)
+            ):
+                end = script.span(given)[1] - 1
+                yield Edit(("no-step",), ((end, end, f", {name}"),), (made.lineno,), cause=cause)
+            elif name not in names_in(given) and isinstance(other.value, ast.Call):
+                for owner in (
+                    each.value for each in ast.walk(given) if isinstance(each, ast.Attribute)
+                ):
+                    yield Edit(
+                        ("no-step",), (script.replacing(owner, name),), (made.lineno,), cause=cause
+                    )
 
 
 def library_choices(s: Suspects) -> Iterator[Edit]:

@@ -5,17 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tutor.engine.scripts.edits.suspects import REDUCTIONS, Suspects
-from tutor.engine.scripts.syntax import Edit, called_name, is_reference, target_of
+from tutor.engine.scripts.syntax import Edit, called_name, has_operator, is_reference, target_of
 
 _UPHILL, _SIGN = ("uphill", "sign"), ("sign", "uphill")
 
 
-def _is(node: ast.AST, *operators: type) -> bool:
-    return isinstance(getattr(node, "op", None), operators)
-
-
 def _flipped(s: Suspects, node: ast.BinOp | ast.AugAssign, ids: tuple[str, ...]) -> Edit:
-    new = "-" if _is(node, ast.Add) else "+"
+    new = "-" if has_operator(node, ast.Add) else "+"
     if isinstance(node, ast.AugAssign):
         change = s.script.replacing_operator(node.target, node.value, f"{new}=")
     else:
@@ -26,25 +22,30 @@ def _flipped(s: Suspects, node: ast.BinOp | ast.AugAssign, ids: tuple[str, ...])
 def signs(s: Suspects) -> Iterator[Edit]:
     """In the order in which they are likely to be the cause, since any one of them mends it."""
     script, updates = s.script, [node for node, _, _ in s.updates]
-    yield from (_flipped(s, node, _UPHILL) for node in updates if _is(node, ast.Add))
+    yield from (_flipped(s, node, _UPHILL) for node in updates if has_operator(node, ast.Add))
     for minus in s.all(ast.UnaryOp):
-        if _is(minus, ast.USub) and not isinstance(script.parents[minus], ast.Subscript | ast.Call):
+        if has_operator(minus, ast.USub) and not isinstance(
+            script.parents[minus], ast.Subscript | ast.Call
+        ):
             start = script.span(minus)[0]
             yield Edit(_SIGN, ((start, start + 1, ""),), (minus.lineno,), family="minus")
     for node in s.all(ast.BinOp):
-        if _is(node, ast.Sub) and not isinstance(node.right, ast.Constant):
+        if has_operator(node, ast.Sub) and not isinstance(node.right, ast.Constant):
             swapped = f"{script.factor(node.right)} - {script.factor(node.left)}"
             ids = (*_SIGN, "step-only")
             yield Edit(ids, (script.replacing(node, swapped),), (node.lineno,), family="residual")
     for statement in (*s.assignments, *s.all(ast.Return)):
         for value in getattr(statement.value, "elts", [statement.value]):
-            if _is(value, ast.Mult, ast.Div, ast.MatMult) or called_name(value) in REDUCTIONS:
+            if (
+                has_operator(value, ast.Mult, ast.Div, ast.MatMult)
+                or called_name(value) in REDUCTIONS
+            ):
                 start = script.span(value)[0]
                 if script.text[start] != "-" and statement not in s.update_statements:
                     yield Edit(_SIGN, ((start, start, "-"),), (value.lineno,), family="negate")
     sums: list[ast.BinOp | ast.AugAssign] = [*s.all(ast.BinOp), *s.all(ast.AugAssign)]
     for each in sums:
-        if _is(each, ast.Sub) or (_is(each, ast.Add) and each not in updates):
+        if has_operator(each, ast.Sub) or (has_operator(each, ast.Add) and each not in updates):
             is_term = isinstance(each, ast.BinOp) and each not in updates
             yield _flipped(s, each, ("bracket", "sign") if is_term else _SIGN)
 
@@ -54,18 +55,24 @@ def brackets(s: Suspects) -> Iterator[Edit]:
     for node in s.all(ast.BinOp):
         left, right = node.left, node.right
         options = []
-        if _is(node, ast.Add) and isinstance(left, ast.BinOp) and _is(left, ast.Sub):
+        if (
+            has_operator(node, ast.Add)
+            and isinstance(left, ast.BinOp)
+            and has_operator(left, ast.Sub)
+        ):
             inside = f"{script.source(left.right)} + {script.source(right)}"
             options.append(f"{script.factor(left.left)} - ({inside})")
-        is_product = _is(right, ast.Mult, ast.Pow)  # as in y - prediction * x
-        if _is(node, ast.Sub, ast.Add) and isinstance(right, ast.BinOp) and is_product:
+        is_product = has_operator(right, ast.Mult, ast.Pow)  # as in y - prediction * x
+        if has_operator(node, ast.Sub, ast.Add) and isinstance(right, ast.BinOp) and is_product:
             sign, then = (
-                "-" if _is(node, ast.Sub) else "+",
-                "*" if _is(right, ast.Mult) else "**",
+                "-" if has_operator(node, ast.Sub) else "+",
+                "*" if has_operator(right, ast.Mult) else "**",
             )
             inside = f"{script.source(left)} {sign} {script.factor(right.left)}"
             options.append(f"({inside}) {then} {script.operand(right.right)}")
-        if _is(node, ast.Mult) and (_is(left, ast.Add, ast.Sub) or _is(right, ast.Add)):
+        if has_operator(node, ast.Mult) and (
+            has_operator(left, ast.Add, ast.Sub) or has_operator(right, ast.Add)
+        ):
             options.append(f"{script.source(left)} * {script.source(right)}")
         for new in options:
             change = script.replacing(node, new)
@@ -76,10 +83,10 @@ def squares(s: Suspects) -> Iterator[Edit]:
     script = s.script
     for node in s.all(ast.BinOp):
         line, is_two = (node.lineno,), getattr(node.right, "value", None) == 2
-        if is_two and _is(node, ast.BitXor, ast.Mult):
+        if is_two and has_operator(node, ast.BitXor, ast.Mult):
             change = script.replacing_operator(node.left, node.right, "**")
             yield Edit(("unsquared",), (change,), line)
-        if is_two and _is(node, ast.Pow):
+        if is_two and has_operator(node, ast.Pow):
             unsquared = script.replacing(node, script.operand(node.left))
             for call, term in s.reductions():
                 if call is node.left:
@@ -88,7 +95,11 @@ def squares(s: Suspects) -> Iterator[Edit]:
             yield Edit(("squared-residual",), (unsquared,), line, family="unsquare")
     for call, term in s.reductions():
         change = script.replacing(term, f"{script.operand(term)} ** 2")
-        if not _is(term, ast.Pow, ast.Mult) and called_name(term) not in ("abs", "square", "pow"):
+        if not has_operator(term, ast.Pow, ast.Mult) and called_name(term) not in (
+            "abs",
+            "square",
+            "pow",
+        ):
             yield Edit(("unsquared",), (change,), (call.lineno,))
     for call in s.all(ast.Call):
         inner = call.args[0] if call.args else getattr(call.func, "value", call)
@@ -119,7 +130,7 @@ def missing_factors(s: Suspects) -> Iterator[Edit]:
     script, features = s.script, _features(s)
     lists = [path for path, each in s.values.items() if each.kind == "list" and "[" not in path]
     for call, term in s.reductions():
-        if _is(term, ast.Pow):
+        if has_operator(term, ast.Pow):
             continue
         text = script.operand(term)
         options = [_within(s, call, term, f"({text} * {x})") for x in features]
@@ -136,7 +147,7 @@ def missing_factors(s: Suspects) -> Iterator[Edit]:
             yield Edit(("no-x",), (script.replacing(call, new),), (call.lineno,))
     for statement in s.assignments:
         value = statement.value
-        if isinstance(statement, ast.Assign) and _is(value, ast.Add, ast.Sub):
+        if isinstance(statement, ast.Assign) and has_operator(value, ast.Add, ast.Sub):
             value = getattr(value, "right", value)
         has_call = any(isinstance(node, ast.Call) for node in ast.walk(value))
         if not has_call and not isinstance(value, ast.Constant | ast.Tuple | ast.List):
@@ -152,11 +163,13 @@ def extra_factors(s: Suspects) -> Iterator[Edit]:
         for kept, dropped in ((left, right), (right, left)):
             if is_reference(dropped):
                 new = (
-                    script.factor(kept) if _is(node, ast.Mult) else f"{script.operand(kept)}.sum()"
+                    script.factor(kept)
+                    if has_operator(node, ast.Mult)
+                    else f"{script.operand(kept)}.sum()"
                 )
                 ids = ("x-in-bias", "by-x", "squared-residual", "wrong-variable")
                 yield Edit(ids, (script.replacing(node, new),), (node.lineno,), "risky", "factor")
-        first = left.right if isinstance(left, ast.BinOp) and _is(left, ast.Mult) else left
+        first = left.right if isinstance(left, ast.BinOp) and has_operator(left, ast.Mult) else left
         are_sums = first in terms and right in terms
         if isinstance(first, ast.Call) and isinstance(right, ast.Call) and are_sums:
             a, b = script.operand(terms[first]), script.operand(terms[right])
@@ -173,7 +186,11 @@ def missing_bias(s: Suspects) -> Iterator[Edit]:
     steps = [step for _, _, step in s.updates]
     for node, _, _ in s.products():
         parent = script.parents[node]
-        if node in steps or isinstance(parent, ast.Call) or _is(parent, ast.Mult, ast.Div, ast.Add):
+        if (
+            node in steps
+            or isinstance(parent, ast.Call)
+            or has_operator(parent, ast.Mult, ast.Div, ast.Add)
+        ):
             continue
         for bias in dict.fromkeys(biases):
             if bias not in map(ast.unparse, ast.iter_child_nodes(node)):
@@ -184,6 +201,22 @@ def missing_bias(s: Suspects) -> Iterator[Edit]:
                     new = f"({new})"
                 change = script.replacing(node, new)
                 yield Edit(("no-bias",), (change,), (node.lineno,), family=f"bias {bias}")
+
+
+def solved_line(s: Suspects) -> Iterator[Edit]:
+    """The slope Sxy/Sxx and the intercept ȳ − w·x̄."""
+    script = s.script
+    for node in reversed(s.all(ast.BinOp)):
+        if has_operator(node, ast.Div) and not isinstance(node.right, ast.Constant):
+            new = f"{script.factor(node.right)} / {script.operand(node.left)}"
+            yield Edit(("inverted",), (script.replacing(node, new),), (node.lineno,))
+        elif has_operator(node, ast.Add, ast.Sub) and has_operator(node.right, ast.Mult):
+            yield _flipped(
+                s, node, ("intercept-sign",) if has_operator(node, ast.Add) else ("sign",)
+            )
+        elif has_operator(node, ast.Sub) and has_operator(node.left, ast.Mult):
+            new = f"{script.factor(node.right)} - {script.source(node.left)}"
+            yield Edit(("intercept-sign", "sign"), (script.replacing(node, new),), (node.lineno,))
 
 
 def swaps(s: Suspects) -> Iterator[Edit]:
@@ -228,7 +261,7 @@ def other_variables(s: Suspects) -> Iterator[Edit]:
             )
             if other in _features(s) and statement not in s.update_statements:
                 ids = ("by-x", *ids[:2])
-            family = " for ".join(sorted((text, other)))
+            family = f"{sorted((text, other))} {statement in s.update_statements} {is_stored}"
             edit = Edit(ids, (script.replacing(node, other),), (node.lineno,), "risky", family)
             found.append((other not in s.unread, statement not in s.update_statements, edit))
     yield from (edit for *_, edit in sorted(found, key=lambda each: each[:2]))

@@ -26,7 +26,8 @@ def assignments(s: Suspects) -> Iterator[Edit]:
             ids: tuple[str, ...] = ("no-zero-grad",)
             if name in map(ast.unparse, ast.iter_child_nodes(value)):
                 ids = ("stepped-twice", "step-only")
-            yield Edit(ids, (change,), line, family="assign")
+            if not s.is_running_total(statement):
+                yield Edit(ids, (change,), line, family="assign")
         elif name not in map(ast.unparse, ast.walk(value)):
             is_negative = text.startswith("-")
             step = script.replacing(statement, f"{name} -= {text.removeprefix('-').lstrip()}")

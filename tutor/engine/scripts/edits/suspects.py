@@ -47,6 +47,20 @@ class Suspects:
         return [node for node in self._nodes if isinstance(node, ast.Assign | ast.AugAssign)]
 
     @cached_property
+    def results(self) -> list[tuple[ast.stmt, ast.expr]]:
+        """Each value that is assigned or returned, taking a tuple's one by one."""
+        statements: list[ast.Assign | ast.AugAssign | ast.Return] = [
+            *self.assignments,
+            *self.all(ast.Return),
+        ]
+        return [
+            (each, part)
+            for each in statements
+            if each.value is not None
+            for part in (each.value.elts if isinstance(each.value, ast.Tuple) else [each.value])
+        ]
+
+    @cached_property
     def blocks(self) -> list[list[ast.stmt]]:
         bodies = (getattr(node, "body", None) for node in self._nodes)
         return [body for body in bodies if isinstance(body, list)]

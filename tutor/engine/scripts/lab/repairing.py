@@ -16,7 +16,6 @@ from tutor.engine.scripts.syntax import Edit, Script
 from tutor.engine.scripts.watcher import files
 
 _FEW_TRIALS, _MANY_TRIALS, _MOST_SECONDS = 12, 400, 5
-_FACTORS = ("sum", "times-n", "divided-twice", "wrong-count")
 
 
 @dataclass
@@ -53,8 +52,8 @@ class Repairer:
         own_lines = {getattr(each, "lineno", 0) for piece in code for each in ast.walk(piece)}
         named = {id for ids in self.named for id in ids}
         factors = [
-            partial(scale.factors, count=0, id=id)
-            for id in _FACTORS
+            partial(proposer, count=0)
+            for id, proposer in scale.FACTORS.items()
             if id in named or id == "wrong-count"
         ]
         proposers: list[Proposer] = [statements.stopping_tests, *excesses.PROPOSERS]

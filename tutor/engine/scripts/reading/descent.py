@@ -1,5 +1,6 @@
 """Finds the loop and the layout under which a run looks most like right descent."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,10 +18,10 @@ from tutor.engine.scripts.reading.layouts import (
 )
 from tutor.engine.scripts.reading.rules import Rule, Steps, distances, rule_of, sines
 from tutor.engine.scripts.syntax import Script
-from tutor.engine.scripts.watcher.trace import GONE_OVER, Loop, Snapshot, Trace
+from tutor.engine.scripts.watcher.trace import GONE_OVER, OPERAND, Loop, Snapshot, Trace
 
 _MOST_NUMBERS = 3_000_000  # layouts times rows
-_SHORTLIST = 6
+_SHORTLIST = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +96,25 @@ def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
     values = {path: each for path, each in (before | unchanged).items() if path not in moving}
     names = script.names_used_by(loop.outermost) | {GONE_OVER}
     used = {path: value for path, value in values.items() if variable_of(path) in names}
-    for snapshot in (used, used | values) if len(used) < len(values) else (used,):
+    # All the rows but one are no choice of data, but a slip.
+    nearly_all = {value.shape[0] - 1 for value in used.values() if value.shape}
+    operands = {path: each for path, each in values.items() if path.startswith(OPERAND)}
+    in_place = {
+        path: each
+        for path, each in operands.items()
+        if each.shape and each.shape[0] not in nearly_all
+    }
+    others = {path: each for path, each in values.items() if path not in operands}
+    seen = set()
+    for more in [{}, *filter(None, (in_place, others if len(others) > len(used) else {}))]:
+        snapshot = used | more
         if data := data_in(snapshot):
             limit = min(most, max(20, _MOST_NUMBERS // len(data[0].columns[0].values)))
-            yield from islice(layouts(moving, data), limit)
+            for layout in islice(layouts(moving, data), limit):
+                key = layout.parameters, *(each.label for each in (*layout.features, layout.target))
+                if key not in seen:
+                    seen.add(key)
+                    yield layout
 
 
 def _path(layout: Layout, loop: Loop) -> tuple[Array, Array]:
@@ -118,7 +134,7 @@ def _path(layout: Layout, loop: Loop) -> tuple[Array, Array]:
 
 def _descents(script: Script, loop: Loop, most: int) -> Iterator[Descent]:
     paths: dict[tuple[str, ...], tuple[Array, Array]] = {}
-    counts: dict[tuple[bytes, int], Array] = {}
+    counts: dict[bytes, Array] = {}
     afters: list[Snapshot] = [after for _, after in loop.steps]
     for layout in loop_layouts(script, loop, most):
         if layout.parameters not in paths:
@@ -126,7 +142,7 @@ def _descents(script: Script, loop: Loop, most: int) -> Iterator[Descent]:
         thetas, ends = paths[layout.parameters]
         if not len(thetas) or len(layout.y) < 2:
             continue
-        key = layout.y.tobytes(), hash(layout.design.sum(axis=1).tobytes())
+        key = layout.y.tobytes()
         if key not in counts:
             counts[key] = row_counts(layout, afters, script.literals)
         used = counts[key][:, : len(thetas)]
@@ -134,10 +150,7 @@ def _descents(script: Script, loop: Loop, most: int) -> Iterator[Descent]:
         predictions = thetas @ layout.design.T
         gradients = -2 / sizes * ((used * (layout.y - predictions)) @ layout.design)
         scores = distances(ends - thetas, gradients)
-        # The distance can mislead for an optimiser that adapts its steps.
-        first = abs(ends[0] - thetas[0])
-        is_even = len(first) > 1 and first.max() < 1.01 * first.min()
-        for way in range(len(scores)) if is_even else {0, int(scores.argmin())}:
+        for way in {0, int(scores.argmin())}:
             terms = used[way] * (abs(layout.y) + abs(thetas) @ abs(layout.design.T))
             magnitudes = 2 / sizes[way] * (terms @ abs(layout.design))
             steps = Steps(
@@ -148,27 +161,36 @@ def _descents(script: Script, loop: Loop, most: int) -> Iterator[Descent]:
 
 def descents(script: Script, trace: Trace, most_layouts: int) -> list[Descent]:
     """The likeliest few readings of the run, the best first."""
-    found: list[Descent] = []
     with numpy.errstate(all="ignore"):
-        for loop in trace.loops:
-            candidates = []
-            for each in _descents(script, loop, most_layouts):
-                candidates.append(each)
-                if each.distance == 0 and each.layout.bias_index is not None:
-                    break
-            candidates.sort(key=lambda each: each.distance)
-            for index, each in enumerate(candidates):
-                if index < _SHORTLIST or _may_be_adaptive(each.steps):
-                    rule = rule_of(each.steps, each.layout.bias_index, script.literals)
-                    found.append(replace(each, rule=rule))
-                    if found[-1].is_steady and each.layout.bias_index is not None:
-                        break
+        found = [each for loop in trace.loops for each in _likeliest(script, loop, most_layouts)]
     return sorted(found, key=lambda each: each.rank)
 
 
-def _may_be_adaptive(steps: Steps) -> bool:
-    is_downhill = (steps.moves[0] * steps.gradients[0] < 0).all()
-    return bool(steps.moves.shape[1] > 1 and steps.starts_evenly and is_downhill)
+def _likeliest(script: Script, loop: Loop, most_layouts: int) -> Iterator[Descent]:
+    candidates = []
+    for each in _descents(script, loop, most_layouts):
+        candidates.append(each)
+        if each.distance == 0 and each.layout.bias_index is not None:
+            break
+    shortlist = sorted(candidates, key=lambda each: each.distance)[:_SHORTLIST]
+    for each in shortlist:
+        ruled = replace(each, rule=rule_of(each.steps, each.layout.bias_index, script.literals))
+        yield ruled
+        if ruled.is_steady and ruled.layout.bias_index is not None:
+            return
+    if loop.ends:  # an optimiser that is not known here shows itself by where it ends
+        yield from (
+            each for each in sorted(candidates, key=_left_unexplained)[:3] if each not in shortlist
+        )
+
+
+def _left_unexplained(descent: Descent) -> float:
+    layout = descent.layout
+    theta = layout.theta(descent.loop.ends[-1][1])
+    if theta is None:
+        return math.inf
+    share = ((layout.y - layout.design @ theta) ** 2).mean() / layout.y.var()
+    return float(numpy.nan_to_num(share, nan=math.inf))
 
 
 def same_reading(repaired: Descent, trace: Trace) -> Descent | None:

@@ -4,7 +4,7 @@ Nothing is known by its name. Every plausible layout is listed, and the numbers 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
@@ -13,7 +13,7 @@ import numpy
 from numpy.typing import NDArray
 
 from tutor.engine.core.data import Rows, tensor
-from tutor.engine.scripts.watcher.trace import Snapshot, Value
+from tutor.engine.scripts.watcher.trace import OPERAND, Snapshot, Value
 
 Array = NDArray[numpy.float64]
 _MOST_POWERS = 6
@@ -34,9 +34,12 @@ class Column:
     label: str  # as the script would write it
 
 
+Features = tuple[Column, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
-    features: tuple[Column, ...]  # one for each parameter, the bias's column of ones included
+    features: Features  # one for each parameter, the bias's column of ones included
     target: Column
     parameters: tuple[str, ...]  # paths, whose numbers are joined in this order
 
@@ -89,36 +92,41 @@ class Data:
     """All that has one length, and so could be the examples."""
 
     columns: list[Column]
-    tables: list[tuple[Column, ...]]
+    tables: list[Features]
 
     @cached_property
     def ones(self) -> Column:
         return Column(numpy.ones(len(self.columns[0].values)), "1")
 
-    def features(self, width: int) -> Iterator[tuple[Column, ...]]:
-        """Ways to fill `width` columns, likeliest first."""
+    def has_table(self, width: int) -> bool:
+        return any(len(table) == width for table in self.tables)
+
+    def examples(self, width: int, loose_columns: bool) -> Iterator[tuple[Features, Column]]:
+        """Ways to choose `width` features and a target, likeliest first."""
+        choices = [table for table in self.tables if len(table) == width]
         if width == 1:
-            yield from ((column,) for column in self.columns)
-            return
+            choices = [(column,) for column in self.columns]
+        yield from self._with_targets(choices)
         for table in self.tables:
-            if len(table) == width:
-                yield table
-        for table in self.tables:
-            if len(table) == width + 1:  # the target is in it too
-                yield from (table[:-1], table[1:])
-        if width <= 3:
-            yield from permutations(self.columns[: 8 - width], width)
-        if width <= _MOST_POWERS:
+            if len(table) == width + 1 > 2:  # the target is in it too
+                yield from ((table[:-1], table[-1]), (table[1:], table[0]))
+        if loose_columns and 1 < width <= 3:
+            yield from self._with_targets(permutations(self.columns[: 8 - width], width))
+        if loose_columns and 1 < width <= _MOST_POWERS:
             for column in self.columns[:3]:
-                powers = tuple(
-                    Column(column.values**power, f"{column.label}**{power}")
-                    for power in range(1, width + 1)
+                higher = (
+                    Column(column.values**k, f"{column.label}**{k}") for k in range(2, width + 1)
                 )
-                yield from (powers, powers[::-1])
+                powers = (column, *higher)
+                yield from self._with_targets([powers, powers[::-1]])
+
+    def _with_targets(self, choices: Iterable[Features]) -> Iterator[tuple[Features, Column]]:
+        for features in choices:
+            yield from ((features, target) for target in self.columns if target not in features)
 
 
 def _label(path: str, value: Value, index: int, count: int, across: bool) -> str:
-    name = path.lstrip("^")
+    name = path.lstrip("^" + OPERAND)
     if value.columns and not across:
         return f"{name}[{value.columns[index]!r}]"
     if count == 1:
@@ -173,17 +181,20 @@ def layouts(sizes: dict[str, int], data: Sequence[Data]) -> Iterator[Layout]:
     for parameters in (*pairs, *alone, *separate):
         width = sum(sizes[path] for path in parameters)
         for group in data:
-            for features in _designs(group, width, whole=len(parameters) == 1):
-                for target in group.columns:
-                    if target not in features:
-                        yield Layout(features, target, parameters)
+            for features, target in _designs(group, width, len(parameters)):
+                yield Layout(features, target, parameters)
 
 
-def _designs(group: Data, width: int, whole: bool) -> Iterator[tuple[Column, ...]]:
-    if whole:
-        yield from group.features(width)
+def _designs(group: Data, width: int, parts: int) -> Iterator[tuple[Features, Column]]:
+    """`parts` is the number of values that hold the parameters. One alone may hold the bias too."""
+    # A vector of weights that has a table of its own width is not matched with loose columns.
+    loose_columns = parts > 2 or not (
+        group.has_table(width - 1) or (parts == 1 and group.has_table(width))
+    )
+    if parts == 1:
+        yield from group.examples(width, loose_columns)
     if width > 1:
-        for features in group.features(width - 1):
-            yield (*features, group.ones)
-            if whole:
-                yield (group.ones, *features)
+        for features, target in group.examples(width - 1, loose_columns):
+            yield (*features, group.ones), target
+            if parts == 1:
+                yield (group.ones, *features), target

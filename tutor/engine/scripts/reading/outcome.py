@@ -16,8 +16,12 @@ from tutor.engine.scripts.watcher.trace import Snapshot, Trace
 
 # A run has reached the fit if its loss is above the least by no more than the sum of
 # these shares of the least loss, and of the loss of always predicting the mean.
-_NEAR = (0.1, 0.003)
-_NEAR_WHEN_SAMPLED = (0.5, 0.01)  # updates from a few rows never stop jittering
+_NEAR = (0.25, 0.02)
+_NEAR_WHEN_SAMPLED = (0.5, 0.02)  # updates from a few rows never stop jittering
+# In a valley this many times steeper across than along, the loss drops at once to a level that
+# looks good, while some parameter has not moved at all.
+VERY_NARROW = 3000
+_NEAR_WHEN_NARROW = (0.1, 0.003)
 _ENDLESS = 10**7  # the updates that a loop with no fixed end is taken to have
 
 
@@ -86,9 +90,14 @@ class Outcome:
     def final_loss(self) -> float:
         return self.loss_at(self.path[-1][1])
 
+    @cached_property
+    def is_very_narrow(self) -> bool:
+        return VERY_NARROW < evaluation.condition_number(self.rows) < math.inf
+
     def is_near(self, value: float) -> bool:
-        is_noisy = self.descent.is_sampled or self.descent.rule is None
-        of_least, of_baseline = _NEAR_WHEN_SAMPLED if is_noisy else _NEAR
+        of_least, of_baseline = _NEAR_WHEN_SAMPLED if self.descent.is_sampled else _NEAR
+        if self.is_very_narrow:
+            of_least, of_baseline = _NEAR_WHEN_NARROW
         return value - self.least_loss <= of_least * self.least_loss + of_baseline * self.baseline
 
     @cached_property
@@ -117,11 +126,20 @@ class Outcome:
         return self.final_loss > 1.001 * max(self.loss_at(self.path[0][1]), self.least_loss)
 
     @property
+    def goes_astray(self) -> bool:
+        """It begins as plain batch descent at a stable rate, which could never end so high."""
+        rule = self.descent.rule
+        if rule is None or rule.name != "plain" or rule.varies_by or self.descent.is_sampled:
+            return False
+        return rule.rate < self.stable_rate and self.blew_up and not self.reached_fit
+
+    @property
     def looks_settled(self) -> bool:
         """Most of the way to the fit, as a right descent of some other loss would be."""
         start = self.loss_at(self.path[0][1])
         is_lower = self.final_loss - self.least_loss < 0.25 * (start - self.least_loss)
-        return is_lower and self.final_loss < 1.5 * self.baseline
+        # Among many layouts, some pair of unrelated columns would pass for a poor fit.
+        return is_lower and self.final_loss < 0.9 * self.baseline
 
     def right_path(self, rate: float, counts: list[int]) -> Tensor:
         """Batch descent from the same start. On a bowl, any number of updates has a formula."""

@@ -46,12 +46,6 @@ class Steps:
         multiples = numpy.linalg.lstsq(basis, wanted)[0].astype(numpy.float64)
         return multiples if abs(basis @ multiples - wanted).max() <= 1 else None
 
-    @property
-    def starts_evenly(self) -> bool:
-        """As Adam and its kin do: every parameter moves equally far."""
-        sizes = abs(self.moves[0])
-        return bool(sizes.max() < 1.01 * sizes.min())
-
     def rates(self, direction: Array, axis: int, slack: float = 1) -> Array | None:
         """A positive rate for each parameter (axis 0) or each update (axis 1), if that fits."""
         along, wanted = -direction / self.tolerance, self.moves / self.tolerance
@@ -105,8 +99,8 @@ def _steady_rule(
         rate = steps.solve(-direction, slack=slack)
         if rate is not None and rate[0] > 0:
             return Rule(rule.name, float(rate[0]), memory=rule.memory)
-    if len(gradients) < 4:
-        return None  # too few moves to settle more than one number
+    if len(gradients) < 4 or gradients.shape[1] < 2:
+        return None  # too few moves to put more than one number to the test
     last_moves = numpy.vstack([0 * steps.moves[:1], steps.moves[:-1]])
     found = steps.solve(-gradients, last_moves)
     if found is not None and found[0] > 0 and 0.01 < found[1] < 0.9995:
@@ -121,7 +115,8 @@ def _steady_rule(
 
 def _remembered(terms: Array, memory: float) -> Array:
     """Each term, plus the fading sum of those before it."""
-    ages = numpy.subtract.outer(numpy.arange(len(terms)), numpy.arange(len(terms)))
+    updates = numpy.arange(terms.shape[-2])
+    ages = numpy.subtract.outer(updates, updates)
     remembered: Array = numpy.tril(memory ** abs(ages)) @ terms
     return remembered
 
@@ -131,15 +126,13 @@ def _directions(
 ) -> Iterator[tuple[Rule, Array, float]]:
     """Each optimiser's direction, and how much looser than rounding the match may be."""
     yield Rule("plain", 0), gradients, 1
-    if steps.starts_evenly:
-        counts = numpy.arange(1, len(gradients) + 1)[:, None]
+    if _starts_evenly(steps.moves):
         for long in (*memories, 1.0):
-            spread = numpy.sqrt(_remembered(gradients**2, long))
-            yield Rule("adaptive", 0), gradients / spread, 30  # RMSprop, and Adagrad
+            yield Rule("adaptive", 0), _adapted(gradients, 0, long), 30  # RMSprop, and Adagrad
             for short in (each for each in memories if each <= long < 1):
-                mean = _remembered(gradients, short)
-                correction = numpy.sqrt(1 - long**counts) / (1 - short**counts)
-                yield Rule("adaptive", 0), correction * mean / spread, 30  # Adam
+                yield Rule("adaptive", 0), _adapted(gradients, short, long), 30  # Adam
+    if _evenness(steps.moves, gradients) < 0.99 and steps.moves[0].any():
+        return
     for memory in memories:
         velocity = _remembered(gradients, memory)
         yield Rule("momentum", 0, memory=memory), velocity, 1
@@ -147,6 +140,27 @@ def _directions(
         yield Rule("momentum", 0, memory=memory), gradients + memory * velocity, 1
         ahead = gradients + memory * numpy.diff(gradients, axis=0, prepend=gradients[:1])
         yield Rule("momentum", 0, memory=memory), _remembered(ahead, memory), 1
+
+
+def _starts_evenly(moves: Array) -> bool:
+    """As Adam and its kin do: every parameter moves equally far."""
+    return len(moves[0]) > 1 and bool(abs(moves[0]).max() < 1.01 * abs(moves[0]).min())
+
+
+def _evenness(moves: Array, gradients: Array) -> Array:
+    """1 if the first move is a multiple of the whole gradient, as with or without momentum."""
+    ratios = abs(moves[0] / (gradients[..., 0, :] + 1e-300))
+    evenness: Array = numpy.nan_to_num(ratios.min(axis=-1) / ratios.max(axis=-1))
+    return evenness
+
+
+def _adapted(gradients: Array, short: float, long: float) -> Array:
+    """The recent gradient, over its recent size."""
+    adapted: Array = _remembered(gradients, short) / numpy.sqrt(_remembered(gradients**2, long))
+    if short:  # Adam makes up for having remembered so little at first
+        counts = numpy.arange(1, gradients.shape[-2] + 1)[:, None]
+        adapted *= numpy.sqrt(1 - long**counts) / (1 - short**counts)
+    return adapted
 
 
 def _cosines(moves: Array, gradients: Array) -> Array:
@@ -172,11 +186,14 @@ def distances(moves: Array, gradients: Array) -> Array:
     """
     apart, is_backwards = sines(moves, gradients), _cosines(moves, gradients) <= 0
     overall = numpy.where(apart < 1e-4, 0.0, 0.3 + 0.2 * apart) + 0.15 * is_backwards
-    # With or without momentum, the first move is one multiple of the whole gradient.
-    ratios = -moves[0] / (gradients[..., 0, :] + 1e-300)
-    evenness = numpy.nan_to_num(abs(ratios).min(axis=-1) / abs(ratios).max(axis=-1))
+    evenness, is_uphill = _evenness(moves, gradients), moves[0] * gradients[..., 0, :] >= 0
     first = numpy.where(evenness > 0.9999, 0.0, 0.15 + 0.1 * (1 - evenness))
     if moves.shape[1] == 1:
         first = first + 0.15  # one parameter is always even, so this says nothing
-    total: Array = overall.mean(axis=-1) + first + 0.1 * (ratios <= 0).mean(axis=-1)
+    total: Array = overall.mean(axis=-1) + first + 0.1 * is_uphill.mean(axis=-1)
+    if _starts_evenly(moves):
+        for short, long in ((0.9, 0.999), (0, 0.99)):  # Adam and RMSprop, as they usually are
+            adapted = _adapted(gradients, short, long)
+            apart = 1 - _cosines(moves, adapted).mean(axis=-1)
+            total = numpy.minimum(total, 0.05 + 3 * numpy.sqrt(abs(apart)))
     return total

@@ -54,7 +54,7 @@ def _holds_fit(script: Script, layout: Layout, small: dict[str, Array]) -> bool:
         return False
     best = least_squares(layout.rows).numpy()
     close = {
-        path: numpy.isclose(best[:, None], held, rtol=2e-4, atol=1e-6 * abs(best).max()).any(axis=1)
+        path: numpy.isclose(best[:, None], held, rtol=3e-3, atol=1e-6 * abs(best).max()).any(axis=1)
         for path, held in small.items()
     }
     if not numpy.any(list(close.values()), axis=0).all():

@@ -81,7 +81,7 @@ def watch(job: Job) -> Trace:
         return Trace(crash=crash_of(error, job.path))
     recorder = Recorder(job, len(loops_of(tree)))
     tree.body += ast.parse(f"{RECORDER}.first_return(0)").body
-    code = compile(instrumented(tree, job.plots), job.path, "exec", dont_inherit=True)
+    code = compile(instrumented(tree, job), job.path, "exec", dont_inherit=True)
     trace = recorder.trace
     with surroundings("__main__", job.path, job.folder) as (module, output):
         # `display` is what a notebook provides.

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import ast
+import copy
+
+from tutor.engine.scripts.watcher.trace import OPERAND, Job
 
 RECORDER = "__recorder__"
 _PLOTTING = ("matplotlib", "seaborn", "pylab")
@@ -14,8 +17,8 @@ def loops_of(tree: ast.AST) -> list[ast.For | ast.While]:
     return sorted(loops, key=lambda loop: (loop.lineno, loop.col_offset))
 
 
-def instrumented(tree: ast.Module, plots: bool) -> ast.Module:
-    result: ast.Module = _Instrumenter(tree, plots).visit(tree)
+def instrumented(tree: ast.Module, job: Job) -> ast.Module:
+    result: ast.Module = _Instrumenter(tree, job).visit(tree)
     return ast.fix_missing_locations(result)
 
 
@@ -30,10 +33,37 @@ def _guarded(body: list[ast.stmt], afterwards: str, beside: ast.AST) -> ast.stmt
     return ast.copy_location(ast.Try(body, [], [], [_statement(afterwards, beside)]), beside)
 
 
+def _of_recorder(name: str) -> ast.expr:
+    return ast.Attribute(ast.Name(RECORDER, ast.Load()), name, ast.Load())
+
+
+class _OperandKeeper(ast.NodeTransformer):
+    count = 0
+
+    def _kept(self, node: ast.expr) -> ast.expr:
+        if isinstance(node, (ast.Constant, ast.Starred)):
+            return node
+        self.count += 1
+        text = ast.Constant(OPERAND + ast.unparse(node))
+        return ast.copy_location(ast.Call(_of_recorder("keep"), [text, self.visit(node)], []), node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        if not isinstance(node.op, (ast.Mult, ast.MatMult, ast.Sub)):
+            return self.generic_visit(node)
+        node.left, node.right = self._kept(node.left), self._kept(node.right)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if getattr(node.func, "attr", "") not in ("dot", "matmul", "mm"):
+            return self.generic_visit(node)
+        node.args = [self._kept(argument) for argument in node.args]
+        return node
+
+
 class _Instrumenter(ast.NodeTransformer):
-    def __init__(self, tree: ast.Module, plots: bool) -> None:
+    def __init__(self, tree: ast.Module, job: Job) -> None:
         self._numbers = {loop: number for number, loop in enumerate(loops_of(tree))}
-        self._plots = plots
+        self._job = job
         self._plotting_names: set[str] = set()
 
     def _loop(self, node: ast.For | ast.While) -> list[ast.stmt]:
@@ -74,11 +104,24 @@ class _Instrumenter(ast.NodeTransformer):
 
     visit_Import = visit_ImportFrom = _import
 
+    def _calculation(self, node: ast.Assign | ast.AugAssign | ast.Return) -> ast.stmt:
+        """The value is written twice, so that passes that are not recorded lose no speed."""
+        if self._job.operands and node.value is not None and not isinstance(node.value, ast.List):
+            keeper = _OperandKeeper()
+            kept = keeper.visit(copy.deepcopy(node.value))
+            if keeper.count:
+                node.value = ast.copy_location(
+                    ast.IfExp(_of_recorder("operands"), kept, node.value), node.value
+                )
+        return node
+
+    visit_Assign = visit_AugAssign = visit_Return = _calculation
+
     def visit_Expr(self, statement: ast.Expr) -> ast.stmt:
         """Drawing takes far longer than the few updates that a trial looks at."""
         root = statement.value
         while isinstance(root, (ast.Call, ast.Attribute)):
             root = root.func if isinstance(root, ast.Call) else root.value
-        if not self._plots and isinstance(root, ast.Name) and root.id in self._plotting_names:
+        if not self._job.plots and isinstance(root, ast.Name) and root.id in self._plotting_names:
             return ast.copy_location(ast.Pass(), statement)
         return statement

@@ -38,6 +38,8 @@ class Recorder:
         self.trace = Trace()
         self.in_pass = [False] * loop_count  # a snapshot is wanted at the end of this pass
         self.returned: set[int] = set()
+        # For each pass that is being recorded: the operands so far, by their text.
+        self.operands: dict[int, dict[str, list[Any]]] = {}
         self._job = job
         self._loops: dict[int, Loop] = {}
         self._passes = [0] * loop_count
@@ -93,6 +95,7 @@ class Recorder:
             self._before[loop.number] = snapshot(frame, most, callers=not done)
             self._before[loop.number].update(self._gone_over.pop(loop.number, {}))
             self._next_look[loop.number], self.in_pass[loop.number] = done + 1, True
+            self.operands[loop.number] = {}
         elif self._job.brief_loop is None:
             loop.checkpoints.append((done, snapshot(frame, PARAMETER_SIZED)))
 
@@ -107,10 +110,22 @@ class Recorder:
                 return True
         return seconds > self._job.loop_seconds
 
+    def keep(self, text: str, operand: Any) -> Any:
+        """Single numbers are lined up, which makes a column of data however it is stored."""
+        for operands in self.operands.values():
+            if text not in operands:
+                is_number = isinstance(operand, (int, float))
+                operands[text] = [operand if is_number else snapshot_of(text, operand, BATCH_SIZED)]
+            elif isinstance(operand, (int, float)) and len(operands[text]) < BATCH_SIZED:
+                operands[text].append(operand)
+        return operand
+
     def end_pass(self, number: int) -> None:
-        self.in_pass[number] = False
+        self.in_pass[number], operands = False, self.operands.pop(number)
         if sys.exc_info()[0] is None:
             after = snapshot(sys._getframe(1), BATCH_SIZED)
+            for text, kept in operands.items():
+                after.update(kept[0] if isinstance(kept[0], dict) else snapshot_of(text, kept))
             self._loops[number].steps.append((self._before.pop(number), after))
 
     def leave(self, number: int) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 # How many passes of each loop are recorded in full.
@@ -23,6 +23,7 @@ class Value(NamedTuple):
 # A variable of a calling function has one ^ in front for each call in between.
 Snapshot = dict[str, Value]
 GONE_OVER = "(batches)"  # stands for what a `for` goes over, which may have no name
+OPERAND = "="  # in front of the text of something that a pass multiplied or subtracted
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Job:
     # For a brief trial: it ends as soon as the first passes of this outermost loop are recorded.
     brief_loop: int | None = None
     plots: bool = True
+    operands: bool = True  # keep those too, since features may be worked out in place
 
 
 @dataclass
@@ -68,3 +70,6 @@ class Trace:
     stopped: bool = False  # the watcher ended the run
     printed: str = ""
     files_read: list[str] = field(default_factory=list)
+
+    def without(self, outermost: set[int]) -> Trace:
+        return replace(self, loops=[loop for loop in self.loops if loop.outermost not in outermost])

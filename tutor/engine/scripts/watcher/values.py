@@ -41,9 +41,9 @@ def snapshot(frame: FrameType, most: int, callers: bool = False) -> Snapshot:
     return found
 
 
-def snapshot_of(name: str, thing: Any) -> Snapshot:
+def snapshot_of(name: str, thing: Any, most: int = EVERYTHING) -> Snapshot:
     found: Snapshot = {}
-    _collect(name, thing, EVERYTHING, _DEEPEST, found)
+    _collect(name, thing, most, _DEEPEST, found)
     return found
 
 
@@ -101,7 +101,7 @@ def _listed(items: Any, most: int) -> Value | None:
     """A list of numbers, or of rows that are all alike: lists, dicts or small objects."""
     if not 0 < len(items) <= most:
         return None
-    if all(type(item) in (float, int) for item in items):
+    if all(isinstance(item, (float, int)) for item in items):
         whole = all(type(item) is int for item in items)
         return Value((len(items),), array("d", items).tobytes(), "list", whole)
     rows: list[Value] = []

@@ -1,0 +1,97 @@
+"""Faults that leave the descent itself right: a leak from held-out rows, and a wrong loss."""
+
+import ast
+from dataclasses import replace
+
+import numpy
+
+from tutor.engine.scripts.debugging.runs import Run
+from tutor.engine.scripts.debugging.trials import Trials
+from tutor.engine.scripts.edits import formulas, proposed
+from tutor.engine.scripts.reading.layouts import Array, numbers, variable_of
+from tutor.engine.scripts.search import Grade, Mend, Repair, Search
+from tutor.engine.scripts.syntax import called_name, names_in
+
+_SCALING = ("std", "stdev", "pstdev", "fit_transform", "zscore", "scale")
+
+
+def _is_standardized(table: Array) -> bool:
+    spreads = (table.std(axis=0, ddof=less) for less in (0, 1))
+    is_centred = numpy.allclose(table.mean(axis=0), 0, atol=1e-5)
+    return is_centred and any(numpy.allclose(spread, 1, atol=1e-5) for spread in spreads)
+
+
+def leak(run: Run) -> Mend | None:
+    """All the rows were scaled together, or the held-out rows by their own mean and spread."""
+    assert run.outcome is not None
+    layout = run.outcome.descent.layout
+    train = layout.design[:, layout.order][:, : len(layout.weight_features)]
+    tables = {
+        path: numbers(value).reshape(value.shape[0], -1)
+        for path, value in run.suspects(run.main_loop).values.items()
+        if value.shape
+        and value.shape[0] > 2
+        and len(numbers(value)) == value.shape[0] * train.shape[1]
+    }
+    counts = {len(table) for table in tables.values()}
+    if len({reading.loop.outermost for reading in run.readings}) > 1:
+        return None  # another table may belong to another fit
+    for path, table in tables.items():
+        if len(table) == len(train) or not _is_standardized(table):
+            continue
+        has_training_rows = numpy.isin(train.astype("float32"), table.astype("float32")).all()
+        is_together = has_training_rows and any(
+            count < len(table) and count != len(train) for count in counts
+        )
+        is_apart = len(table) < len(train) and _is_standardized(train)
+        if (is_together and not _is_standardized(train)) or is_apart:
+            return Mend(("leak",), _scaling_lines(run, variable_of(path)))
+    return None
+
+
+def _scaling_lines(run: Run, name: str) -> tuple[int, ...]:
+    made = [
+        each
+        for each in run.script.nodes
+        if isinstance(each, ast.Assign) and name in names_in(*each.targets)
+    ]
+    scaling = [
+        each
+        for each in made
+        if any(
+            isinstance(node, ast.Div) or called_name(node) in _SCALING for node in ast.walk(each)
+        )
+    ]
+    return tuple(each.lineno for each in (scaling or made)[-1:])
+
+
+def _holds(run: Run, summed_first: bool) -> bool:
+    """Whether the script works out the mean of r², or else the square of Σr over n."""
+    if run.outcome is None or len(run.outcome.descent.steps.moves) < 3:
+        return False
+    descent = run.outcome.descent
+    layout, steps = descent.layout, descent.steps
+    values = [numbers(value) for value in descent.loop.steps[2][1].values() if len(value.shape) < 2]
+    held = numpy.concatenate(values)
+    for theta in (steps.thetas[2], steps.thetas[2] + steps.moves[2]):
+        r = layout.y - layout.design @ theta
+        loss = r.sum() ** 2 / len(r) if summed_first else (r**2).mean()
+        if any(numpy.isclose(held, share * loss, rtol=1e-6, atol=0).any() for share in (1, 0.5)):
+            return True
+    return False
+
+
+def wrong_loss(run: Run, trials: Trials) -> Repair[Run] | None:
+    """The gradient is worked by hand, so the run goes well in spite of the loss it shows."""
+    if not _holds(run, summed_first=True) or _holds(run, summed_first=False):
+        return None
+
+    def grade(trial: Run) -> Grade:
+        return "right" if trial.is_working and _holds(trial, summed_first=False) else "wrong"
+
+    edits = [
+        replace(each, ids=each.ids[:1])
+        for each in proposed(run.suspects(run.main_loop), [formulas.squares])
+        if "square-of-sum" in each.ids
+    ]
+    return Search(lambda _: edits, trials.whole, grade, 5, 20).repair(run, most_edits=1)

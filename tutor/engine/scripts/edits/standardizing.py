@@ -1,0 +1,79 @@
+"""The edit that standardizes the features, in the style of whatever holds them."""
+
+import ast
+from collections.abc import Iterator
+
+import numpy
+
+from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.reading.layouts import Layout, numbers
+from tutor.engine.scripts.syntax import Edit
+from tutor.engine.scripts.watcher.trace import Value
+
+
+def standardizing(s: Suspects, layout: Layout) -> Iterator[Edit]:
+    """For each variable that holds a feature, once that variable is complete."""
+    features = [numpy.sort(each.values) for each in layout.weight_features]
+    edits = []
+    for name, value in s.values.items():
+        if not name.isidentifier() or value.shape[:1] != features[0].shape or len(value.shape) > 2:
+            continue
+        table = numpy.sort(numbers(value).reshape(value.shape[0], -1), axis=0)
+        held = [
+            index
+            for index, column in enumerate(table.T)
+            if any(numpy.allclose(column, feature, rtol=1e-6) for feature in features)
+        ]
+        made = sorted(_statements_making(s, name), key=lambda each: each.lineno)
+        if held and made:
+            last = made[-1]
+            while isinstance(s.script.parents[last], ast.For | ast.With | ast.If | ast.Try):
+                if made[0] in s.script.block_of(last):
+                    break
+                last = s.script.statement_of(s.script.parents[last])  # it is filled row by row
+            lines = _standardized(name, value, held, centre=layout.bias_index is not None)
+            change = s.script.inserting(lines, last, after=True)
+            family = "one of several" if len(held) < len(features) else name
+            edits.append(Edit(("unscaled",), (change,), (made[0].lineno,), family=family))
+    yield from sorted(edits, key=lambda edit: edit.changes)
+
+
+def _statements_making(s: Suspects, name: str) -> Iterator[ast.stmt]:
+    for statement in s.script.nodes:
+        if set(s.script.ancestors(statement)) & set(s.code):
+            continue
+        if isinstance(statement, ast.Assign):
+            parts = [part for each in statement.targets for part in getattr(each, "elts", [each])]
+            if name in (ast.unparse(part).split("[")[0] for part in parts):
+                yield statement
+        elif isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(
+            f"{name}.append("
+        ):
+            yield statement
+
+
+def _standardized(name: str, value: Value, held: list[int], centre: bool) -> list[str]:
+    width = value.shape[1] if len(value.shape) == 2 else 1
+
+    def scaled(what: str, axis: str = "") -> str:
+        centred = f"({what} - {what}.mean({axis}))" if centre else what
+        return f"{what} = {centred} / {what}.std({axis})"
+
+    if value.kind == "list":
+        table = numbers(value).reshape(-1, width)
+        items = [f"row[{index}]" if len(value.shape) == 2 else "v" for index in range(width)]
+        for index in held:
+            mean, spread = table[:, index].mean(), table[:, index].std()
+            centred = f"({items[index]} - {mean:.4g})" if centre else items[index]
+            items[index] = f"{centred} / {spread:.4g}"
+        each = f"[{', '.join(items)}] for row" if len(value.shape) == 2 else f"{items[0]} for v"
+        remark = "less the mean, over the spread" if centre else "over the spread"
+        return [f"{name} = [{each} in {name}]  # {remark}"]
+    if len(held) == width:
+        return [scaled(name, "axis=0" if width > 1 else "")]
+    if value.columns:
+        return [scaled(f"{name}[{value.columns[index]!r}]") for index in held]
+    as_floats = [f"{name} = {name} * 1.0"] if value.whole else []
+    if len(held) == 1:
+        return [*as_floats, scaled(f"{name}[:, {held[0]}]")]
+    return [*as_floats, scaled(f"{name}[:, {held[0]}:{held[-1] + 1}]", "axis=0")]
