@@ -8,6 +8,8 @@ from tutor.tools.debug.running import debug_with
 from tutor.tools.debug.sources import read_source
 
 FOLDER = Path(__file__).parent / "tools" / "debug" / "scripts"
+# Written with sight of the code, to find where it would fault a choice or miss a fault.
+HARDER = FOLDER.with_name("harder")
 
 
 def cases(folder=FOLDER):

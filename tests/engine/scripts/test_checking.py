@@ -7,6 +7,7 @@ import pytest
 from tutor.engine.scripts import replies
 from tutor.engine.scripts.lab import client
 from tutor.protocol.files import STARTER
+from tutor.protocol.requests.scripts import FUNCTIONS
 
 SOLUTIONS = {
     name: (Path(__file__).parent / "solutions" / f"{name}.py").read_text()
@@ -122,9 +123,9 @@ def planted(name):
 
 @pytest.fixture
 def check(tmp_path):
-    def checked(source):
+    def checked(source, functions=FUNCTIONS, thorough=False):
         (tmp_path / "lab.py").write_text(source)
-        return replies.LAB.check(str(tmp_path / "lab.py")).findings
+        return replies.LAB.check(str(tmp_path / "lab.py"), functions, thorough).findings
 
     return checked
 
@@ -229,7 +230,7 @@ def test_the_message_gives_the_smallest_input_and_the_shapes(check):
     ],
 )
 def test_code_that_misbehaves_gets_a_clear_message(check, line, said):
-    finding = check(f"import torch\ndef predict(X, w, b):\n    {line}\n")["predict"]
+    finding = check(f"import torch\ndef predict(X, w, b):\n    {line}\n", ["predict"])["predict"]
     assert finding.verdict == "error"
     assert said in finding.message
     assert "tutor/" not in finding.message

@@ -111,6 +111,8 @@ _UNMENDABLE = (
     "SystemExit",
     "Died",
     "OverLimit",
+    "RecursionError",
+    "MemoryError",
 )
 
 

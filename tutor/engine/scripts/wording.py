@@ -28,6 +28,8 @@ _QUESTIONS = {
 
 def cause(fault: Mend) -> str:
     text = fault.cause or (MISTAKES[fault.ids[0]].cause if fault.ids else "")
+    if text.startswith(("b ", "r ", "w·", "nn.")):  # a symbol keeps its case
+        return f"{text}."
     return f"{text[0].upper()}{text[1:]}." if text else ""
 
 

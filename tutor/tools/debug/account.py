@@ -1,61 +1,75 @@
 """What `tutor debug` has to say: what the run did, the line to blame, why, and a question."""
 
 import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from tutor.app.course.page import Block, Listing, Note
+from tutor.app.course.page import Block, Listing, Note, Tone
 from tutor.engine import advice
+from tutor.engine.core.objective import Objective
 from tutor.engine.scripts import crashes, wording
 from tutor.engine.scripts.debugging.diagnosis import Diagnosis
 from tutor.engine.scripts.debugging.tuning import RUN_CAUSES, batch_size, valley
 from tutor.engine.scripts.reading.outcome import Outcome
 from tutor.engine.scripts.search import Mend
+from tutor.engine.scripts.watcher.trace import GONE_OVER
 from tutor.protocol.numerals import plural, show
 from tutor.tools.debug.sources import ScriptFile
 
 _OPTIMISERS = {"plain": "", "momentum": " with momentum", "adaptive": " with adaptive steps"}
 _LISTED_PARAMETERS = 4
+_LONGEST_LABEL = 36
+
+
+@dataclass(frozen=True)
+class _Multiple(Objective):
+    """A multiple of the MSE, so that rates are told in the script's own terms."""
+
+    times: float = 1.0
+
+    def factor(self, count: int) -> float:
+        return self.times / count
 
 
 def as_data(diagnosis: Diagnosis, source: ScriptFile) -> dict[str, Any]:
-    notes = [
-        block
-        for block in (*what_happened(diagnosis, source), *why(diagnosis, source))
-        if isinstance(block, Note)
-    ]
+    blocks = [*what_happened(diagnosis, source), *why(diagnosis, source)]
+    notes = [block for block in blocks if isinstance(block, Note)]
+    said = [f"{note.lead}: {note.text}" if note.lead else note.text for note in notes]
     return {
         "verdict": diagnosis.verdict,
         "explanations": diagnosis.explanations,
         "lines": diagnosis.lines,
-        "message": " ".join(
-            f"{note.lead}: {note.text}" if note.lead else note.text for note in notes
-        ),
+        "message": " ".join(said),
         "repaired": source.saved_as(diagnosis.repaired.text) if diagnosis.repaired else None,
     }
 
 
 def what_happened(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
     blocks: list[Block] = []
+    trace = diagnosis.run.trace
     if outcome := diagnosis.outcome:
         blocks.append(Note(f"{_model(outcome)} {_course(outcome)}", lead="The run"))
-    if crash := diagnosis.run.trace.crash:
-        where = f" at {source.place(crash.lines[-1])}" if crash.lines else ""
-        blocks.append(
-            Note(
-                crashes.explained(crash, source.text),
-                "bad" if diagnosis.run.crash else "quiet",
-                f"It stopped{where}",
-            )
-        )
+    elif trace.stopped:
+        blocks.append(Note("A loop was still going, so it was stopped.", lead="The run"))
+    if trace.crash:
+        where = f" at {source.places(trace.crash.lines[-1:])}" if trace.crash.lines else ""
+        tone: Tone = "bad" if diagnosis.run.crash else "quiet"
+        blocks.append(Note(crashes.explained(trace.crash, source.text), tone, f"It stopped{where}"))
     return blocks
 
 
 def _model(outcome: Outcome) -> str:
     layout = outcome.descent.layout
-    features = [each.label for each in layout.weight_features]
-    named = ", ".join(features) if len(features) <= 3 else plural(len(features), "feature")
+    labels = [each.label for each in layout.weight_features]
+    features, target = ", ".join(labels), layout.target.label
+    if len(features) > _LONGEST_LABEL or GONE_OVER in features:
+        features = plural(len(labels), "feature")
+    if len(target) > _LONGEST_LABEL or GONE_OVER in target:
+        target = "a target"
     origin = "" if layout.bias_index is not None else ", through the origin"
-    return f"It fits {layout.target.label} from {named} on {plural(len(layout.y), 'row')}{origin}."
+    return f"It fits {target} from {features} on {plural(len(layout.y), 'row')}{origin}."
 
 
 def _course(outcome: Outcome) -> str:
@@ -87,33 +101,42 @@ def _parameters(outcome: Outcome) -> str:
 
 
 def why(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
-    if diagnosis.verdict == "right":
-        return [Note(_approval(diagnosis), "good", "Right")]
-    if not diagnosis.faults:
-        return [
-            Note(
-                _no_cause(diagnosis),
-                "near",
-                "I cannot tell" if diagnosis.outcome else "No linear fit was found",
-            )
-        ]
-    blocks: list[Block] = []
     outcome = diagnosis.outcome
+    if diagnosis.verdict == "right":
+        return [
+            Note(_approval(diagnosis), "good", "Right"),
+            *(_remarks(outcome) if outcome else ()),
+        ]
+    if not diagnosis.faults:
+        lead = "I cannot tell why" if outcome else "No linear fit was found"
+        return [Note(_no_cause(diagnosis), "near", lead)]
+    blocks: list[Block] = []
     if outcome and outcome.reached_fit and not diagnosis.run.crash:
         blocks.append(Note("It ends near the fit this time, but in spite of a fault.", "near"))
     for fault in diagnosis.faults:
         if fault.lines:
             blocks.append(Listing(wording.listing(source.text, fault.lines)))
         if cause := wording.cause(fault):
-            places = ", ".join(map(source.place, fault.lines)).replace(
-                ", line", ",", 99 if source.place(1) == "line 1" else 0
-            )
-            blocks.append(
-                Note(cause + _evidence(diagnosis, fault), "bad", places.capitalize() or "Why")
-            )
+            lead = source.places(fault.lines).capitalize() if fault.lines else "Why"
+            blocks.append(Note(cause + _evidence(diagnosis, fault), "bad", lead))
         if question := wording.question(fault):
             blocks.append(Note(question, "hint", "Ask yourself"))
     return blocks
+
+
+def _remarks(outcome: Outcome) -> Iterator[Note]:
+    """What a learner whose code is right may still be wondering about."""
+    least, baseline = outcome.least_loss, outcome.baseline
+    is_short = outcome.final_loss > 1.05 * least + 1e-4 * baseline and not outcome.trace.stopped
+    if outcome.descent.rule and least > 0.9 * baseline:
+        doubt = "Were the features and the targets shuffled apart, or is there no linear trend?"
+        yield Note(f"Even the best line does little better than the mean. {doubt}", "near")
+    elif outcome.could_use_bias:
+        yield Note(
+            f"With a bias, the least MSE would be {show(outcome.loss_with_bias, 4)}.", "quiet"
+        )
+    elif is_short and outcome.descent.rule and not outcome.descent.is_sampled:
+        yield Note("It has not quite settled: more updates would take it closer.", "quiet")
 
 
 def _approval(diagnosis: Diagnosis) -> str:
@@ -149,9 +172,9 @@ def _no_cause(diagnosis: Diagnosis) -> str:
             " If you meant another loss, the script may well be right."
         )
     return (
-        "These are not the updates of descent on the squared error, and no small edit makes"
-        " them so."
-        " Work the first update by hand on two rows, and compare it with what the script prints."
+        "These are not the updates of descent on the squared error, and I found no small edit"
+        " that makes them so. Work the first update by hand on two rows, and compare it with"
+        " what the script prints."
     )
 
 
@@ -164,37 +187,35 @@ def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
     findings = valley(outcome)
     if rate and rule and rule.name == "plain":
         layout = outcome.descent.layout
-        findings = advice.explain(
-            advice.Descent(
-                layout.rows,
-                [each.label for each in layout.weight_features],
-                rule.rate,
-                outcome.updates,
-                outcome.final_loss,
-                "unstable" if outcome.blew_up else "finished",
-                batch_size=batch_size(outcome),
-            )
+        descent = advice.Descent(
+            layout.rows,
+            [each.label for each in layout.weight_features],
+            rate.value,
+            outcome.updates,
+            rate.factor * outcome.final_loss,
+            "unstable" if outcome.blew_up else "finished",
+            _Multiple(averaged=True, halved=False, times=rate.factor),
+            batch_size(outcome),
         )
-    findings = [each for each in findings if each.cause != "converged"]
+        findings = advice.explain(descent)
+    # The gap to the least loss has been told already, as an MSE.
+    texts = [
+        re.sub(r"^Least squares reaches .*? lower\. ?", "", each.text)
+        for each in findings
+        if each.cause != "converged"
+    ]
     cures = [each.cure for each in findings if each.cause == fault.ids[0]]
-    return " The updates themselves are right. " + " ".join(
-        [*(each.text for each in findings), *cures]
-    )
+    return " ".join(["", "The updates themselves are right.", *filter(None, texts), *cures])
 
 
 def repair(diagnosis: Diagnosis, source: ScriptFile, is_wanted: bool) -> list[Block]:
     repaired = diagnosis.repaired
     if repaired is None:
-        tried = is_wanted and diagnosis.verdict == "wrong"
-        return (
-            [Note("I found no repair that I could prove by running it.", "quiet")] if tried else []
-        )
+        if is_wanted and diagnosis.verdict == "wrong":
+            return [Note("I found no repair that I could prove by running it.", "quiet")]
+        return []
     if not is_wanted:
-        return [
-            Note(
-                "Once you have tried, --fix shows a repair that was run and seen to work.", "quiet"
-            )
-        ]
+        return [Note("Once you have tried, --fix shows a repair that was seen to work.", "quiet")]
     proof = "I ran a copy with this change. It ends up with the least-squares fit."
     if repaired.outcome:
         proof = f"I ran a copy with this change. {_course(repaired.outcome)}"

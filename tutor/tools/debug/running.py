@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,4 +67,12 @@ def debug_with(runner: Runner, source: ScriptFile, scratch: Path) -> "Diagnosis"
         trace = runner.receive(reply, _LONGEST_WAIT)
     except Died:
         trace = Trace(crash=Crash("Died", "", []))
-    return diagnose(Run(source.text, trace), Trials(runner, job, trace.files_read, scratch))
+    # Runs that blow up, and edits that make no sense, are expected here.
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return diagnose(Run(source.text, trace), Trials(runner, job, trace.files_read, scratch))
+        except SyntaxError as error:
+            raise UserError(
+                f"Line {error.lineno} runs in your Python, but is too new for the tutor's own."
+                " Write it in an older way, or install the tutor on a newer Python."
+            ) from None

@@ -3,6 +3,7 @@
 import difflib
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ class ScriptFile:
     text: str
     newline: str = "\n"
 
-    def place(self, line: int) -> str:
-        return f"line {line}"
+    def places(self, lines: Sequence[int]) -> str:
+        return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines))}"
 
     def saved_as(self, edited: str) -> str:
         """What the file would hold, with the edited text in place of its own."""
@@ -36,10 +37,16 @@ class Notebook(ScriptFile):
     content: dict[str, Any]
     origins: list[tuple[int, int, str]]  # for each line: its cell, its line there, and its text
 
-    def place(self, line: int) -> str:
-        cell, number, _ = self.origins[min(line, len(self.origins)) - 1]
-        code_cells = len({origin[0] for origin in self.origins if origin[0] <= cell})
-        return f"code cell {code_cells}, line {number}"
+    def places(self, lines: Sequence[int]) -> str:
+        code_cells = sorted({cell for cell, _, _ in self.origins})
+        by_cell: dict[int, list[int]] = {}
+        for line in lines:
+            cell, number, _ = self.origins[min(line, len(self.origins)) - 1]
+            by_cell.setdefault(code_cells.index(cell) + 1, []).append(number)
+        return "; ".join(
+            f"code cell {cell}, {ScriptFile.places(self, numbers)}"
+            for cell, numbers in by_cell.items()
+        )
 
     def saved_as(self, edited: str) -> str:
         before, after = self.text.split("\n")[:-1], edited.split("\n")[:-1]

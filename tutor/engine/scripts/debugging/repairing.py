@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tutor.engine.scripts import crashes
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import formulas, proposed
@@ -11,7 +12,7 @@ from tutor.engine.scripts.syntax import Edit
 
 _MOST_BRIEF_TRIALS = 900
 _MOST_WHOLE_TRIALS = 50
-_MOST_SECONDS = 45
+_MOST_SECONDS = 90
 
 
 def repair_of(first: Run, trials: Trials) -> Repair[Run] | None:
@@ -24,7 +25,10 @@ def repair_of(first: Run, trials: Trials) -> Repair[Run] | None:
 
 def _repair_of_descent(first: Run, trials: Trials) -> Repair[Run] | None:
     # A brief trial would end before a fault that only shows late.
-    is_late = first.rule is not None and (first.crash is not None or first.goes_astray)
+    has_begun_well = (
+        first.rule is not None and first.outcome is not None and first.outcome.updates > 3
+    )
+    is_late = has_begun_well and (first.crash is not None or first.goes_astray)
     is_acceptable = first.grade == "fair" or first.is_working
 
     def attempt(text: str) -> Run:
@@ -71,6 +75,8 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
     named = {ids[0] for ids in run.explanations}
     if run.rule and run.rule.varies_by == "parameter":
         named.add("stepped-twice")
+    if run.crash and (known := crashes.in_the_method(run.crash)):
+        named.update(known.ids)
     if run.goes_astray:
         named.add("absolute")  # |r| is r, until some prediction passes its target
     if run.looks_settled:

@@ -28,6 +28,8 @@ class Run:
 
     @cached_property
     def readings(self) -> list[Descent]:
+        if not self.trace.loops:
+            return []
         return descents(self.script, self.trace, 60 if self.is_brief else 400)
 
     @cached_property

@@ -149,7 +149,7 @@ def missing_factors(s: Suspects) -> Iterator[Edit]:
         value = statement.value
         if isinstance(statement, ast.Assign) and has_operator(value, ast.Add, ast.Sub):
             value = getattr(value, "right", value)
-        has_call = any(isinstance(node, ast.Call) for node in ast.walk(value))
+        has_call = any(called_name(node) in REDUCTIONS for node in ast.walk(value))
         if not has_call and not isinstance(value, ast.Constant | ast.Tuple | ast.List):
             for x in features:
                 change = script.replacing(value, f"{script.factor(value)} * {x}")

@@ -8,14 +8,23 @@ from torch import Tensor
 
 from tutor.engine.scripts.lab import observing
 from tutor.engine.scripts.lab.comparing import is_right, shapes_match
-from tutor.engine.scripts.lab.probes import ORDINARY, Probe, call, flat, long_probe, parts, probes
+from tutor.engine.scripts.lab.probes import (
+    ORDINARY,
+    Probe,
+    call,
+    flat,
+    long_probe,
+    parts,
+    probes,
+    tall_probe,
+)
 from tutor.engine.scripts.lab.workfile import Function, Workfile
 from tutor.engine.scripts.search import Grade
-from tutor.engine.scripts.syntax import names_in
+from tutor.engine.scripts.syntax import has_operator, names_in
 from tutor.engine.scripts.watcher.limits import limited
 from tutor.engine.scripts.watcher.trace import Crash
 
-_LONGEST_PROBE = 20_000
+_LARGEST_PROBE = 20_000
 
 
 @dataclass
@@ -66,23 +75,27 @@ class Behaviour:
         return str(self.failed and flat(self.failed[1]).tolist()), self.crash and self.crash.message
 
 
-def long_probes(work: Workfile, name: str, code: Sequence[ast.AST]) -> list[Probe]:
-    """Long runs are slow, so one is made only to outlast a number that could be a cap."""
-    if "rate" not in probes(name)[0].arguments:
-        return []
-    names, nodes = names_in(*code), [each for piece in code for each in ast.walk(piece)]
-    for statement in work.script.tree.body:
-        if isinstance(statement, ast.Assign) and names_in(*statement.targets) & names:
-            nodes += ast.walk(statement)
+def large_probes(work: Workfile, name: str, code: Sequence[ast.AST]) -> list[Probe]:
+    """Large inputs are slow, so they are made only to outgrow a number that could be a cap."""
+    script, names = work.script, names_in(*code)
+    constants = [
+        each
+        for each in script.tree.body
+        if isinstance(each, ast.Assign) and names_in(*each.targets) & names
+    ]
+    nodes = {each for piece in (*code, *constants) for each in ast.walk(piece)}
     sizes = [0.0]
-    for node, value in work.script.number_nodes:
-        parent = work.script.parents[node]
-        if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and value == 10:
+    for node, value in script.number_nodes:
+        parent = script.parents[node]
+        if isinstance(parent, ast.BinOp) and has_operator(parent, ast.Pow) and value == 10:
             value = 10 ** min(getattr(parent.right, "value", 1), 9)
-        if node in nodes and not isinstance(getattr(parent, "op", None), ast.Mod):
+        if node in nodes and not isinstance(parent, ast.arguments) and value <= _LARGEST_PROBE:
             sizes.append(value)
-    longest = max(size for size in sizes if size <= _LONGEST_PROBE)
-    return [long_probe(name, int(1.05 * longest) + 2)] if longest >= 30 else []
+    if max(sizes) < 20:
+        return []
+    size = int(1.1 * max(sizes)) + 2
+    found = [tall_probe(name, size)]
+    return [*found, long_probe(name, size)] if "rate" in probes(name)[0].arguments else found
 
 
 def behaviour_of(

@@ -11,6 +11,7 @@ from tutor.engine.scripts import catalogue
 from tutor.engine.scripts.catalogue import RIGHT, Explanations, Hypotheses, Working, working_at
 from tutor.engine.scripts.lab.probes import Probe, agree, flat
 
+Results = Sequence[tuple[Probe, list[Tensor]]]
 # Simplest first: whether two mistakes are made, whether under autograd, and in which line.
 _READINGS = [
     (False, False, "both"),
@@ -54,19 +55,26 @@ def _fits(probe: Probe, found: Tensor, by_autograd: bool, part: str, under: Hypo
     return agree(found, results).all(dim=1)
 
 
-def explanations(results: Sequence[tuple[Probe, list[Tensor]]]) -> Explanations:
-    """The smallest sets of mistakes that give every one of the results."""
+def explanations(results: Results, further: Results = ()) -> Explanations:
+    """The smallest sets of mistakes that give all of `results`, and if possible `further` too."""
     for pairs, by_autograd, part in _READINGS:
-        common: set[tuple[str, ...]] | None = None
-        for probe, found in results:
-            if part != "both" and probe.name != "gradient":
-                break
-            rows = len(probe.arguments.get("batches", list(probe.arguments.values()))[0])
-            fits = partial(_fits, probe, flat(found), by_autograd, part)
-            matching = catalogue.matching(rows, pairs, fits)
-            common = matching if common is None else common & matching
-            if not common:
-                break
-        if common:
+        if part != "both" and any(probe.name != "gradient" for probe, _ in results):
+            continue
+        if common := _common(results, pairs, by_autograd, part):
+            if len(common) > 1:
+                common = common & _common(further, pairs, by_autograd, part) or common
             return catalogue.ranked(common)
     return ()
+
+
+def _common(results: Results, pairs: bool, by_autograd: bool, part: str) -> set[tuple[str, ...]]:
+    common: set[tuple[str, ...]] = set()
+    for index, (probe, found) in enumerate(results):
+        rows = len(probe.arguments.get("batches", list(probe.arguments.values()))[0])
+        matching = catalogue.matching(
+            rows, pairs, partial(_fits, probe, flat(found), by_autograd, part)
+        )
+        common = common & matching if index else matching
+        if not common:
+            break
+    return common

@@ -8,7 +8,7 @@ from torch import Tensor
 from tutor.engine.scripts import crashes, wording
 from tutor.engine.scripts.catalogue import Explanations
 from tutor.engine.scripts.lab import causes, observing
-from tutor.engine.scripts.lab.behaviour import Behaviour, behaviour_of, long_probes
+from tutor.engine.scripts.lab.behaviour import Behaviour, behaviour_of, large_probes
 from tutor.engine.scripts.lab.comparing import contrasted, is_right, shapes_match
 from tutor.engine.scripts.lab.probes import Probe, probes
 from tutor.engine.scripts.lab.repairing import Repairer
@@ -30,7 +30,7 @@ def judge(work: Workfile, name: str, replaced: Sequence[str], thorough: bool) ->
         return Finding("todo", message=f"There is no function called {name} in the file.")
     if work.is_untouched(name):
         return Finding("todo", message="Still to do: it is as it was in the starter.")
-    inputs = [*probes(name), *long_probes(work, name, work.own_code_of(name, replaced))]
+    inputs = [*probes(name), *large_probes(work, name, work.own_code_of(name, replaced))]
     with work.with_right(replaced) as used:
         kind, seen = _best_behaviour(work, name, inputs)
         if seen.grade == "right":
@@ -81,7 +81,7 @@ def _named_causes(seen: Behaviour, inputs: Sequence[Probe]) -> Explanations:
     # With one feature a mistake gives plain numbers; with more it may change shapes as well.
     one_feature, several = seen.results[:3], seen.results[3:5]
     is_simple = not all(is_right(*result) for result in one_feature)
-    return causes.explanations(one_feature if is_simple else several)
+    return causes.explanations(one_feature, several) if is_simple else causes.explanations(several)
 
 
 def _finding(

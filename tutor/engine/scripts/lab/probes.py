@@ -142,6 +142,8 @@ def _unusual(base: Probe) -> list[Probe]:
             steps=40,
         ),
     ]
+    uneven = given["X"] * tensor([1, 1e-3])  # one weight settles while the other still creeps
+    found.append(base.varied("features of unequal size", _STOPS, X=uneven, rate=0.1, steps=40))
     if "batches" in given:
         repeated = [torch.tensor([2, 0, 2]), torch.tensor([1, 1])]
         found.append(
@@ -156,6 +158,21 @@ def long_probe(name: str, steps: int) -> Probe:
     base = probes(name)[3]
     probe = base.varied(f"{steps:,} steps", _STOPS, rate=0.01 / steps, steps=steps)
     return replace(probe, tolerance=1e-3)
+
+
+@cache
+def tall_probe(name: str, rows: int) -> Probe:
+    base = probes(name)[3]
+    tables = {
+        key: value
+        for key, value in base.arguments.items()
+        if key in ("X", "prediction", "y", "train")
+    }
+    order = torch.arange(rows) * len(base.arguments[next(iter(tables))]) // rows
+    changed: Arguments = {key: value[order] for key, value in tables.items()}
+    return base.varied(
+        f"{rows:,} rows", "Is every row used?", **changed, batches=[torch.arange(rows)]
+    )
 
 
 def call(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:

@@ -104,6 +104,8 @@ class Outcome:
     def reached_fit(self) -> bool:
         """Any of the loop's runs counts, since a script may try a bad rate on purpose."""
         ends = [theta for _, theta in (*self._points(self.descent.loop.ends), self.path[-1])]
+        if self.descent.is_sampled and not self.blew_up:  # the last update may be an unlucky one
+            ends += [theta for _, theta in self.path[-4:]]
         if any(self.is_near(self.loss_at(theta)) for theta in ends):
             return True
         rule = self.descent.rule
@@ -144,10 +146,9 @@ class Outcome:
     def right_path(self, rate: float, counts: list[int]) -> Tensor:
         """Batch descent from the same start. On a bowl, any number of updates has a formula."""
         steepness, directions = torch.linalg.eigh(curvature(self.rows))
-        remaining = (1 - rate * steepness) ** tensor(counts)[:, None]
-        thetas: Tensor = (
-            self.best + (remaining * ((self.path[0][1] - self.best) @ directions)) @ directions.T
-        )
+        start = self.path[0][1]
+        covered = 1 - (1 - rate * steepness) ** tensor(counts)[:, None]
+        thetas: Tensor = start + (covered * ((self.best - start) @ directions)) @ directions.T
         return thetas
 
     def would_reach_fit(self, rate: float, updates: int) -> bool:

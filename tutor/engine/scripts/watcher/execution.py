@@ -9,7 +9,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -30,7 +30,7 @@ def surroundings(name: str, path: str, folder: str) -> Iterator[tuple[ModuleType
     """An empty module, set up as `python FILE` would, with no keyboard and no waiting."""
     module, output = ModuleType(name), Output()
     module.__file__, beside = path, str(Path(path).parent)
-    modules_before, path_before, sleep = dict(sys.modules), list(sys.path), time.sleep
+    modules_before, path_before, sleep = set(sys.modules), list(sys.path), time.sleep
     sys.modules[name] = module
     sys.path.insert(0, beside)
     sys.argv, sys.dont_write_bytecode = [path], True
@@ -40,10 +40,11 @@ def surroundings(name: str, path: str, folder: str) -> Iterator[tuple[ModuleType
     try:
         yield module, output
     finally:
+        vars(module).clear()  # which closes the files that it left open, as ending would
         vars(time)["sleep"] = sleep
         sys.path[:] = path_before
         os.chdir(Path(folder).anchor)  # Windows cannot remove a folder that is in use
-        for added in set(sys.modules) - set(modules_before):
+        for added in set(sys.modules) - modules_before:
             top = Path(beside, added.split(".")[0])
             if top.with_suffix(".py").is_file() or (top / "__init__.py").is_file():
                 del sys.modules[added]  # the learner's own, which they may edit
@@ -57,6 +58,13 @@ def _reset_libraries() -> None:
         torch.set_grad_enabled(True)
     if pyplot is not None:
         pyplot.close("all")
+    logging = sys.modules.get("logging")
+    if logging is not None:  # or the next run would write to this one's log file
+        for logger in (logging.root, *logging.root.manager.loggerDict.values()):
+            for handler in list(getattr(logger, "handlers", ())):
+                if isinstance(handler, logging.FileHandler):
+                    logger.removeHandler(handler)
+                    handler.close()
 
 
 def crash_of(error: BaseException, path: str) -> Crash:
@@ -76,14 +84,16 @@ def crash_of(error: BaseException, path: str) -> Crash:
 def watch(job: Job) -> Trace:
     try:
         tree = ast.parse(job.source, job.path)
-        compile(job.source, job.path, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError) as error:
+        code = compile(job.source, job.path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return Trace(crash=crash_of(error, job.path))
     recorder = Recorder(job, len(loops_of(tree)))
     tree.body += ast.parse(f"{RECORDER}.first_return(0)").body
-    code = compile(instrumented(tree, job), job.path, "exec", dont_inherit=True)
+    # Python limits how deeply blocks nest, and watching adds some. Such a script runs unwatched.
+    with suppress(SyntaxError, RecursionError):
+        code = compile(instrumented(tree, job), job.path, "exec", dont_inherit=True)
     trace = recorder.trace
-    with surroundings("__main__", job.path, job.folder) as (module, output):
+    with surroundings("__main__", job.path, job.folder) as (module, _):
         # `display` is what a notebook provides.
         vars(module).update({RECORDER: recorder, "display": print})
         with files.guarded(job.scratch) as read:
@@ -94,5 +104,5 @@ def watch(job: Job) -> Trace:
                 is_exit = isinstance(error, SystemExit) and error.code in (None, 0)
                 if not is_exit and not (trace.stopped and isinstance(error, OverLimit)):
                     trace.crash = crash_of(error, job.path)
-        trace.printed, trace.files_read = output.kept, sorted(read)
+        trace.files_read = sorted(read)
     return recorder.finished()

@@ -6,6 +6,7 @@ import builtins
 import io
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,10 +80,11 @@ def install() -> None:
 def guarded(scratch: str) -> Iterator[set[str]]:
     """Gives the files that are read. With a scratch folder, nothing outside it can be changed."""
     _GUARD.scratch, _GUARD.read = Path(scratch).resolve() if scratch else None, set()
+    tempfile.tempdir = scratch or None
     try:
         yield _GUARD.read
     finally:
-        _GUARD.scratch = None
+        _GUARD.scratch = tempfile.tempdir = None
 
 
 def guard_torch_save() -> None:

@@ -64,7 +64,7 @@ class Recorder:
             self._began, self._module_count = time.process_time(), len(sys.modules)
         self._running.append(number)
         if number not in self._loops:
-            planned = len(over) if isinstance(over, (range, list)) else None
+            planned = len(over) if isinstance(over, (range, list, tuple)) else None
             self._loops[number] = Loop(number, self._running[0], planned)
             self.trace.loops.append(self._loops[number])
             self._gone_over[number] = snapshot_of(GONE_OVER, over)

@@ -68,7 +68,6 @@ class Trace:
     finals: list[Snapshot] = field(default_factory=list)  # as each function, and the script, ended
     crash: Crash | None = None
     stopped: bool = False  # the watcher ended the run
-    printed: str = ""
     files_read: list[str] = field(default_factory=list)
 
     def without(self, outermost: set[int]) -> Trace:

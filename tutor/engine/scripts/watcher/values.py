@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import os
 import sys
 from array import array
 from collections.abc import Iterator
@@ -130,7 +131,11 @@ def _joined(parts: Any, most: int) -> Value | None:
 
 
 def _is_learners(thing: Any) -> bool:
-    return type(thing).__module__ == "__main__" and hasattr(thing, "__dict__")
+    """An object of a class from the script itself, or from a file beside it."""
+    name = type(thing).__module__
+    file = getattr(sys.modules.get(name), "__file__", None)
+    is_beside = file == f"{sys.path[0]}{os.sep}{name}.py"
+    return (name == "__main__" or is_beside) and hasattr(thing, "__dict__")
 
 
 def _members(thing: Any, most: int) -> Iterator[tuple[str, Any]]:
