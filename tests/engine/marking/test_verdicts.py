@@ -82,6 +82,8 @@ def test_no_rounding_that_loses_the_first_digit_is_close():
 def test_noise_is_zero_and_a_small_number_is_not():
     assert verdicts(replace(FIVE, w=1.1, b=1.4), "dw=0 db=0.001") == "right wrong"
     assert verdicts(problem([1e-9], [1e-9]), "dw=-2e-18 loss=3e-18") == "right wrong"
+    level = problem([(2000.8 + a, 1993.7 + b) for a, b in PLANE.data.x], [0.7] * 4)
+    assert verdicts(level, "best_w1=0 best_w2=0.001") == "right wrong"
     on_a_plane = problem(PLANE.data.x, [0.3 * first + 1 for first, _ in PLANE.data.x])
     assert (
         verdicts(on_a_plane, "best_w1=0.3 best_w2=0 best_b=1 best_loss=0") == "right " * 3 + "right"
@@ -99,6 +101,9 @@ def test_large_inputs_lose_no_digits(offset):
     answers = f"best_w=1 best_b={-offset - 0.5} sxx=14/3 correlation=1"
     assert set(verdicts(shifted, answers).split()) == {"right"}
     assert verdicts(shifted, "best_w=1.01") == "wrong"
+    on_a_line = problem([offset + x for x in (0, 1, 2, 5)], [0.3 * x + 1 for x in (0, 1, 2, 5)])
+    assert verdicts(on_a_line, "best_loss=0 best_rmse=0 best_r2=0") == "right right right"
+    assert verdicts(on_a_line, "best_rmse=0.001") == "wrong"
 
 
 def test_later_work_from_a_wrong_number_is_credited():

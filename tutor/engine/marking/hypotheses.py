@@ -49,7 +49,7 @@ def _can_both_be_made(first: Way, second: Way) -> bool:
     return first.mistake != second.mistake and first.stages.isdisjoint(second.stages)
 
 
-def is_one_habit(ways: tuple[Way, ...]) -> bool:
+def is_made_in_one_go(ways: tuple[Way, ...]) -> bool:
     """Leaving the whole of 2/n out is two mistakes, but it is made in one go."""
     return tuple(way.mistake for way in ways) == ("sum", "no-two")
 
@@ -57,8 +57,8 @@ def is_one_habit(ways: tuple[Way, ...]) -> bool:
 @lru_cache(maxsize=32)
 def likely(rows: int) -> Candidates:
     """What is tried first."""
-    habits = filter(is_one_habit, combinations(catalogue.FIRST_WAYS, 2))
-    return Candidates([*candidates(rows, pairs=False).ways[1:], *habits])
+    together = filter(is_made_in_one_go, combinations(catalogue.FIRST_WAYS, 2))
+    return Candidates([*candidates(rows, pairs=False).ways[1:], *together])
 
 
 @lru_cache

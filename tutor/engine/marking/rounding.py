@@ -40,6 +40,7 @@ _ROUNDED_EARLY = Hypotheses.of(
 _RIVALS = alone(FIRST_WAYS).hypotheses
 # Rounding along the way is not blamed for an error beyond this share of the value.
 _MOST_DRIFT = 0.2
+_MOST_FLOAT32_DRIFT = 0.01
 
 
 class Rounding:
@@ -124,4 +125,5 @@ class Rounding:
         band = self.sheet.exact.noise(answer.name, FLOAT32_ERROR) + FLOAT32_ERROR * abs(exact)
         if typed.digits > 4:
             band += typed.quantum / 2
-        return wording.FLOAT32 if error <= band else ""
+        is_small = error <= _MOST_FLOAT32_DRIFT * (abs(exact) or _MOST_FLOAT32_DRIFT)
+        return wording.FLOAT32 if is_small and error <= band else ""

@@ -9,7 +9,7 @@ from torch import Tensor
 from tutor.engine.core.data import tensor
 from tutor.engine.marking.accounts import DIGITS_FOR_TWO_MISTAKES, FURTHER_DIGITS, Account, evidence
 from tutor.engine.marking.catalogue import Way
-from tutor.engine.marking.hypotheses import Candidates, candidates, common_pairs, is_one_habit
+from tutor.engine.marking.hypotheses import Candidates, candidates, common_pairs, is_made_in_one_go
 from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.wording import Cause
@@ -143,7 +143,7 @@ class Trial:
 def _digits_needed(ways: tuple[Way, ...]) -> int:
     if len(ways) == 1:
         return ways[0].digits
-    return 2 if is_one_habit(ways) else DIGITS_FOR_TWO_MISTAKES
+    return 2 if is_made_in_one_go(ways) else DIGITS_FOR_TWO_MISTAKES
 
 
 def _is_made_once(ways: tuple[Way, ...], is_in_single_rows: bool) -> bool:
