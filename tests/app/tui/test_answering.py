@@ -131,6 +131,16 @@ async def test_a_live_view_keeps_keys_for_its_first_frame(context):
         assert float(seat.page.fields[1].value) > 0
 
 
+async def test_a_command_that_the_page_does_not_know_of_yet_waits_for_it(context):
+    engine = LoadingEngine(context.engine)
+    async with at_step(replace(context, engine=engine), "tour/sort") as seat:
+        engine.ready = False
+        seat.send("<pagedown> <ctrl+f>")
+        await seat.until(lambda: "PyTorch is loading" in seat.text)
+        engine.loaded.set()
+        assert "enter next line" in await seat.settled()
+
+
 async def test_no_verdict_shows_before_its_answer_is_on_disk(context):
     async with at_step(context, "tour/sum") as seat:
         written = asyncio.Event()

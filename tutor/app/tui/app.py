@@ -15,6 +15,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from tutor.app import picture_cache
 from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.navigator import Navigator
@@ -72,6 +73,7 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
+        await asyncio.to_thread(picture_cache.entry_name)  # its first call reads many files
         await self.step.begin()
         await self.step.wait_for_refresh()
         # When a class launches together, the others' first pages come before our next one.

@@ -17,6 +17,7 @@ STARTS_A_NUMBER |= {"minus": "-", "full_stop": ".", "left_parenthesis": "("}
 _SCROLLS = {"ctrl+up": -2, "shift+up": -2, "alt+up": -2}
 _SCROLLS |= {"ctrl+down": 2, "shift+down": 2, "alt+down": 2}
 _SCROLLS_WHEN_CLOSED = {"up": -1, "down": 1, "home": -1000, "end": 1000}
+_EDITING_LETTERS = "aekuvwx"  # with ctrl, in a field
 _LONGEST_TYPED_AHEAD = 40
 
 
@@ -37,6 +38,14 @@ def is_for_the_field(key: str, form: AnswerForm) -> bool:
     if key not in ("w", "ctrl+w", "question_mark") or not form.typing or form.typing_replaces:
         return False
     return key != "question_mark" or form.holds_words
+
+
+def needs_fetch(key: str, command: Command | None, page: Page) -> bool:
+    """Whether the key can only be understood once the engine has described the page."""
+    if page.live and not page.figures:
+        return command is None or command.steers
+    is_for_a_command = len(key) == len("ctrl+a") and key.startswith("ctrl+")
+    return command is None and is_for_a_command and key[-1] not in _EDITING_LETTERS
 
 
 def rows_to_scroll(key: str, page: Page) -> int:

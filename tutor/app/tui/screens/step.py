@@ -154,13 +154,16 @@ class StepScreen(Screen[None]):
                 await asyncio.wait([self._work], timeout=SLOW_SECONDS)
             return
         await self.finish_work()
-        command = self._command_for(key)
-        steers = command is None or command.steers
-        if self.is_active and self.page.live and not self.page.figures and steers:
-            self._become_slow()  # a live view cannot be moved before its first frame has come
-            while self._fetch and not self.page.figures:
-                await asyncio.sleep(0.02)
+        if (
+            self._fetch
+            and self.is_active
+            and keys.needs_fetch(key, self._command_for(key), self.page)
+        ):
+            timer = self.set_timer(SLOW_SECONDS, self._become_slow)
+            await asyncio.wait([self._fetch])
+            timer.stop()
             self.is_slow = False
+            await self.show()
 
     def _become_slow(self) -> None:
         self.is_slow = True

@@ -37,7 +37,7 @@ class AnswerForm(VerticalGroup):
         groups = [FieldGroup(id) for id in ("settings", "lines", "sentences")]
         self._settings, self._lines, self._sentences = groups
         self._lines.add_class("-few", update=False)
-        super().__init__(self.choices, self._legend, self._picks, *groups, self._reading)
+        super().__init__(self._legend, *groups, self._reading)
         self.page, self._appearance = Page(""), Appearance()
         self._drafts: dict[str, Draft] = {}
         self.moves_focus = True
@@ -46,8 +46,13 @@ class AnswerForm(VerticalGroup):
         before, focused = self.page, self.focused_name
         draft = self._draft_for(page)
         self.page, self._appearance = page, appearance
-        self._show_choices(draft)
         picks = [each for each in page.fields if each.kind == "pick"]
+        # The lists are mounted when first needed, to keep the launch quick.
+        if page.entries and not self.choices.is_mounted:
+            await self.mount(self.choices, before=self._legend)
+        if picks and not self._picks.is_mounted:
+            await self.mount(self._picks, after=self._legend)
+        self._show_choices(draft)
         self._picks.can_focus = not page.closed
         self._picks.show(picks, draft.typed, appearance)
         options = picks[0].options if picks and not page.closed else ()

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 ASIDE_WIDTH = 11
 _LONGEST_LABEL_BESIDE_SENTENCES = 10
+_PLACEHOLDERS = {"number": "a number", "formula": "a formula", "secret": "hidden"}
 _VERDICTS = {
     "right": "right",
     "follows": "follows",
@@ -87,6 +88,7 @@ class FieldRow(HorizontalGroup):
         self.set_class(has_label_above(field), "-label-above")
         self._label.show_line([(label + " " * (label_width - cell_len(label)), "bold")], appearance)
         if isinstance(self.box, LineInput):
+            self.box.placeholder = _PLACEHOLDERS.get(field.kind, "")
             self.box.password = field.kind == "secret"
             self.box.set_class(field.kind in ("formula", "word"), "-long")
         self.box.can_focus = not closed
