@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.geometry import Size
 
 from tutor.app.course.belonging import open_journal
@@ -35,6 +36,7 @@ class Seat:
 
     @property
     def text(self):
+        visible_screen_stack.set(self.app._background_screens)  # what shows around a dialog
         strips = self.app.screen._compositor.render_strips()
         return "\n".join(strip.text.rstrip() for strip in strips)
 
@@ -59,7 +61,7 @@ class Seat:
     async def resize(self, *size):
         self.app._driver._size = size
         self.app.post_message(events.Resize(Size(*size), Size(*size)))
-        await self.until(lambda: self.app.screen.outer_size == size)
+        await self.until(lambda: all(each.outer_size == size for each in self.app.screen_stack))
         return await self.settled()
 
     async def mouse(self, kind, x, y):
@@ -88,7 +90,7 @@ class Seat:
             before = self.text
             await self.until(lambda: not app.message_queue_size or app._exit)
             await self.until(lambda: app.key_queue.empty.is_set() or app._exit)
-            await app.step.finish_work()
+            await app.step.updater.wait_for_actions()
             await self.until(lambda: not app._batch_count)
             await self.until(lambda: app.screen is not app.step or not app.navigator.stale)
             for _ in range(2):

@@ -138,7 +138,7 @@ async def test_a_command_that_the_page_does_not_know_of_yet_waits_for_it(context
         seat.send("<pagedown> <ctrl+f>")
         await seat.until(lambda: "PyTorch is loading" in seat.text)
         engine.loaded.set()
-        assert "enter next line" in await seat.settled()
+        assert "watch one" in await seat.settled()
 
 
 async def test_no_verdict_shows_before_its_answer_is_on_disk(context):
@@ -147,7 +147,7 @@ async def test_no_verdict_shows_before_its_answer_is_on_disk(context):
         seat.app.navigator.context.journal.saved = written.wait
         seat.send("20 <enter> 77")
         await seat.until(lambda: "77" in seat.text)
-        await seat.app.step.catch_up()
+        await seat.app.step.updater.show()
         await seat.pilot.pause()
         assert "not yet" not in seat.text
         written.set()

@@ -63,7 +63,7 @@ class TutorApp(BaseApp):
             Command("colours", "colours", self._other_theme, help="Change between dark and light"),
             Command("quit", "quit", lambda _: self.end(), "q", "Quit. Your work is saved"),
         ]
-        self.step = StepScreen(navigator, commands, self._open)
+        self.step = StepScreen(self, navigator, commands, self._open)
 
     def get_default_screen(self) -> Screen[None]:
         return self.step
@@ -74,7 +74,7 @@ class TutorApp(BaseApp):
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
         await asyncio.to_thread(picture_cache.entry_name)  # its first call reads many files
-        await self.step.begin()
+        await self.step.updater.begin_fetching()
         await self.step.wait_for_refresh()
         # When a class launches together, the others' first pages come before our next one.
         for _ in range(MOST_SECONDS_GIVING_WAY * 2):
@@ -93,8 +93,8 @@ class TutorApp(BaseApp):
     # Input
 
     def queued(self, event: events.Event) -> None:
-        self.step.show_typed_ahead()
-        if isinstance(event, events.Key) and event.key in QUIT_KEYS and self.step.is_slow:
+        self.step.updater.show_typed_ahead()
+        if isinstance(event, events.Key) and event.key in QUIT_KEYS and self.step.updater.is_slow:
             self.end()  # in case the keys before it wait for ever
 
     async def deliver(self, event: events.Event) -> None:
@@ -120,7 +120,7 @@ class TutorApp(BaseApp):
         if self.editor:
             await self.editor.save()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.step.finish_work(), LAST_ANSWER_SECONDS)
+            await asyncio.wait_for(self.step.updater.wait_for_actions(), LAST_ANSWER_SECONDS)
 
     # What opens over the step
 
@@ -182,7 +182,7 @@ class TutorApp(BaseApp):
         pen = self.appearance.pen if settings.glyphs == "auto" else settings.glyphs
         self.appearance = dataclasses.replace(self.appearance, pen=pen, theme=settings.theme)
         self.refresh_css(animate=False)
-        self.start(self.step.show())
+        self.step.updater.show_soon()
 
 
 def _import_ahead() -> None:

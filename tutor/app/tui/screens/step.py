@@ -1,29 +1,24 @@
 """The main screen. It shows the navigator's page, and turns keys into its commands."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.timer import Timer
 from textual.widgets import OptionList
 
 from tutor.app.course.commands import Command, Shown
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.page import Drag, Note, Page
+from tutor.app.course.page import Drag, Page
 from tutor.app.tui import keys
 from tutor.app.tui.base import QUIT_KEYS, BaseApp
+from tutor.app.tui.page_updater import PageUpdater
 from tutor.app.tui.widgets.footer import KeyBar
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
 
-# How long a page waits for its picture, so that the two are painted together.
-PICTURE_SECONDS = 0.04
-# Work that takes longer than this is slow: the learner is told, and an outdated fetch is dropped.
-SLOW_SECONDS = 0.25
 _NEVER_WAIT = ("escape", "ctrl+p", "ctrl+z", *QUIT_KEYS)
 
 
@@ -38,18 +33,18 @@ class StepScreen(Screen[None]):
     app: BaseApp
 
     def __init__(
-        self, navigator: Navigator, app_commands: list[Command], open_over: Callable[[Shown], None]
+        self,
+        app: BaseApp,
+        navigator: Navigator,
+        app_commands: list[Command],
+        open_over: Callable[[Shown], None],
     ) -> None:
         super().__init__()
         self._open_over = open_over
         self.navigator, self.view = navigator, PageView()
         self._app_commands = {command.name: command for command in app_commands}
         self._footer = KeyBar("footer")
-        self._work: asyncio.Task[None] | None = None  # an answer or a command, being carried out
-        self.is_slow = self._has_begun = False
-        self._fetch: asyncio.Task[None] | None = None
-        self._fetch_began = 0.0
-        self._beat: Timer | None = None
+        self.updater = PageUpdater(app, navigator, self.view, self._show_keys)
 
     def compose(self) -> ComposeResult:
         yield self.view
@@ -59,132 +54,37 @@ class StepScreen(Screen[None]):
     def page(self) -> Page:
         return self.view.page
 
-    # Keeping the page current
-
-    async def show(self) -> None:
-        if self._work and self._work is not asyncio.current_task():
-            return  # a verdict must not show before its answer is on disk
-        await self.view.show(self.navigator.page(), self.app.appearance)
-        self._show_keys()
-        if not self._beat and (seconds := self.navigator.beat()):
-            self._beat = self.set_timer(seconds, self._tick)
-
-    async def catch_up(self) -> None:
-        """Show the page, and fetch whatever it lacks. Only the newest scene is ever asked for."""
-        if self._has_begun and self.navigator.stale and not self._fetch:
-            self._fetch = self.app.start(self._fetch_until_current())
-            if self.navigator.context.engine.ready and len(self.app.key_queue.waiting) <= 1:
-                await asyncio.wait([self._fetch], timeout=PICTURE_SECONDS)
-        await self.show()
-
-    async def _fetch_until_current(self) -> None:
-        while self.navigator.stale:
-            self._fetch_began = asyncio.get_running_loop().time()
-            await self.navigator.update()
-            await asyncio.shield(self.show())
-        self._fetch = None
-
-    def _drop_outdated_fetch(self) -> None:
-        """The last page's requests, or a long run for settings that have since been changed."""
-        if not self._fetch:
-            return
-        page = self.navigator.page()
-        slow = asyncio.get_running_loop().time() - self._fetch_began > SLOW_SECONDS
-        changed = page.live and slow and self.navigator.context.engine.ready
-        if changed or page.id != self.page.id:
-            self._fetch.cancel()
-            self._fetch = None
-
-    def _tick(self) -> None:
-        self._beat = None
-        if not self.is_active:
-            return  # time stands still under a menu, until `on_screen_resume`
-        if seconds := self.navigator.beat():
-            self._beat = self.set_timer(seconds, self._tick)
-        if not self._work and self.navigator.tick():
-            self.app.start(self.catch_up())
-
     async def on_mount(self) -> None:
-        await self.show()
-
-    async def begin(self) -> None:
-        """Fetching begins only once the first page's text is on the screen."""
-        self._has_begun = True
-        await self.catch_up()
-        await asyncio.sleep(0)  # a picture that was kept comes at once
+        await self.updater.show()
 
     def on_screen_resume(self) -> None:
-        self.app.start(self.catch_up())
+        self.updater.show_soon()
 
     async def on_resize(self) -> None:
         await self.view.show(self.page, self.app.appearance)
         self._show_keys()
 
-    # Carrying things out
-
-    def perform(self, action: Callable[[], Awaitable[Shown]]) -> None:
-        """After any earlier action. Keys wait meanwhile, since it decides what they will mean."""
-        earlier = self._work
-
-        async def in_turn() -> None:
-            if earlier:
-                await earlier
-            timer = self.set_timer(SLOW_SECONDS, self._become_slow)
-            shown = await action()
-            timer.stop()
-            self.is_slow = False
-            if shown:
-                self._open_over(shown)
-            if self._work is asyncio.current_task():
-                self._drop_outdated_fetch()
-                await self.catch_up()
-            if self._work is asyncio.current_task():
-                self._work = None
-
-        self._work = self.app.start(in_turn())
-
-    async def finish_work(self) -> None:
-        while self._work:
-            await asyncio.wait([self._work])
-
     async def wait_for_turn(self, event: events.Event) -> None:
+        """A key waits for the action before it, which decides what the key will mean."""
         key = event.key if isinstance(event, events.Key) else ""
         if isinstance(event, events.MouseEvent) or key in _NEVER_WAIT:
-            if self._work and not self.is_slow:  # quick work comes first, as it was asked for first
-                await asyncio.wait([self._work], timeout=SLOW_SECONDS)
+            await self.updater.wait_for_quick_action()
+            self.view.keep_the_scroll()
             return
-        await self.finish_work()
-        if (
-            self._fetch
-            and self.is_active
-            and keys.needs_fetch(key, self._command_for(key), self.page)
-        ):
-            timer = self.set_timer(SLOW_SECONDS, self._become_slow)
-            await asyncio.wait([self._fetch])
-            timer.stop()
-            self.is_slow = False
-            await self.show()
-
-    def _become_slow(self) -> None:
-        self.is_slow = True
-        self.show_typed_ahead()
-
-    def show_typed_ahead(self) -> None:
-        if not self.is_slow:
-            return
-        loaded = self.navigator.context.engine.ready
-        text = "One moment." if loaded else "One moment: PyTorch is loading."
-        typed = keys.spelled_out(self.app.key_queue.waiting)
-        self.view.say(Note(f"{text} Next: {typed}" if typed else f"{text} Keep typing.", "quiet"))
+        await self.updater.wait_for_actions()
+        if self.is_active and keys.needs_fetch(key, self._command_for(key), self.page):
+            await self.updater.wait_for_fetch()
 
     def run_command(self, command: Command) -> None:
+        field = self.view.form.field
+
+        async def run() -> None:
+            self._open_over(await self.navigator.run(command, field.name if field else ""))
+
         if command in self._app_commands.values():
             command.run("")
-            return
-        field = self.view.form.field
-        self.perform(lambda: self.navigator.run(command, field.name if field else ""))
-
-    # Keys and the mouse
+        else:
+            self.updater.perform(run)
 
     def commands(self) -> list[Command]:
         commands = list(self.page.commands)
@@ -218,12 +118,12 @@ class StepScreen(Screen[None]):
         elif event.key == "question_mark":  # there is no hint here
             self.run_command(self._app_commands["help"])
         elif rows := keys.rows_to_scroll(event.key, self.page):
-            body.scroll_relative(y=rows, animate=False)
+            self._scroll(rows)
         elif event.key in ("up", "down") and form.focused_name:
             way = 1 if event.key == "down" else -1
             can_scroll = body.scroll_y < body.max_scroll_y if way > 0 else body.scroll_y > 0
             if can_scroll and form.is_at_end(way):
-                body.scroll_relative(y=2 * way, animate=False)
+                self._scroll(2 * way)
             else:
                 self.action_move(way)
         elif event.key in keys.STARTS_A_NUMBER and self.page.live and self.page.fields:
@@ -232,6 +132,10 @@ class StepScreen(Screen[None]):
         else:
             return
         event.stop()
+
+    def _scroll(self, rows: int) -> None:
+        self.view.keep_the_scroll()
+        self.view.body.scroll_relative(y=rows, animate=False, immediate=True)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
@@ -245,16 +149,16 @@ class StepScreen(Screen[None]):
     def on_plot_view_dragged(self, event: PlotView.Dragged) -> None:
         if self.page.live and self.view.form.field:
             self.view.form.focus_what_is_open()
-        if self.page.drag and not self._work:
+        if self.page.drag and not self.updater.action:
             self.page.drag(Drag(self.view.plots.index(event.view), event.x, event.y, event.phase))
-            self.app.start(self.catch_up())
+            self.updater.show_soon()
 
     def _enlarge(self, field: str = "") -> None:
         self.view.enlarged = 0 if self.view.enlarged is None else self.view.enlarged + 1
 
     def _shrink(self) -> None:
         self.view.enlarged = None
-        self.app.start(self.show())
+        self.updater.show_soon()
 
     def on_text_area_changed(self) -> None:
         self.on_input_changed()
@@ -265,6 +169,7 @@ class StepScreen(Screen[None]):
             self._shrink()
 
     def action_move(self, way: int) -> None:
+        self.view.keep_the_scroll()
         self.view.form.move_focus(way)
         self._show_keys()
 
@@ -286,9 +191,9 @@ class StepScreen(Screen[None]):
         checked_one_by_one = page.enter == "check" and form.typing
         if page.live or checked_one_by_one or not form.focus_next_empty():
             answers = form.answers()
-            self.perform(lambda: self._submit(answers))
+            self.updater.perform(lambda: self._submit(answers))
 
-    async def _submit(self, answers: dict[str, str]) -> Shown:
+    async def _submit(self, answers: dict[str, str]) -> None:
         before, form = self.page, self.view.form
         shown = await self.navigator.enter(answers)
         page = self.navigator.page()
@@ -297,8 +202,8 @@ class StepScreen(Screen[None]):
         else:
             await self.view.show(page, self.app.appearance)
             if page.blocks != before.blocks and not page.live:
-                self.view.body.scroll_end(animate=False)  # a worked example has grown by a line
+                self.view.show_the_end()  # a worked example has grown by a line
             # A setting that was refused stays in its field, to be corrected.
             if not (page.live and page.fields == before.fields and form.field and page.feedback):
                 form.focus_what_is_open()
-        return shown
+        self._open_over(shown)

@@ -40,6 +40,23 @@ class PageView(Vertical):
         self.page, self._appearance = Page(""), Appearance()
         self.enlarged: int | None = None  # the plot that has the window to itself
         self._showing = asyncio.Lock()
+        self._wants_the_end = False
+
+    def on_mount(self) -> None:
+        self.screen.screen_layout_refresh_signal.subscribe(self, self._laid_out)
+
+    def keep_the_scroll(self) -> None:
+        """The learner is moving about the page, so it no longer follows its end."""
+        self._wants_the_end = False
+
+    def show_the_end(self) -> None:
+        """Scroll there, and again as each new layout moves it."""
+        self._wants_the_end = True
+        self._laid_out(self.screen)
+
+    def _laid_out(self, screen: object) -> None:
+        if self._wants_the_end:
+            self.body.scroll_end(animate=False, immediate=True)
 
     async def show(self, page: Page, appearance: Appearance) -> None:
         async with self._showing:
@@ -56,14 +73,15 @@ class PageView(Vertical):
                 readout = [appearance.text(line) for line in page.readout]
                 # It never shrinks on one page, or the plots would jump as its numbers change.
                 rows = self._readout.size.height if page.id == before.id else 0
-                self._readout.styles.min_height = rows if rows > 1 else None
+                self._readout.styles.min_height = rows if rows > 1 else 0
                 self._readout.show(readout, partial(_readout, readout), appearance)
                 self._show_feedback(page.feedback)
             if page.id != before.id:
                 self.screen.clear_selection()
+                self._wants_the_end = False
                 self.body.scroll_home(animate=False, immediate=True)
             elif page.feedback and page.feedback != before.feedback and not page.live:
-                self.body.scroll_end(animate=False)  # on a long page, the field is near the end
+                self.show_the_end()  # on a long page, the field is near the end
 
     def _set_layout(self) -> None:
         page, (width, height) = self.page, self.app.size

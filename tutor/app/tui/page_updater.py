@@ -1,0 +1,141 @@
+"""Keeps the page on the screen current, as answers are marked, pictures come and time passes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from tutor.app.course.navigator import Navigator
+from tutor.app.course.page import Note
+from tutor.app.tui import keys
+from tutor.app.tui.base import BaseApp
+from tutor.app.tui.widgets.page_view import PageView
+
+# How long a page waits for its picture, so that the two are painted together.
+PICTURE_SECONDS = 0.04
+# Work that takes longer than this is slow: the learner is told, and an outdated fetch is dropped.
+SLOW_SECONDS = 0.25
+
+
+class PageUpdater:
+    """An action is an answer or a command. A fetch gets what a page lacks from the engine."""
+
+    def __init__(
+        self, app: BaseApp, navigator: Navigator, view: PageView, on_shown: Callable[[], None]
+    ) -> None:
+        self._app, self._navigator, self._view, self._on_shown = app, navigator, view, on_shown
+        self.action: asyncio.Task[None] | None = None
+        self.is_slow = False
+        self._fetch: asyncio.Task[None] | None = None
+        self._fetch_began = 0.0
+        self._may_fetch = self._show_is_due = self._tick_is_due = False
+
+    async def show(self) -> None:
+        # A verdict must not show before its answer is on disk, so an action shows its own page.
+        self._show_is_due = self.action not in (None, asyncio.current_task())
+        if not self._show_is_due:
+            await self._view.show(self._navigator.page(), self._app.appearance)
+            self._on_shown()
+            self._keep_time()
+
+    def show_soon(self) -> None:
+        self._app.start(self._catch_up())
+
+    async def begin_fetching(self) -> None:
+        """Not before the first page's text is on the screen."""
+        self._may_fetch = True
+        await self._catch_up()
+        await asyncio.sleep(0)  # a picture that was kept comes at once
+
+    async def _catch_up(self) -> None:
+        if self._may_fetch and self._navigator.stale and not self._fetch:
+            self._fetch = self._app.start(self._fetch_until_current())
+            if self._navigator.context.engine.ready and len(self._app.key_queue.waiting) <= 1:
+                await asyncio.wait([self._fetch], timeout=PICTURE_SECONDS)
+        await self.show()
+
+    async def _fetch_until_current(self) -> None:
+        """Only the newest scene is ever asked for, so a held key builds no backlog."""
+        while self._navigator.stale:
+            self._fetch_began = monotonic()
+            await self._navigator.update()
+            await asyncio.shield(self.show())
+        self._fetch = None
+
+    def _drop_outdated_fetch(self) -> None:
+        """The last page's requests, or a long run for settings that have since been changed."""
+        if not self._fetch:
+            return
+        page, is_loaded = self._navigator.page(), self._navigator.context.engine.ready
+        is_long_run = page.live and is_loaded and monotonic() - self._fetch_began > SLOW_SECONDS
+        if is_long_run or page.id != self._view.page.id:
+            self._fetch.cancel()
+            self._fetch = None
+
+    def _keep_time(self) -> None:
+        if not self._tick_is_due and (seconds := self._navigator.beat()):
+            self._tick_is_due = True
+            self._view.set_timer(seconds, self._tick)
+
+    def _tick(self) -> None:
+        self._tick_is_due = False
+        if self._view.screen.is_active:  # under a menu, time stands still until the next `show`
+            self._keep_time()
+            if not self.action and self._navigator.tick():
+                self.show_soon()
+
+    def perform(self, action: Callable[[], Awaitable[None]]) -> None:
+        """After any earlier action."""
+        earlier = self.action
+
+        async def in_turn() -> None:
+            if earlier:
+                await earlier
+            with self._telling_if_slow():
+                await action()
+            if self.action is task:
+                self._drop_outdated_fetch()
+                await self._catch_up()
+            while self.action is task and self._show_is_due:
+                await self.show()
+            if self.action is task:
+                self.action = None
+
+        task = self.action = self._app.start(in_turn())
+
+    async def wait_for_actions(self) -> None:
+        while self.action:
+            await asyncio.wait([self.action])
+
+    async def wait_for_quick_action(self) -> None:
+        if self.action and not self.is_slow:
+            await asyncio.wait([self.action], timeout=SLOW_SECONDS)
+
+    async def wait_for_fetch(self) -> None:
+        if not self._may_fetch:
+            await self.begin_fetching()
+        if self._fetch:
+            with self._telling_if_slow():
+                await asyncio.wait([self._fetch])
+            await self.show()
+
+    @contextmanager
+    def _telling_if_slow(self) -> Iterator[None]:
+        def become_slow() -> None:
+            self.is_slow = True
+            self.show_typed_ahead()
+
+        timer = asyncio.get_running_loop().call_later(SLOW_SECONDS, become_slow)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self.is_slow = False
+
+    def show_typed_ahead(self) -> None:
+        if not self.is_slow:
+            return
+        is_loaded = self._navigator.context.engine.ready
+        text = "One moment." if is_loaded else "One moment: PyTorch is loading."
+        typed = keys.spelled_out(self._app.key_queue.waiting)
+        self._view.say(Note(f"{text} Next: {typed}" if typed else f"{text} Keep typing.", "quiet"))
