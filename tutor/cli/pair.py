@@ -1,4 +1,3 @@
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -43,7 +42,7 @@ def command(
         from tutor.app.course.belonging import open_journal
         from tutor.app.course.exercise import exercise_steps
         from tutor.app.course.pair import PairSession
-        from tutor.app.course.practice import tidy_code
+        from tutor.app.course.practice import random_seed, tidy_code
         from tutor.app.course.schema import Step
         from tutor.app.room.joining import enter_room, in_room
         from tutor.cli.output import show
@@ -55,7 +54,7 @@ def command(
         if exercise and steps:
             code, minutes = exercise.code, minutes or exercise.minutes
         else:
-            code = tidy_code(code) if code else os.urandom(5).hex()
+            code = tidy_code(code) if code else random_seed()
             steps = exercise_steps(course, target, code, chosen().short, onwards=True)
             if found:
                 found.also = tuple({step.lesson + "/" for step in steps})

@@ -117,6 +117,7 @@ def test_a_partners_share_reaches_their_own_account_and_no_other(lab):
     command = re.search(r"tutor (import --room \S+ \S+)", said)[1].split()
     assert lab.seen()["finished"] == 2
     assert lab.run(LI, lab.python, "-m", "tutor", *command[:-1], "AAAA-AAAA").returncode == 2
+    assert "own account" in lab.run(ADA, lab.python, "-m", "tutor", *command).stderr
     assert "1 new event" in lab.tutor(SAM, *command)
     (ada,), (sam,) = events(ADA), events(SAM)
     assert (ada["partner"], sam["partner"]) == ("Sam", "Ada")
@@ -126,3 +127,5 @@ def test_a_partners_share_reaches_their_own_account_and_no_other(lab):
     assert "Whose account" not in lab.tutor(ADA, *pair, given="ada\nsam\n1\n2\n\n\n")
     lab.tutor(SAM, "learn", "--room", lab.room)
     assert len(events(SAM)) == 2
+    # He has been in the room as Ada's guest and as himself, and is one learner.
+    assert json.loads(lab.tutor(TEACHER, "class", lab.room, "--json"))["learners"] == 2

@@ -116,6 +116,7 @@ async def test_it_shows_mistakes_with_their_working_and_who_is_stuck(room):
     assert "= −8" in example
     stuck = await projector.press("s")
     assert ("Ada" in stuck, "Sam" in stuck) == (True, False)
+    assert "2 misses" in stuck
 
 
 async def test_everyones_lines_are_drawn_on_the_data_and_the_map(room):
@@ -212,3 +213,43 @@ def test_a_pair_votes_apart_and_then_together_and_sees_whose_turn_it_is(room):
     assert all(told in said for told in ("Sam predicts", "go to the room", "tutor import --room"))
     way = by_step(room.seen())["small/way"]
     assert (list(way["split"].values()), list(way["split_after_talking"].values())) == ([1, 1], [2])
+
+
+async def test_an_explanation_shows_which_pieces_were_ticked_and_then_which_belong(room):
+    room.set("small/why")
+    await enter(room.learner("Ada"), {"words": "my own"}, {CHOICE: "The loss is negative"})
+    await enter(room.learner("Sam"), {"words": "my own"}, {CHOICE: "We want the loss to fall"})
+    projector = Projector(room)
+    results = await projector.press("enter", "enter")
+    assert "The loss is negative 1 of 2" in results
+    assert "my own" not in results
+    assert "The gradient points uphill ✓ 0 of 2" in await projector.press("enter")
+    wrong = by_step(room.seen())["small/why"]["wrong"]
+    assert wrong == {"The loss is negative": 1, "Left out: The gradient points uphill": 1}
+
+
+@pytest.mark.parametrize(
+    ("activity", "asked", "answer"),
+    [
+        ("problem/roles", "The result of multiplying", "The result of multiplying → prediction"),
+        ("derivatives/derive-w", "Answered", "−2·r·x"),
+        ("derivatives/formula-set", "Answered", "−(2/n)·Σ(r·x)"),
+    ],
+)
+async def test_every_marked_question_has_an_answer_to_project(room, activity, asked, answer):
+    printed("room", room.folder, activity)
+    room.course = None
+    projector = Projector(room)
+    assert asked in await projector.press("enter")
+    assert answer not in await projector.press("enter")
+    assert answer in await projector.press("enter")
+
+
+async def test_a_learner_in_many_rooms_counts_once(room):
+    folders = [room.folder.with_name(f"week-{number}") for number in range(6)]
+    for room.folder in folders:
+        room.set("small/slopes")
+        await enter(room.learner("Ada"), RIGHT)
+    finish_writes()
+    summary = printed("class", *folders)
+    assert (summary["learners"], summary["remarks"]) == (1, [])

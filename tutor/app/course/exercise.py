@@ -5,7 +5,13 @@ from dataclasses import replace
 
 from tutor.app.course import progress
 from tutor.app.course.activities import activity_for
-from tutor.app.course.activities.base import Answers, Context, ReadActivity, SealedActivity
+from tutor.app.course.activities.base import (
+    Activity,
+    Answers,
+    Context,
+    ReadActivity,
+    SealedActivity,
+)
 from tutor.app.course.commands import Outcome
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE, Block, Entry, Grid, Note, Page, Prose
@@ -55,6 +61,10 @@ def is_practice(step: Step) -> bool:
     return step.lesson.startswith("practice/")
 
 
+def open_step(step: Step, context: Context) -> Activity[Step]:
+    return practice_activity(step, context) if is_practice(step) else activity_for(step, context)
+
+
 def heading_of(course: Course, step: Step) -> str:
     return f"Practice: {step.skill}" if is_practice(step) else course.heading(step.lesson)
 
@@ -84,7 +94,7 @@ class ExerciseSession(Session):
             self.begin(_Recap(Read(id="recap", phase="fit", text=""), self.context))
             return
         step = self.steps[index]
-        self.begin((practice_activity if is_practice(step) else activity_for)(step, self.context))
+        self.begin(open_step(step, self.context))
         if step.minutes:
             self._step_ends.setdefault(step.key, time.monotonic() + 60 * step.minutes)
 

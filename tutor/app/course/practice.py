@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import time
 
 from msgspec.structs import replace
@@ -39,6 +40,16 @@ def coded_problem(course: Course, topic: str, code: str, index: int) -> Step:
     """The same on every machine: the topic given, or else each topic in turn."""
     topics = list(course.topics)
     return problem_step(course, topic or topics[index % len(topics)], f"{code}-{index + 1}")
+
+
+def random_seed() -> str:
+    """For problems that no class code chose."""
+    return os.urandom(5).hex()
+
+
+def is_coded(key: str) -> bool:
+    """Whether a class code chose this practice problem, and not `random_seed`."""
+    return not re.fullmatch(r"[0-9a-f]{10}(-\d+)?", key.rpartition("/")[2])
 
 
 def problem_step(course: Course, topic: str, seed: str) -> Step:
@@ -110,7 +121,7 @@ class PracticeSession(Session):
                 step = coded_problem(course, self.topic, self.code, self._index)
         else:
             topic = self.topic or mastery.next_skill(list(self._skills.values()), time.time()).id
-            step = problem_step(course, topic, os.urandom(5).hex())
+            step = problem_step(course, topic, random_seed())
             step = _with_story(step, course.practice.stories)
         self.begin(practice_activity(step, self.context))
         if not self.code:

@@ -19,6 +19,7 @@ class Header(Struct, omit_defaults=True):
     name: str = ""
     owns_account: bool = False  # the learner is not a guest on the account that wrote the file
     room: str = ""  # the exercise that they joined
+    collected: tuple[str, ...] = ()  # ids of events that they gave as a guest on another account
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -4,17 +4,21 @@ import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tutor.app.course.belonging import CourseQuestions
 from tutor.app.course.exercise import exercise_steps
 from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
+from tutor.app.record.events import Event
 from tutor.app.room.folder import Exercise
 from tutor.app.room.learners import Learner, question_key
 from tutor.app.room.receiving import RoomReader, Sender
 from tutor.app.room.sending import UNKNOWN_EXERCISE
 from tutor.app.room.tally import Tally, tallies, to_reteach
+from tutor.app.room.wording import in_words, short_name
+from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.numerals import plural
 
 POLL = 0.5  # seconds between looks at the folder
 MOST_OTHERS = 30
@@ -29,6 +33,13 @@ def steps_of(exercise: Exercise, course: Course) -> list[Step]:
     if not exercise.activity:
         return []
     return exercise_steps(course, exercise.activity, exercise.code, exercise.short)
+
+
+class Stuck(NamedTuple):
+    name: str
+    where: str
+    signs: str
+    tries: int  # misses and hints
 
 
 @dataclass(frozen=True)
@@ -63,23 +74,32 @@ class ClassState:
     def finished(self) -> int:
         return sum(self.next_step(each) is None for each in self.learners) if self.steps else 0
 
-    def stuck(self, now: float) -> list[tuple[Learner, str, str]]:
-        """Who is stuck, on which step, and what shows it. The worst come first."""
+    def stuck(self, now: float) -> list[Stuck]:
+        """The worst come first."""
         found = []
         for learner in self.learners:
             step = self.next_step(learner)
             if self.steps and not step:
                 continue
-            key = step.key if step else learner.last_step
-            attempt, signs, tries = learner.attempts.get(key), [], 0
-            if attempt and not attempt.done and (tries := attempt.misses + attempt.hints) >= 2:
-                signs.append(f"misses {attempt.misses}, hints {attempt.hints}")
-                signs += list(attempt.wrong)[-1:]
-            if learner.last_at and now - learner.last_at > QUIET:
+            attempt = learner.attempts.get(step.key if step else learner.last_step)
+            if attempt and attempt.done:
+                attempt = None
+            tries, signs = attempt.misses + attempt.hints if attempt else 0, []
+            if attempt and attempt.misses:
+                signs.append("1 miss" if attempt.misses == 1 else f"{attempt.misses} misses")
+            if attempt and attempt.hints:
+                signs.append(plural(attempt.hints, "hint"))
+            is_quiet = now - learner.last_at > QUIET
+            if learner.last_at and is_quiet:
                 signs.append(f"quiet for {(now - learner.last_at) // 60:.0f} min")
-            if signs:
-                found.append((tries, (learner, key, "; ".join(signs))))
-        return [row for _, row in sorted(found, key=lambda item: -item[0])]
+            elif tries < 2:
+                continue
+            if attempt and attempt.wrong:
+                last = list(attempt.wrong)[-1]
+                signs.append(MISTAKES[last].cause if last in MISTAKES else in_words(last))
+            where = short_name(step) if step else learner.last_step
+            found.append(Stuck(learner.name, where, ", ".join(signs), tries))
+        return sorted(found, key=lambda each: -each.tries)
 
     def as_json(self, with_names: bool) -> dict[str, Any]:
         questions = to_reteach(self.tallies.values())
@@ -92,7 +112,7 @@ class ClassState:
         }
         if with_names:
             summary["names"] = [learner.name for learner in self.learners]
-            summary["stuck"] = [learner.name for learner, _, _ in self.stuck(time.time())]
+            summary["stuck"] = [each.name for each in self.stuck(time.time())]
         return summary
 
 
@@ -121,21 +141,18 @@ class Watcher:
             self._learners.pop(sender, None)
         keys = {step.key for step in steps}
         for sender, work in self._reader.work(changed).items():
-            events = [
-                event
-                for event in work.events
-                if event.room == self.exercise.id
-                or (
-                    event.room == UNKNOWN_EXERCISE
-                    and (not keys or event.step.split("+")[0] in keys)
-                )
-            ]
+            events = [event for event in work.events if self._is_for_exercise(event, keys)]
             if events or self.exercise.id in work.joined:
                 learner = self._learners[sender] = Learner(work.name, events, self._questions)
                 # By the disk's clock, which is nearer the instructor's than a learner's may be.
                 learner.last_at = work.changed_at
         learners = sorted(self._learners.values(), key=lambda learner: learner.name.casefold())
         self.state = ClassState(steps, learners, tallies(learners), self._reader.skipped)
+
+    def _is_for_exercise(self, event: Event, keys: set[str]) -> bool:
+        if event.room == UNKNOWN_EXERCISE:
+            return not keys or event.step.partition("+")[0] in keys
+        return event.room == self.exercise.id
 
     def start(self) -> None:
         """On a thread, since a shared disk may be slow."""

@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from tutor.app.course import progress
 from tutor.app.course.belonging import CourseQuestions
-from tutor.app.course.exercise import AFTER_TALKING, PREDICTION
+from tutor.app.course.exercise import AFTER_TALKING, PREDICTION, is_practice
 from tutor.app.course.page import CHOICE, without_claims
-from tutor.app.course.practice import problem_step
-from tutor.app.course.schema import Choice, Experiment, Step
+from tutor.app.course.practice import is_coded, problem_step
+from tutor.app.course.schema import Choice, Experiment, Explain, Numbers, Step
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
 from tutor.protocol.mistakes import MISTAKES
@@ -18,9 +18,6 @@ from tutor.protocol.names import label
 from tutor.protocol.problem import Mark
 
 LONGEST_ANSWER = 200
-# The seed of a practice problem that no class code chose.
-_RANDOM_SEED = re.compile(r"[0-9a-f]{10}(-\d+)?")
-_PLAIN_NUMBER = re.compile(r"[-−\d./]{1,16}")
 
 
 @dataclass(slots=True)
@@ -37,7 +34,8 @@ class Attempt:
     hints: int = 0
     # Each wrong answer or mistake id, with who gave it: the learner, or the pair as one.
     wrong: dict[str, Hashable] = field(default_factory=dict)
-    examples: dict[str, str] = field(default_factory=dict)  # what each mistake gave
+    examples: dict[str, tuple[str, str]] = field(default_factory=dict)  # by mistake: field, answer
+    ticked: str = ""  # the pieces of their first explanation, one to a line
     first_vote: str = ""
     second_vote: str = ""  # after talking
     guess: tuple[Hashable, float, float] | None = None  # who made it, w and b
@@ -50,10 +48,8 @@ class Attempt:
 class _Standing(Journal):
     """The events that answer the course's questions as they stand. A restart hides none of them."""
 
-    def __init__(self, events: Iterable[Event]) -> None:
+    def __init__(self) -> None:
         self.by_step: dict[str, list[Event]] = {}
-        for event in events:
-            self.by_step.setdefault(event.step, []).append(event)
 
     def current(self, step: str, *kinds: Kind) -> list[Event]:
         events = self.by_step.get(step, [])
@@ -64,27 +60,40 @@ class Learner:
     def __init__(self, name: str, events: list[Event], questions: CourseQuestions) -> None:
         self.name = name
         self.source = ""  # the files that this was read from
-        own = [event for event in events if questions.owns(event)]
-        worked = [event for event in own if event.kind not in ("open", "restart", "problem")]
-        self.has_work = bool(worked)
-        self.other_courses = {e.course for e in events if not questions.owns(e)}
-        self.last_at = own[-1].at if own else 0.0
-        self.last_step = next((e.step for e in reversed(own) if "/" in e.step), "").split("+")[0]
-        self.saw_test_early = any(event.kind == "lock" and event.note for event in worked)
-        standing = _Standing(e for e in own if e.kind != "open" and questions.still_asks(e))
-        self.has_outdated_work = any(event.step not in standing.by_step for event in worked)
+        self.has_work = self.saw_test_early = False
+        self.other_courses: set[str] = set()
+        self.last_at = 0.0  # when a room last heard from them
+        self.last_step = ""
+        standing, outdated = _Standing(), set[str]()
+        for event in events:  # in one pass, since a large class has millions
+            if not questions.owns(event):
+                self.other_courses.add(event.course)
+                continue
+            if "/" in event.step:
+                self.last_step = event.step
+            if event.kind in ("open", "restart"):
+                continue
+            if questions.still_asks(event):
+                standing.by_step.setdefault(event.step, []).append(event)
+            else:
+                outdated.add(event.step)
+            if event.kind != "problem":
+                self.has_work = True
+            if event.kind == "lock" and event.note:
+                self.saw_test_early = True
+        self.last_step = self.last_step.partition("+")[0]
+        self.has_outdated_work = not outdated <= standing.by_step.keys()
         self.attempts: dict[str, Attempt] = {}
         for key, its_events in standing.by_step.items():
             step = questions.step(key) or _practice_step(key, questions)
-            if step and any(event.kind != "problem" for event in its_events):
+            if step and (len(its_events) > 1 or its_events[0].kind != "problem"):
                 self.attempts[key] = self._attempt(step, its_events, standing)
 
     def _attempt(self, step: Step, events: list[Event], standing: _Standing) -> Attempt:
         done, was_aided = progress.is_done(standing, step), progress.was_aided(step, events)
         # Only after help is there any need to look for a twin.
-        attempt = Attempt(
-            step, done, done and (not was_aided or progress.is_unaided(standing, step))
-        )
+        unaided = done and (not was_aided or progress.is_unaided(standing, step))
+        attempt = Attempt(step, done, unaided)
         attempt.skipped = not done and events[-1].kind == "skip"
         trials = 0
         for event in events:
@@ -92,34 +101,47 @@ class Learner:
                 attempt.hints += 1
             elif event.kind in ("answer", "trial", "lock"):
                 attempt.answered = True
-            if event.marks and event.misses:
-                attempt.misses += 1
-                for wrong in _wrong_answers(step, event):
-                    attempt.wrong.setdefault(wrong, self._author(event))
-                attempt.examples = _examples(step, event) | attempt.examples
+            if event.marks:
+                self._count_marks(attempt, event.marks, event)
             if event.kind == "trial":
                 trials += 1
                 if line := _guessed_line(event):
                     attempt.guess = self._author(event), *line
         has_retried = isinstance(step, Experiment) and trials > step.trials
-        is_clean = not (attempt.misses or has_retried or was_aided)
-        attempt.right_first_time = done and is_clean
+        attempt.right_first_time = done and not (attempt.misses or has_retried or was_aided)
         if isinstance(step, Choice):
-            self._count_votes(step, attempt, standing)
+            self._count_votes(step, attempt, events, standing)
         return attempt
 
-    def _count_votes(self, step: Choice, attempt: Attempt, standing: _Standing) -> None:
-        given = [event.answers or {} for event in standing.current(step.key, "answer")]
-        chosen = [answers[CHOICE] for answers in given if answers.get(CHOICE)]
-        apart = [answers[PREDICTION] for answers in given if answers.get(PREDICTION)]
-        again = standing.current(step.key + AFTER_TALKING, "answer")
+    def _count_marks(self, attempt: Attempt, marks: dict[str, Mark], event: Event) -> None:
+        """Each miss counts under the mistakes that explain it, or else as it was given."""
+        answers, has_missed = event.answers or {}, False
+        if isinstance(attempt.step, Explain) and not attempt.ticked:
+            attempt.ticked = answers.get(CHOICE, "")
+        for name, mark in marks.items():
+            if mark.verdict != "wrong":
+                continue
+            has_missed, text = True, answers.get(name, "")
+            mistakes = [id for ids in mark.explanations[:1] for id in ids if id in MISTAKES]
+            for id in mistakes:
+                attempt.examples.setdefault(id, (name, text))
+            for wrong in mistakes or _as_given(attempt.step, event, name, text):
+                attempt.wrong.setdefault(wrong[:LONGEST_ANSWER], self._author(event))
+        attempt.misses += has_missed
+
+    def _count_votes(
+        self, step: Choice, attempt: Attempt, events: list[Event], standing: _Standing
+    ) -> None:
+        apart, chosen = _first(events, PREDICTION), _first(events, CHOICE)
         if apart:  # each of a pair said what they thought, and then they answered together
-            attempt.first_vote, attempt.second_vote = apart[0], chosen[0] if chosen else ""
+            attempt.first_vote, attempt.second_vote = apart, chosen
         elif chosen:
-            attempt.first_vote = chosen[0]
-            attempt.second_vote = (again[-1].answers or {}).get(CHOICE, "") if again else ""
+            attempt.first_vote = chosen
+            attempt.second_vote = _first(standing.current(step.key + AFTER_TALKING)[::-1], CHOICE)
+        if not step.is_prediction:
+            return
         right = [without_claims(option.text) for option in step.options if option.right]
-        if step.is_prediction and right and attempt.first_vote not in ("", *right):
+        if right and attempt.first_vote not in ("", *right):
             attempt.right_first_time = False
             attempt.wrong[attempt.first_vote[:LONGEST_ANSWER]] = id(self)
 
@@ -131,10 +153,9 @@ class Learner:
 
 def question_key(key: str) -> str:
     """Practice problems that were drawn at random count together, under their topic."""
-    if not key.startswith("practice/"):
-        return key
-    topic, _, seed = key.rpartition("/")
-    return topic if _RANDOM_SEED.fullmatch(seed) else key
+    if key.startswith("practice/") and not is_coded(key):
+        return key.rpartition("/")[0]
+    return key
 
 
 def _practice_step(key: str, questions: CourseQuestions) -> Step | None:
@@ -146,47 +167,38 @@ def _practice_step(key: str, questions: CourseQuestions) -> Step | None:
     return problem_step(questions.course, topic, seed)
 
 
-def _wrong_answers(step: Step, event: Event) -> list[str]:
-    """The mistakes that explain an event's misses, or else the wrong answers themselves."""
-    found = []
-    for name, mark in (event.marks or {}).items():
-        if mark.verdict == "wrong":
-            found += _mistakes(mark) or _as_given(step, name, (event.answers or {}).get(name, ""))
-    return [each[:LONGEST_ANSWER] for each in found]
+def _first(events: list[Event], name: str) -> str:
+    """The first answer that was given in the field of that name."""
+    for event in events:
+        if event.answers and event.answers.get(name):
+            return event.answers[name]
+    return ""
 
 
-def _mistakes(mark: Mark) -> list[str]:
-    return [id for ids in mark.explanations[:1] for id in ids if id in MISTAKES]
-
-
-def _examples(step: Step, event: Event) -> dict[str, str]:
-    """Only plain numbers, on quantities that the step asks for, since these are projected."""
-    found: dict[str, str] = {}
-    for ask in getattr(step, "asks", ()):
-        mark = (event.marks or {}).get(ask.value)
-        text = (event.answers or {}).get(ask.value, "").strip()
-        if mark and mark.verdict == "wrong" and _PLAIN_NUMBER.fullmatch(text):
-            for id in _mistakes(mark):
-                found.setdefault(id, f"{ask.label or label(ask.value)} = {text}")
-    return found
-
-
-def _as_given(step: Step, name: str, text: str) -> list[str]:
-    if step.kind == "explain":
-        true = {without_claims(p.text) for p in getattr(step, "pieces", ()) if p.standing == "true"}
-        return [piece for piece in text.split("\n") if piece and piece not in true]
+def _as_given(step: Step, event: Event, name: str, text: str) -> list[str]:
+    if isinstance(step, Explain):
+        needed = [without_claims(piece.text) for piece in step.pieces if piece.standing == "true"]
+        ticked = [piece for piece in text.split("\n") if piece]
+        wrongly_ticked = [piece for piece in ticked if piece not in needed]
+        return wrongly_ticked or [f"Left out: {piece}" for piece in needed if piece not in ticked]
     if step.kind == "sort":
         return [f"{name} → {text}"]
     if name == CHOICE or step.kind == "derivation":
         return [text]
     if step.kind == "code":
         return [f"{name} fails"]
-    is_coded = step.key.startswith("practice/") and question_key(step.key) == step.key
-    has_own_numbers = getattr(step, "generate", False) or step.key.startswith("practice/")
-    if has_own_numbers and not is_coded:  # equal answers would mean nothing
+    # Where each learner has other numbers, equal answers mean nothing.
+    if _has_own_numbers(step, event):
         return []
     text = " ".join(text.replace("−", "-").split())
     return [text if len(getattr(step, "asks", ())) < 2 else f"{label(name)} = {text}"]
+
+
+def _has_own_numbers(step: Step, event: Event) -> bool:
+    if is_practice(step):
+        return not is_coded(step.key)
+    # A room's exercise gives everyone the same numbers.
+    return isinstance(step, Numbers) and step.generate and not event.room
 
 
 def _guessed_line(event: Event) -> tuple[float, float] | None:

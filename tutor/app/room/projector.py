@@ -15,6 +15,7 @@ from tutor.app.course.session import Session
 from tutor.app.record.journal import Journal
 from tutor.app.room.class_state import Watcher
 from tutor.app.room.results import QuestionResults, share_bar
+from tutor.app.room.wording import short_name
 from tutor.protocol.numerals import plural
 
 REFRESH = 0.4  # seconds
@@ -58,10 +59,8 @@ class ProjectorSession(Session):
         question = self.question
         if self._names:
             self._names = ""
-        elif question and question.shown == "question":
-            question.shown = "results"
-        elif question and question.shown == "results" and question.has_answer:
-            question.shown = "answer"
+        elif question and question.next_shown:
+            question.shown = question.next_shown
         else:
             self._move(1)
         return None
@@ -84,9 +83,9 @@ class ProjectorSession(Session):
         elif question:
             page = question.page()
             page.banner = f"To join: {self.join_command}" if question.shown == "question" else ""
-            page.enter = {"question": "reveal", "results": "answer"}.get(question.shown, "next")
-            if question.shown == "results" and not question.has_answer:
-                page.enter = "next"
+            page.enter = {"results": "reveal", "answer": "answer", None: "next"}[
+                question.next_shown
+            ]
         else:
             page = Page("room", self._first_page(), closed=True, enter="first question")
             if state.steps and not is_practice(state.steps[0]):
@@ -116,7 +115,7 @@ class ProjectorSession(Session):
         )
         started = len(state.learners)
         bars = [
-            share_bar(f"{number}. {_short_name(step)}", state.tally(step).done, started)
+            share_bar(f"{number}. {short_name(step)}", state.tally(step).done, started)
             for number, step in enumerate(state.questions(), 1)
         ]
         if state.steps:
@@ -127,15 +126,14 @@ class ProjectorSession(Session):
     def _name_list(self) -> list[Block]:
         state = self.watcher.state
         if self._names == "stuck":
-            stuck = state.stuck(time.time())
-            rows = [[each.name, key.rpartition("/")[2], signs] for each, key, signs in stuck]
+            rows = [[each.name, each.where, each.signs] for each in state.stuck(time.time())]
             header, nobody = ["stuck", "on", "signs"], "Nobody seems to be stuck."
         else:
             rows = []
             for learner in state.learners:
                 step = state.next_step(learner)
-                at = _short_name(step) if step else "finished" if state.steps else learner.last_step
-                rows.append([learner.name, at])
+                no_step = "finished" if state.steps else learner.last_step
+                rows.append([learner.name, short_name(step) if step else no_step])
             header, nobody = ["learner", "at"], "Nobody is here yet."
         blocks: list[Block] = [Grid([header, *rows[:ROWS_SHOWN]]) if rows else Note(nobody)]
         if len(rows) > ROWS_SHOWN:
@@ -182,10 +180,3 @@ class ProjectorSession(Session):
 
 def _open(example: Popup, field: str) -> Popup:
     return example
-
-
-def _short_name(step: Step) -> str:
-    if not is_practice(step):
-        return step.id
-    number = step.id.partition("-")[2]
-    return f"{step.skill} {number}" if number.isdecimal() else step.skill

@@ -42,6 +42,7 @@ class Work:
     events: list[Event]
     joined: set[str]  # the ids of exercises
     changed_at: float
+    collected: set[str]  # as in `Header`
 
 
 class RoomReader:
@@ -85,7 +86,9 @@ class RoomReader:
                 name = f"{sender.account} ({name})"
             events = in_order(event for file in theirs for event in file.events)
             joined = {file.header.room for file in theirs}
-            work[sender] = Work(name, events, joined, max(file.stamp[0] for file in theirs))
+            collected = {id for file in theirs for id in file.header.collected}
+            changed_at = max(file.stamp[0] for file in theirs)
+            work[sender] = Work(name, events, joined, changed_at, collected)
         return work
 
     def _read(self, name: str, before: Received | None) -> Received:

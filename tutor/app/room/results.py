@@ -1,28 +1,39 @@
 """One question on the projector: how many have answered, and then what they said."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from tutor.app.course.activities import activity_for
-from tutor.app.course.activities.base import Activity, Context
-from tutor.app.course.activities.choice import ChoiceActivity
+from tutor.app.course import progress
+from tutor.app.course.activities.base import Activity, Context, heading
+from tutor.app.course.activities.choice import ChoiceActivity, SortActivity
+from tutor.app.course.activities.derivation import DerivationActivity
+from tutor.app.course.activities.explain import PiecesActivity
 from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
+from tutor.app.course.activities.worked import WorkedActivity
 from tutor.app.course.bars import Bar, Bars
 from tutor.app.course.commands import Popup
-from tutor.app.course.exercise import is_practice
+from tutor.app.course.exercise import open_step
 from tutor.app.course.loader import lock_before
 from tutor.app.course.page import Block, Note, Page, Prose, Tone
-from tutor.app.course.practice import practice_activity
 from tutor.app.course.schema import Step
 from tutor.app.room.class_state import Watcher
 from tutor.app.room.tally import Tally
+from tutor.app.room.wording import gist, in_words
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.scene import Scene
 
 Shown = Literal["question", "results", "answer"]
 MISTAKES_SHOWN = 4
+_PLAIN_NUMBER = re.compile(r"[-−\d./]{1,16}")
+_PIECE_MARKS: dict[str, tuple[str, Tone]] = {
+    "true": (" ✓", "good"),
+    "false": (" ✗", "bad"),
+    "beside": (" (beside the point)", "near"),
+}
 
 
 def share_bar(label: str, count: int, total: int, tone: Tone = "hint") -> Bar:
@@ -37,19 +48,23 @@ class QuestionResults(Activity[Step]):
         if lock := lock_before(context.course, step):  # which would seal it
             context.journal.record("lock", lock.key, done=True)
         # The question as learners have it, with the same numbers and order of options.
-        self.asked: Activity[Any] = (practice_activity if is_practice(step) else activity_for)(
-            step, context
-        )
+        self.asked: Activity[Any] = open_step(step, context)
 
     @property
     def tally(self) -> Tally:
         return self.watcher.state.tally(self.step)
 
     @property
-    def has_answer(self) -> bool:
+    def next_shown(self) -> Literal["results", "answer"] | None:
+        if self.shown == "question":
+            return "results"
+        return "answer" if self.shown == "results" and self._has_answer else None
+
+    @property
+    def _has_answer(self) -> bool:
         if isinstance(self.asked, ChoiceActivity):
             return any(option.right for option in self.asked.step.options)
-        return isinstance(self.asked, NumbersActivity) or self._has_lines
+        return self._has_lines or (self.step.kind != "code" and progress.is_checked(self.step))
 
     @property
     def _has_lines(self) -> bool:
@@ -61,7 +76,9 @@ class QuestionResults(Activity[Step]):
 
     def scene(self) -> Scene | None:
         if self.shown == "question":
-            return self.asked.scene() if self.step.kind not in ("code", "lock") else None
+            # A worked step's picture is of its example, and not of the problem that is marked.
+            has_picture = self.step.kind not in ("code", "lock", "worked")
+            return self.asked.scene() if has_picture else None
         if not self._has_lines:
             is_answer = self.shown == "answer" and isinstance(self.asked, ChoiceActivity)
             return self.step.reveal if is_answer else None
@@ -80,28 +97,31 @@ class QuestionResults(Activity[Step]):
             page.blocks = self._question()
         elif self._has_lines:
             page.blocks = [self._about_lines()]
-        elif isinstance(self.asked, ChoiceActivity):
-            page.blocks = [self._last_paragraph(), *self._split(self.asked)]
-        elif self.shown == "answer" and isinstance(self.asked, NumbersActivity):
-            page.blocks = [self._last_paragraph(), *self._working(self.asked)]
         else:
-            page.blocks = [self._last_paragraph(), *self._outcome()]
+            page.blocks = [Prose(gist(self.asked.step)), *self._results()]
         page.feedback = self.said
         return page
 
+    def _results(self) -> list[Block]:
+        if isinstance(self.asked, ChoiceActivity):
+            return self._split(self.asked)
+        if isinstance(self.asked, PiecesActivity):
+            return self._pieces(self.asked)
+        return self._solution() if self.shown == "answer" else self._outcome()
+
     def _question(self) -> list[Block]:
-        blocks: list[Block] = [Prose(self.asked.step.text)]
-        if isinstance(self.asked, ChoiceActivity | NumbersActivity):
-            blocks = self.asked.page().blocks
-        if isinstance(self.asked, ChoiceActivity) and self._prepared:
-            options = enumerate(self.asked.options, 1)
-            blocks.append(Prose("\n".join(f"{number}. {text}" for number, text in options)))
+        asked = self.asked
+        blocks: list[Block] = [Prose(asked.step.text)]
+        if isinstance(asked, WorkedActivity):
+            blocks += given_blocks(asked.description) if self._prepared else []
+        elif isinstance(asked, ChoiceActivity | NumbersActivity | DerivationActivity):
+            blocks = asked.page().blocks
+        if isinstance(asked, ChoiceActivity) and self._prepared:
+            blocks.append(_numbered(asked.options))
+        if isinstance(asked, SortActivity):
+            blocks += [_numbered(asked.items), Note(", ".join(asked.step.bins), "hint", "Each is")]
         started = len(self.watcher.state.learners)
         return [*blocks, Bars.of([share_bar("Answered", self.tally.learners, started)])]
-
-    def _last_paragraph(self) -> Block:
-        """The question without what led up to it, so that the results have the room."""
-        return Prose(self.asked.step.text.strip("\n").rpartition("\n\n")[2])
 
     def _about_lines(self) -> Block:
         count = len(self.tally.guesses)
@@ -128,6 +148,18 @@ class QuestionResults(Activity[Step]):
             ]
         return blocks
 
+    def _pieces(self, asked: PiecesActivity) -> list[Block]:
+        """How many put each piece into their first explanation."""
+        tally, bars = self.tally, []
+        for number, (text, piece) in enumerate(asked.pieces.items(), 1):
+            mark, tone = _PIECE_MARKS[piece.standing] if self.shown == "answer" else ("", "hint")
+            bars.append(
+                share_bar(f"{number}. {text}{mark}", tally.ticked[text], tally.learners, tone)
+            )
+        if self.shown == "answer" and asked.step.model:
+            return [Bars.of(bars, spaced=False), Prose(asked.step.model, "good", "Why")]
+        return [Bars.of(bars, spaced=False), Note("The pieces that we ticked at first.", "quiet")]
+
     def _outcome(self) -> list[Block]:
         tally, started = self.tally, len(self.watcher.state.learners)
         if not tally.is_question:
@@ -136,11 +168,11 @@ class QuestionResults(Activity[Step]):
         bars = [
             share_bar("Right first time", tally.right_first_time, started, "good"),
             share_bar("Right in the end, unaided", later, started),
-            share_bar("Right with the solution", tally.done - tally.unaided, started, "near"),
+            share_bar("Right with help", tally.done - tally.unaided, started, "near"),
             share_bar("Not there yet", started - tally.done, started, "quiet"),
         ]
         slips = [
-            Bar(f"{number}. {_named(wrong)}", count / started, str(count), "bad")
+            Bar(f"{number}. {in_words(wrong)}", count / started, str(count), "bad")
             for number, (wrong, count) in enumerate(self.common_mistakes().items(), 1)
         ]
         if not slips:
@@ -153,10 +185,20 @@ class QuestionResults(Activity[Step]):
 
     def common_mistakes(self) -> dict[str, int]:
         """Something that one learner typed is never projected: it could be anything."""
-        if isinstance(self.asked, ChoiceActivity):
+        if isinstance(self.asked, ChoiceActivity | PiecesActivity):
             return {}
-        common = [(w, count) for w, count in self.tally.wrong.items() if w in MISTAKES or count > 1]
-        return dict(common[:MISTAKES_SHOWN])
+        wrong = self.tally.wrong.items()
+        named = [(id, count) for id, count in wrong if id in MISTAKES]
+        shared = [(text, count) for text, count in wrong if text not in MISTAKES and count > 1]
+        return dict((named + shared)[:MISTAKES_SHOWN])
+
+    def _solution(self) -> list[Block]:
+        asked = self.asked
+        if isinstance(asked, NumbersActivity):
+            return self._working(asked)
+        if isinstance(asked, SortActivity):
+            return [_numbered(f"{text} → **{item.bin}**" for text, item in asked.items.items())]
+        return [Prose(hint, "good", "Solution") for hint in asked.ladder("")[1][-1:]]
 
     def _working(self, asked: NumbersActivity) -> list[Block]:
         if not self._prepared:
@@ -176,18 +218,21 @@ class QuestionResults(Activity[Step]):
         await self.ready()
         blocks: list[Block] = []
         if mistake := MISTAKES.get(wrong):
-            made = self.tally.examples.get(wrong)
-            gives = f"It gives {made.most_common(1)[0][0]}. " if made else ""
-            blocks.append(Prose(gives + mistake.question, "near", "Ask the class"))
-        if isinstance(self.asked, NumbersActivity):
-            blocks += self._working(self.asked)
-        elif hints := self.asked.ladder("")[1]:
-            blocks.append(Prose(hints[-1], "good", "Solution"))
-        return Popup(_named(wrong), blocks)
+            blocks.append(Prose(self._gives(wrong) + mistake.question, "near", "Ask the class"))
+        return Popup(in_words(wrong), blocks + self._solution())
+
+    def _gives(self, mistake: str) -> str:
+        """Only a plain number, for a quantity that the step asks for, since this is projected."""
+        asks = self.asked.step.asks if isinstance(self.asked, NumbersActivity) else ()
+        labels = {ask.value: heading(ask) for ask in asks}
+        for (name, text), _ in self.tally.examples.get(mistake, Counter()).most_common():
+            if name in labels and _PLAIN_NUMBER.fullmatch(text.strip()):
+                return f"It gives {labels[name]} = {text.strip().replace('-', '−')}. "
+        return ""
 
 
-def _named(wrong: str) -> str:
-    return MISTAKES[wrong].description.rstrip(".") if wrong in MISTAKES else f"“{wrong}”"
+def _numbered(texts: Iterable[str]) -> Block:
+    return Prose("\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1)))
 
 
 def _vote_bar(label: str, votes: Counter[str], option: str, tone: Tone, when: str) -> Bar:

@@ -28,11 +28,14 @@ _LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that is easily taken for ano
 _LARGEST = 20 * 2**20
 
 
+def _tidy(code: str) -> str:
+    return "".join(filter(str.isalnum, code.upper()))
+
+
 @cache
 def _key(code: str, room: str) -> bytes:
     """Slow on purpose, so that codes cannot be found by trying them all."""
-    tidy = "".join(filter(str.isalnum, code.upper()))
-    return hashlib.pbkdf2_hmac("sha256", tidy.encode(), room.encode(), 100_000)
+    return hashlib.pbkdf2_hmac("sha256", _tidy(code).encode(), room.encode(), 100_000)
 
 
 def _files(folder: Path, code: str) -> Iterator[Path]:
@@ -64,6 +67,12 @@ class ShareFile(RoomFile):
 def collect(folder: Path, name: str, code: str = "") -> int:
     """Adds what this code, and the learner's earlier codes, open. Gives the count of new events."""
     account = Account.load()
+    for guest, given in account.codes_given.items():
+        if _tidy(given) == _tidy(code) and guest != name.casefold():
+            raise UserError(
+                f"{code} is the code of {guest}, and you are {name} here, so nothing was imported."
+                f" It is for {guest} to type on their own account."
+            )
     known = account.codes_received.setdefault(name.casefold(), [])
     try:
         events = _shared(folder, code) if code else []
@@ -76,7 +85,17 @@ def collect(folder: Path, name: str, code: str = "") -> int:
     if code and code not in known:
         known.append(code)
         account.save()
-    return add_to_record(name, in_order(events)) if events else 0
+    added = add_to_record(name, in_order(events)) if events else 0
+    if added:
+        _say_collected(folder, name, events)
+    return added
+
+
+def _say_collected(folder: Path, name: str, events: list[Event]) -> None:
+    """Tells the room which guest this learner was, so that `tutor class` counts them once."""
+    file = RoomFile(Room(folder), name)
+    file.header.room, file.header.collected = "", tuple(event.id for event in events)
+    file.write([], sync=False)
 
 
 def collect_quietly(folder: Path, name: str) -> None:

@@ -23,7 +23,9 @@ class Tally:
     last_votes: Counter[str] = field(default_factory=Counter)
     second_votes: int = 0  # how many voted again after talking
     guesses: dict[Hashable, tuple[float, float]] = field(default_factory=dict)
-    examples: dict[str, Counter[str]] = field(default_factory=dict)  # by mistake
+    # For each mistake, the fields and answers that showed it.
+    examples: dict[str, Counter[tuple[str, str]]] = field(default_factory=dict)
+    ticked: Counter[str] = field(default_factory=Counter)  # an explanation's pieces, at first
     _authors: dict[str, set[Hashable]] = field(default_factory=dict)
 
     def add(self, attempts: list[Attempt]) -> None:
@@ -43,7 +45,11 @@ class Tally:
         if first.step.key != self.key:  # its numbers and options were that learner's alone
             return
         for id, example in first.examples.items():
-            self.examples.setdefault(id, Counter())[example] += 1
+            if id not in self.examples:
+                self.examples[id] = Counter()
+            self.examples[id][example] += 1
+        if first.ticked:
+            self.ticked.update(set(first.ticked.split("\n")))
         if first.first_vote:
             self.first_votes[first.first_vote] += 1
             self.last_votes[first.second_vote or first.first_vote] += 1
@@ -109,8 +115,3 @@ def to_reteach(counted: Iterable[Tally]) -> list[Tally]:
         return -missed * weight, tally.unaided - tally.learners, -missed / tally.learners, tally.key
 
     return sorted((tally for tally in counted if tally.is_question), key=need)
-
-
-def in_words(wrong: str) -> str:
-    """A mistake's description, or else the wrong answer as it was given."""
-    return MISTAKES[wrong].description if wrong in MISTAKES else f"“{wrong}”"

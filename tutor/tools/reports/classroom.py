@@ -14,7 +14,8 @@ from tutor.app.course.schema import Choice, Step
 from tutor.app.record.events import BUILT_IN_COURSE
 from tutor.app.render.appearance import printable
 from tutor.app.room.learners import Attempt, Learner
-from tutor.app.room.tally import Tally, in_words, tallies, to_reteach
+from tutor.app.room.tally import Tally, tallies, to_reteach
+from tutor.app.room.wording import gist, in_words
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.numerals import plural
 
@@ -73,10 +74,9 @@ def summary(
 
 
 def _gist(step: Step) -> str:
-    """The paragraph that asks the question, on one line."""
-    paragraphs = without_claims(step.text).strip().split("\n\n")
-    asking = [each for each in paragraphs if "?" in each] or paragraphs
-    return textwrap.shorten(re.sub(r"\*\*|`|\{\w+\}", "", asking[-1]), 150, placeholder="…")
+    """As plain text, on one line."""
+    plain = re.sub(r"\*\*|`|\{\w+\}", "", without_claims(gist(step)))
+    return textwrap.shorten(plain, 150, placeholder="…")
 
 
 def _counted(count: int, what: str) -> Note:

@@ -12,12 +12,14 @@ from tutor.app.record.reading import in_order
 from tutor.app.render.appearance import printable
 from tutor.app.room.folder import is_room
 from tutor.app.room.learners import Learner
-from tutor.app.room.receiving import RoomReader
+from tutor.app.room.receiving import RoomReader, Sender
 from tutor.protocol.errors import UserError
+from tutor.protocol.numerals import plural
 from tutor.tools.reports import handin
 
 # More separate records than this under one name come from an account that a class shares.
 _MOST_PER_LEARNER = 4
+_MOST_REMARKS = 5
 
 
 @dataclass(eq=False)
@@ -29,48 +31,57 @@ class _Record:
     names: set[str]  # all that its learner goes by; none, if it is from a room
     ids: set[str]
     events: Callable[[], list[Event]]
+    sender: Sender | None = None  # if it is from a room
 
-    def is_same_learner(self, other: "_Record") -> bool:
-        """Asked only of two records that have events in common."""
-        if not self.names and not other.names:  # a room knows its accounts for certain
-            return False
-        if not self.names or not other.names:
-            return True
-        return self.ids == other.ids or not self.names.isdisjoint(other.names)
+    @property
+    def account(self) -> str:
+        """The account whose owner this is, if a room has shown that for certain."""
+        return self.sender.account if self.sender and not self.sender.guest else ""
 
 
 def gather(paths: Iterable[Path], questions: CourseQuestions) -> tuple[list[Learner], list[str]]:
     """The learners, and a remark on each file that was skipped, damaged or merged."""
     records: list[_Record] = []
     remarks: list[str] = []
-    for path in _expanded(paths):
+    for path in _expanded(paths, remarks):
         try:
             records += (_read_room if path.is_dir() else _read_file)(path, questions, remarks)
         except UserError as error:
             remarks.append(f"skipped {error}")
-    learners = []
-    for group in _join_by_name(_join_by_events(records)):
-        first = max(group, key=lambda record: len(record.ids))
-        learner = first.learner
-        if len(group) > 1:
-            events = in_order(event for record in group for event in record.events())
-            learner = Learner(learner.name, events, questions)
-            files = " and ".join(str(record.path) for record in group)
-            remarks.append(f"{files} are the work of one learner, {learner.name}, who counts once.")
-        learner.source = ", ".join(record.path.name for record in group)
-        learners.append(learner)
+    groups = _join_by_name(_join_by_events(records))
+    # That a learner is in several rooms, or was a guest in one, needs no remark.
+    merged = [group for group in groups if sum(not record.sender for record in group) > 1]
+    for group in merged[:_MOST_REMARKS]:
+        files = " and ".join(dict.fromkeys(str(record.path) for record in group))
+        name = group[0].learner.name
+        remarks.append(f"{files} are the work of one learner, {name}, who counts once.")
+    if len(merged) > _MOST_REMARKS:
+        others = plural(len(merged) - _MOST_REMARKS, "other learner")
+        remarks.append(f"The same goes for {others}. --csv lists each one's files.")
+    learners = [_as_one(group, questions) for group in groups]
     return sorted(learners, key=lambda learner: learner.name.casefold()), remarks
 
 
-def _expanded(paths: Iterable[Path]) -> Iterator[Path]:
+def _as_one(group: list[_Record], questions: CourseQuestions) -> Learner:
+    learner = max(group, key=lambda each: (bool(each.names or each.account), len(each.ids))).learner
+    if len(group) > 1:
+        events = in_order(event for record in group for event in record.events())
+        learner = Learner(learner.name, events, questions)
+    learner.source = ", ".join(dict.fromkeys(record.path.name for record in group))
+    return learner
+
+
+def _expanded(paths: Iterable[Path], remarks: list[str]) -> Iterator[Path]:
     """Files and rooms. Windows' shells leave patterns such as *.json for the program to match."""
     for given in paths:
         matches = [] if given.exists() else sorted(map(Path, glob.glob(str(given))))  # noqa: PTH207
         for path in matches or [given]:
-            if path.is_dir() and not is_room(path):
-                yield from sorted(f for f in path.glob("*.[jJ][sS][oO][nN]") if not f.is_dir())
-            else:
+            if not path.is_dir() or is_room(path):
                 yield path
+            elif files := [f for f in path.glob("*.[jJ][sS][oO][nN]") if not f.is_dir()]:
+                yield from sorted(files)
+            else:
+                remarks.append(f"skipped {path}: it is no room, and shows no .json file.")
 
 
 def _read_file(file: Path, questions: CourseQuestions, remarks: list[str]) -> list[_Record]:
@@ -88,30 +99,49 @@ def _read_file(file: Path, questions: CourseQuestions, remarks: list[str]) -> li
 def _read_room(folder: Path, questions: CourseQuestions, remarks: list[str]) -> list[_Record]:
     reader = RoomReader(folder)
     try:
-        everyone = reader.work(reader.poll()).values()
+        everyone = reader.work(reader.poll())
     except OSError as error:
         raise UserError(f"{folder}: {error.strerror}. Only its owner can read a room.") from None
     remarks += [f"skipped {reason}" for reason in reader.skipped]
     records = []
-    for work in everyone:
+    for sender, work in everyone.items():
         learner = Learner(work.name, work.events, questions)
-        ids = {event.id for event in work.events}
-        records.append(_Record(folder, learner, set(), ids, partial(list, work.events)))
+        ids = {event.id for event in work.events} | work.collected
+        records.append(_Record(folder, learner, set(), ids, partial(list, work.events), sender))
     return records
 
 
 def _join_by_events(records: list[_Record]) -> list[list[_Record]]:
-    """Each event has a random id, so records that share one began as the same record."""
+    """Joins records that one sender left in several rooms, and those that share an event.
+
+    Each event has a random id, so records that share one began as the same record.
+    """
     group_of: dict[_Record, list[_Record]] = {}
     first_with: dict[str, _Record] = {}
+    first_from: dict[Sender, _Record] = {}
     for record in records:
         group = group_of[record] = [record]
-        for other in {first_with.setdefault(id, record) for id in record.ids}:
-            if group_of[other] is not group and record.is_same_learner(other):
-                joined = group_of[other]
+        related = list(dict.fromkeys(first_with.setdefault(id, record) for id in record.ids))
+        if record.sender:
+            related.insert(0, first_from.setdefault(record.sender, record))
+        for other in related:
+            joined = group_of[other]
+            if joined is not group and _have_one_name(record, other) and _may_join(joined + group):
                 group[:0] = joined
                 group_of |= dict.fromkeys(joined, group)
     return list({id(group): group for group in group_of.values()}.values())
+
+
+def _have_one_name(first: _Record, second: _Record) -> bool:
+    """Two hand-ins under different names are two learners, unless one is a plain copy."""
+    if not first.names or not second.names:
+        return True
+    return first.ids == second.ids or not first.names.isdisjoint(second.names)
+
+
+def _may_join(records: list[_Record]) -> bool:
+    """The owners of two accounts are never one learner, whatever their files hold."""
+    return len({record.account for record in records} - {""}) <= 1
 
 
 def _join_by_name(groups: list[list[_Record]]) -> list[list[_Record]]:

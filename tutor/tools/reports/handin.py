@@ -1,5 +1,6 @@
 """The record as one JSON file: to hand in, or to carry to another machine."""
 
+import codecs
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,23 +43,23 @@ def export(journal: Journal) -> bytes:
 
 def read(file: Path) -> tuple[HandIn, str]:
     """The record, and what to say about any events in it that are damaged."""
-    content = read_bytes(file, MOST_MEGABYTES)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{file}: this is not UTF-8, as a record is. Export it again.") from None
-    if KIND not in text:
-        raise UserError(f"{file}: this is not a record from `tutor report --out NAME.json`.")
+    content = read_bytes(file, MOST_MEGABYTES).removeprefix(codecs.BOM_UTF8)
     record, damage = None, ""
     with suppress(*UNREADABLE):
-        record = json.decode(text, type=HandIn)
-    if record is None or record.format > FORMAT:
-        record, damage = _read_each_event(file, text)
+        record = json.decode(content, type=HandIn)
+    if record is None or record.kind != KIND or record.format > FORMAT:
+        record, damage = _read_each_event(file, content)
     record.events = without_paths(in_order(record.events))
     return record, damage
 
 
-def _read_each_event(file: Path, text: str) -> tuple[HandIn, str]:
+def _read_each_event(file: Path, content: bytes) -> tuple[HandIn, str]:
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        raise UserError(f"{file}: this is not UTF-8, as a record is. Export it again.") from None
+    if KIND not in text:
+        raise UserError(f"{file}: this is not a record from `tutor report --out NAME.json`.")
     try:
         undecoded = json.decode(text, type=_Undecoded)
         if undecoded.format > FORMAT:

@@ -11,7 +11,7 @@ from tutor.app.course.chosen_table import on_chosen_table
 from tutor.app.course.exercise import AFTER_TALKING
 from tutor.app.course.loader import Course
 from tutor.app.course.page import without_claims
-from tutor.app.course.practice import known_skills
+from tutor.app.course.practice import is_coded, known_skills
 from tutor.app.course.repeated_mistakes import SHORT_LESSON
 from tutor.app.course.route import on_route
 from tutor.app.course.schema import Experiment, Step
@@ -52,7 +52,8 @@ class Report:
             yield "Nothing has been recorded yet."
             return
         first, last = (time.strftime("%Y-%m-%d", time.localtime(worked[i].at)) for i in (0, -1))
-        yield f"Work from {first} to {last}. This record is formative, and its owner can edit it."
+        when = f"on {first}" if first == last else f"from {first} to {last}"
+        yield f"Work {when}. This record is formative, and its owner can edit it."
         lessons = _by_lesson(journal.events)
         practice, short_lessons = lessons.pop("practice", {}), lessons.pop(SHORT_LESSON, {})
         begun = [id for id in self.course.ids if id in lessons]
@@ -94,8 +95,7 @@ class Report:
         for step in self.course.steps(id):
             if body := list(self._step(step, worked.pop(step.key, []))):
                 yield f"### {text(step.id)}: {self._standing(step)}"
-                question = without_claims(step.text).strip().replace("\n    ", "\n")
-                yield "\n".join(f"> {line}".rstrip() for line in question.splitlines())
+                yield _quoted(step)
                 yield from body
         yield from _steps_as_they_were(worked, " (no longer in the lesson)")
 
@@ -160,8 +160,22 @@ class Report:
             yield table([["skill", "problems", "right in a row", "mastered"], *rows])
         answered = [key for key, events in worked.items() if any(e.answers for e in events)]
         for key in answered[-PRACTICE_SHOWN:]:
-            yield f"### {text(key.replace('/', ' '))}"
+            topic, _, seed = key.removeprefix("practice/").partition("/")
+            code, _, number = seed.partition("-")
+            day = time.strftime("%Y-%m-%d %H:%M", time.localtime(worked[key][0].at))
+            coded = f", code {code.upper()}, problem {number}" if number and is_coded(key) else ""
+            yield f"### {text(topic + coded)}: {day}"
+            if topic in self.course.topics:
+                yield _quoted(self.course.topics[topic])
             yield from _with_follow_ups(None, worked[key])
+
+
+def _quoted(step: Step) -> str:
+    """A formula ends in two spaces, which keep it on a line of its own."""
+    lines = without_claims(step.text).strip("\n").splitlines()
+    return "\n".join(
+        f"> {line.strip()}  " if line.startswith("    ") else f"> {line}".rstrip() for line in lines
+    )
 
 
 def _by_lesson(events: Iterable[Event]) -> Lessons:

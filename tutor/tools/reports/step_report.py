@@ -105,13 +105,12 @@ def _guesses(events: list[Event]) -> str:
 
 def _answer(step: Step | None, event: Event) -> Iterator[str]:
     answers = event.answers or {}
-    if event.kind == "problem" and (given := event.problem):
-        data = f"x = {given.data.x}, y = {given.data.y}"
-        yield text(f"Given {data}, w = {given.w}, b = {given.b}, η = {given.rate}")
+    if event.kind == "problem" and event.problem:
+        yield _given(event.problem)
     if event.kind not in ("answer", "cell"):
         return
-    for name, mark in (event.marks or {}).items():
-        yield _marked(step, name, answers.get(name, ""), mark)
+    if event.marks:
+        yield from _marked(step, answers, event.marks)
     if PREDICTION in answers:
         yield f"Predicted: {text(answers[PREDICTION])}"
     elif answers.get(WORDS):
@@ -123,22 +122,49 @@ def _answer(step: Step | None, event: Event) -> Iterator[str]:
     elif TABLE in answers:
         yield f"Chose the table: {text(', '.join(filter(None, answers.values())))}"
     elif CHOICE in answers and not event.marks:
-        yield f"Predicted: {text(answers[CHOICE])}"
-        for option in step.options if isinstance(step, Choice) else ():
-            if option.right:
-                yield f"What happened: {text(without_claims(option.text))}"
+        yield _prediction(step, answers[CHOICE])
 
 
-def _marked(step: Step | None, name: str, given: str, mark: Mark) -> str:
-    labels = {ask.value: ask.label for ask in getattr(step, "asks", ())}
+def _given(problem: Problem) -> str:
+    def listed(values: object) -> str:
+        if isinstance(values, tuple):
+            return f"({', '.join(map(listed, values))})"
+        return show(values, 7) if isinstance(values, int | float) else ""
+
+    data = problem.data
+    named = {"x": data.x, "y": data.y, "w": problem.w, "b": problem.b, "η": problem.rate}
+    return text("Given " + ", ".join(f"{name} = {listed(each)}" for name, each in named.items()))
+
+
+def _prediction(step: Step | None, chosen: str) -> str:
+    options = step.options if isinstance(step, Choice) else ()
+    right = [without_claims(option.text) for option in options if option.right]
+    if chosen in right:
+        return f"Predicted, as it turned out: {text(chosen)}"
+    happened = "".join(f"\n  - What happened: {text(each)}" for each in right)
+    return f"Predicted: {text(chosen)}{happened}"
+
+
+def _marked(step: Step | None, answers: dict[str, str], marks: dict[str, Mark]) -> Iterator[str]:
+    """One try. Fields that got the same verdict for the same cause share a line."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for name, mark in marks.items():
+        ids = mark.explanations[0] if mark.explanations else ()
+        cause = "; ".join(MISTAKES[id].cause for id in ids if id in MISTAKES)
+        alike.setdefault((mark.verdict, cause), []).append(
+            _entry(step, name, answers.get(name, ""))
+        )
+    for (verdict, cause), entries in alike.items():
+        lead = "Follows from an earlier slip" if verdict == "follows" else verdict.capitalize()
+        yield f"{lead}: {text('; '.join(entries))}" + (f" ({text(cause)})" if cause else "")
+
+
+def _entry(step: Step | None, name: str, given: str) -> str:
     if name == CHOICE:  # an explanation's pieces are on separate lines
-        said = given.replace("\n", " + ")
-    elif name.startswith("line "):  # of a derivation
-        said = f"{name}, {given}"
-    else:
-        sign = " → " if step and step.kind == "sort" else " = "
-        said = sign.join(filter(None, (labels.get(name) or label(name), given)))
-    ids = mark.explanations[0] if mark.explanations else ()
-    cause = "; ".join(MISTAKES[id].cause for id in ids if id in MISTAKES)
-    verdict = "Follows from an earlier slip" if mark.verdict == "follows" else mark.verdict
-    return f"{verdict.capitalize()}: {text(said)}" + (f" ({text(cause)})" if cause else "")
+        return given.replace("\n", "; ")
+    if name.startswith("line "):  # of a derivation
+        return f"{given} ({name})"
+    if step and step.kind == "sort":
+        return f"{name} → {given}"
+    labels = {ask.value: ask.label for ask in getattr(step, "asks", ())}
+    return " = ".join(filter(None, (labels.get(name) or label(name), given)))

@@ -1,0 +1,35 @@
+"""Short names for questions and wrong answers, shared by the projector and `tutor class`."""
+
+from tutor.app.course.exercise import is_practice
+from tutor.app.course.schema import Derivation, Formula, Numbers, Step
+from tutor.protocol.goals import Goal
+from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.names import label
+
+
+def gist(step: Step) -> str:
+    """What the step asks, without what leads up to it. It is Markdown."""
+    if isinstance(step, Formula):
+        return f"Write the formula for {Goal(step.of, step.over == 'example').title}."
+    if isinstance(step, Derivation) and step.goal in ("dw", "db"):
+        return f"Derive {Goal(step.goal, step.over == 'example').title}."
+    if isinstance(step, Numbers) and not is_practice(step) and not any(a.label for a in step.asks):
+        *others, last = [label(ask.value) for ask in step.asks]
+        return f"Work out {', '.join(others)} and {last}." if others else f"Work out {last}."
+    paragraphs = step.text.strip("\n").split("\n\n")
+    prose = [each for each in paragraphs if not each.startswith("    ")]  # the rest are formulas
+    asking = [each for each in prose if "?" in each]
+    return (asking or prose or paragraphs)[-1]
+
+
+def short_name(step: Step) -> str:
+    """A practice problem's id is a code, such as tue9-2, which says little."""
+    if not is_practice(step):
+        return step.id
+    number = step.id.partition("-")[2]
+    return f"{step.skill} problem {number}" if number.isdecimal() else step.skill
+
+
+def in_words(wrong: str) -> str:
+    """A mistake's description, or else the wrong answer as it was given."""
+    return MISTAKES[wrong].description.rstrip(".") if wrong in MISTAKES else f"“{wrong}”"
