@@ -87,3 +87,10 @@ def test_an_explanation_with_a_model_answer_and_no_pieces_still_works(folder):
     out = tutor("learn", "plants/bias", "--course", folder, given="its first height\n1\n").out
     assert "One good answer" in out
     assert done(folder) == ["bias"]
+
+
+def test_what_the_reader_leaves_out_of_a_table_is_said(folder):
+    (folder / "plants.csv").write_text(TABLE + "10,NA\n")
+    status, out, _ = tutor("lint", folder)
+    assert status == 0
+    assert re.search(r"plants.csv: .*(left out|skipped)", out, re.IGNORECASE)

@@ -18,7 +18,7 @@ def command(folder: Path | None, only: tuple[str, ...]) -> int:
     from tutor.cli.output import complain, show
     from tutor.protocol.errors import UserError
     from tutor.protocol.numerals import plural
-    from tutor.tools.lint import faults
+    from tutor.tools.lint import faults, table_notes
 
     folder = folder or chosen().course
     try:
@@ -31,5 +31,6 @@ def command(folder: Path | None, only: tuple[str, ...]) -> int:
 
     found = asyncio.run(faults(course, only))
     verdict = f"{plural(len(found), 'fault')} in {plural(len(only or course.ids), 'lesson')}."
-    show([*map(Note, found), Note(verdict, "bad" if found else "good")], spaced=False)
+    notes = [Note(note, "hint") for note in table_notes(course, only)]
+    show([*notes, *map(Note, found), Note(verdict, "bad" if found else "good")], spaced=False)
     return int(bool(found))

@@ -1,11 +1,13 @@
 """Verifies a course. Each fault names its file and its step."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tutor.app.course import follow_ups
 from tutor.app.course.loader import SHORT_LESSONS, Course
 from tutor.app.course.schema import Lesson, Step
 from tutor.app.tui.measuring import measuring
+from tutor.engine.examples import load
 from tutor.protocol.errors import UserError
 from tutor.tools.lint import structure
 from tutor.tools.lint.figures import figure_faults, prose_faults
@@ -26,6 +28,18 @@ async def faults(course: Course, only: Sequence[str] = ()) -> list[str]:
             except UserError as error:
                 found.append(str(error))
     return found
+
+
+def table_notes(course: Course, only: Sequence[str] = ()) -> list[str]:
+    """What the reader left out of the lessons' tables, or assumed about them. None is a fault."""
+    notes = []
+    for id in only or course.ids:
+        with suppress(UserError):  # `faults` names it
+            sources = {step.problem.data for step in course.lesson(id).steps}
+            for source in sorted(sources, key=lambda source: source.file):
+                if source.file:
+                    notes += [f"{source.file}: {note}" for note in load(source).notes]
+    return list(dict.fromkeys(notes))
 
 
 async def _lesson_faults(course: Course, lesson: Lesson, hidden_rows: HiddenRows) -> list[str]:
