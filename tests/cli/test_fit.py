@@ -279,6 +279,20 @@ def test_a_curve_on_clock_times_is_given_about_their_middle():
     assert parameters(descended) == pytest.approx(parameters(found))
 
 
+@pytest.mark.parametrize("start", [1995, 1_700_000_000, 1_700_000_000_000])
+@pytest.mark.parametrize("options", ["", "--standardize", "--method batch --standardize"])
+def test_a_curve_through_zero_is_right_on_years_and_clock_times(start, options):
+    x = [start + i for i in range(9)]
+    y = [t * (t - start - 4) ** 2 / start for t in x]
+    arguments = ["-", "--degree", "3", "--no-bias", *options.split()]
+    found = fit(*arguments, given=table(x, y))
+    middle = start + 4
+    assert found["weights"] == pytest.approx([middle**2 / start, -2 * middle / start, 1 / start])
+    assert (found["unique"], found["centred"]["bias"]) == (True, 0)
+    assert found["loss"] < 1e-20
+    assert f"·x·(x − {middle})^2" in tutor("fit", *arguments, given=table(x, y)).out
+
+
 def test_a_column_that_differs_from_another_only_by_rounding_is_redundant():
     rows = "".join(f"{i / 100},{2000 + i / 100},{i % 4}\n" for i in range(9))
     assert not fit("-", "--y", "y", given="age,year,y\n" + rows)["unique"]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from itertools import chain, cycle, repeat
 from pathlib import Path
 
 import msgspec
@@ -12,7 +12,16 @@ import torch
 from torch import Tensor
 
 from tutor.engine.core import evaluation, optimizers
-from tutor.engine.core.data import BLOCK, Rows, Scaler, combined, expand, polynomial, split, tensor
+from tutor.engine.core.data import (
+    BLOCK,
+    Rows,
+    Scaler,
+    combined,
+    expand,
+    polynomial_about,
+    split,
+    tensor,
+)
 from tutor.engine.core.objective import OBJECTIVES, Objective, loss
 from tutor.engine.core.optimizers import Run
 from tutor.engine.examples import Examples as Examples
@@ -43,13 +52,16 @@ class PreparedData:
     degree: int
     bias: bool
     standardize: bool
-    middle: Tensor  # the best fit is solved in powers of (x - middle)
-    origin: Tensor  # the model's features are powers of (x - origin); it is nearly always 0
-    # The training rows in powers of (x - middle), where they were reduced beforehand.
+    middle: Tensor  # the best fit is solved with `polynomial_about` this
+    origin: Tensor  # the model's features are about this, which is nearly always 0
+    # The training rows about the middle, where they were reduced beforehand.
     already_reduced: Rows | None = None
 
+    def features(self, x: Tensor, origin: Tensor) -> Tensor:
+        return polynomial_about(x, origin, self.degree, self.bias)
+
     def rows(self, x: Tensor, y: Tensor) -> Rows:
-        features = polynomial(x - self.origin if self.origin.any() else x, self.degree)
+        features = self.features(x, self.origin)
         return Rows.of(self.scaler.apply(features) if self.scaler else features, y, self.bias)
 
     @cached_property
@@ -68,7 +80,7 @@ class PreparedData:
         if not self.standardize:
             return None
         if self.already_reduced is None:
-            return Scaler.fit(polynomial(self.x - self.origin, self.degree), centre=self.bias)
+            return Scaler.fit(self.features(self.x, self.origin), centre=self.bias)
         return Scaler.fit_rows(self._unscaled)
 
     @cached_property
@@ -78,13 +90,13 @@ class PreparedData:
             return self.already_reduced
         if not self.middle.any() and not self.standardize:
             return self.train
-        return Rows.of(polynomial(self.x - self.middle, self.degree), self.y, self.bias)
+        return Rows.of(self.features(self.x, self.middle), self.y, self.bias)
 
     @cached_property
     def _unscaled(self) -> Rows:
         rows = self.about_middle.reduced
         identity = torch.eye(rows.design.shape[1], dtype=torch.float64)
-        design = rows.design @ expand(identity, self.origin - self.middle).T
+        design = rows.design @ expand(identity, self.origin - self.middle, self.bias).T
         return Rows(design, rows.target, rows.count, self.bias)
 
     @property
@@ -107,7 +119,7 @@ class PreparedData:
     @cached_property
     def best(self) -> Tensor:
         theta = optimizers.least_squares(self.about_middle.reduced)
-        theta = expand(theta, self.middle - self.origin)
+        theta = expand(theta, self.middle - self.origin, self.bias)
         return self.scaler.to_scaled(theta) if self.scaler else theta
 
     def best_loss(self, objective: Objective) -> float:
@@ -130,7 +142,10 @@ class PreparedData:
             f"({name} {'−' if origin > 0 else '+'} {show(abs(origin), 15)})" if origin else name
             for name, origin in zip(self.examples.inputs, self.origin.tolist(), strict=True)
         ]
-        return power_names(names, self.degree)
+        if self.bias or not self.origin.any():
+            return power_names(names, self.degree)
+        powers = zip(cycle(self.examples.inputs), power_names(names, self.degree - 1))
+        return [*self.examples.inputs, *(f"{name}·{power}" for name, power in powers)]
 
     def start(self, problem: Problem) -> Tensor:
         weights = problem.weights(self.width)
@@ -173,7 +188,7 @@ def prepare(
         low, high = (end.item() for end in column.aminmax())
         check_size(max(-low, high), power=1)
         reach = (high - low) / 2
-        if degree > 1 and bias and reach > 0:
+        if degree > 1 and reach > 0:
             # A round number, since the equation may show it.
             middle[j] = round(low + reach, 1 - math.floor(math.log10(reach)))
             if (1 + middle[j].abs() / reach) ** degree > MOST_CANCELLATION:
@@ -203,7 +218,7 @@ def _edited(prepared: PreparedData, edits: Edits) -> PreparedData:
     blocks = dict(enumerate(prepared.about_middle.blocks))
     for block in {row // BLOCK for row, _, _ in edits}:
         part = slice(block * BLOCK, (block + 1) * BLOCK)
-        features = polynomial(x[part] - prepared.middle, prepared.degree)
+        features = prepared.features(x[part], prepared.middle)
         blocks[block] = Rows.of(features, y[part], prepared.bias).reduced
     return replace(prepared, x=x, y=y, already_reduced=combined(list(blocks.values())))
 

@@ -98,21 +98,32 @@ def polynomial(features: Tensor, degree: int) -> Tensor:
     return torch.cat([features**power for power in range(1, degree + 1)], dim=1)
 
 
-def expand(theta: Tensor, origin: Tensor) -> Tensor:
-    """From the parameters of powers of (x - origin), those of the same curve in powers of x."""
+def polynomial_about(x: Tensor, origin: Tensor, degree: int, bias: bool) -> Tensor:
+    """Features for the same curves as `polynomial`, that stay distinct where x is far from 0."""
+    if not origin.any():
+        return polynomial(x, degree)
+    if bias:
+        return polynomial(x - origin, degree)
+    # With no bias the curve must pass through 0, so every term keeps one factor of x.
+    return torch.cat([x * (x - origin) ** power for power in range(degree)], dim=1)
+
+
+def expand(theta: Tensor, origin: Tensor, bias: bool) -> Tensor:
+    """From the parameters for `polynomial_about`, those of the same curve in powers of x."""
     if not origin.any():
         return theta
-    weights = theta[..., :-1].reshape(
-        *theta.shape[:-1], -1, len(origin)
-    )  # by power, then by feature
-    degree = weights.shape[-2]
-    expanded = theta.new_zeros(*theta.shape[:-1], degree + 1, len(origin))
-    for power in range(1, degree + 1):
+    lowest = 1 if bias else 0  # the lowest power of (x - origin) among the features
+    weights = theta[..., :-1] if bias else theta
+    by_power = weights.reshape(*theta.shape[:-1], -1, len(origin)).unbind(dim=-2)
+    expanded = theta.new_zeros(*theta.shape[:-1], lowest + len(by_power), len(origin))
+    for power, weight in enumerate(by_power, lowest):
         for lower in range(power + 1):  # the binomial theorem
             share = math.comb(power, lower) * (-origin) ** (power - lower)
-            expanded[..., lower, :] += share * weights[..., power - 1, :]
-    bias = theta[..., -1:] + expanded[..., 0, :].sum(dim=-1, keepdim=True)
-    return torch.cat([expanded[..., 1:, :].flatten(-2), bias], dim=-1)
+            expanded[..., lower, :] += share * weight
+    if not bias:
+        return expanded.flatten(-2)
+    constant = theta[..., -1:] + expanded[..., 0, :].sum(dim=-1, keepdim=True)
+    return torch.cat([expanded[..., 1:, :].flatten(-2), constant], dim=-1)
 
 
 def split(count: int, validation: int, test: int) -> tuple[slice, slice, slice]:

@@ -35,7 +35,8 @@ def as_data(fit: Fit, with_table: bool) -> dict[str, Any]:
     if fit.problem.method in ("batch", "sgd", "minibatch"):
         data["rate"] = fit.problem.rate
     if prepared.origin.any():
-        *weights, bias = fit.unscaled_path[-1].tolist()
+        theta = fit.unscaled_path[-1].tolist()
+        weights, bias = theta[: prepared.width], theta[-1] if prepared.bias else 0.0
         data["centred"] = {"origin": prepared.origin.tolist(), "weights": weights, "bias": bias}
     if fit.holds_out:
         data |= {

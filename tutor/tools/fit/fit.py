@@ -40,7 +40,7 @@ class Fit:
     @cached_property
     def path(self) -> Tensor:
         """The parameters at each step, for powers of the file's own columns."""
-        return expand(self.unscaled_path, self.prepared.origin)
+        return expand(self.unscaled_path, self.prepared.origin, self.prepared.bias)
 
     @property
     def weights(self) -> list[float]:
@@ -93,7 +93,7 @@ def fit(
     problem = replace(problem, rate=rate or round_rate(limit), steps=steps)
     if holdout:  # a built-in set's own order of rows counts on having all of them
         problem = replace(problem, data=replace(problem.data, order=""))
-    start = expand(prepared.start(problem), -prepared.origin)
+    start = expand(prepared.start(problem), -prepared.origin, prepared.bias)
     if prepared.scaler:
         start = prepared.scaler.to_scaled(start)
     report = (lambda done: progress(done, problem.steps)) if progress else None
