@@ -193,7 +193,9 @@ def practise(journal, skill, *attempts):
 def test_mastery_is_three_in_a_row_unaided(attempts, mastered):
     journal = Journal()
     practise(journal, "sgd", *attempts)
-    assert mastery.skills(journal, ["sgd"], journal.events[-1].at)["sgd"].mastered == mastered
+    assert (
+        mastery.skills(journal.events, ["sgd"], journal.events[-1].at)["sgd"].mastered == mastered
+    )
 
 
 def test_practice_picks_mistakes_then_what_is_due_then_what_is_weak():
@@ -202,10 +204,20 @@ def test_practice_picks_mistakes_then_what_is_due_then_what_is_weak():
     def picked(days):
         now = journal.events[-1].at + days * mastery.DAY
         return mastery.next_skill(
-            list(mastery.skills(journal, ["loss", "sgd", "batch"], now).values()), now
+            list(mastery.skills(journal.events, ["loss", "sgd", "batch"], now).values()), now
         ).id
 
     practise(journal, "loss", "right", "right", "right")
     assert [picked(0), picked(3)] == ["sgd", "loss"]
     journal.record("answer", "batch/fresh", marks={"dw": Mark("wrong")}, skill="batch")
     assert [picked(0), picked(3), picked(30)] == ["batch", "batch", "loss"]
+
+
+def test_the_latest_work_on_each_skill_says_what_the_whole_record_does():
+    journal = Journal.open("ada")
+    practise(journal, "loss", "right", "right", "right")
+    practise(journal, "sgd", *["wrong right"] * 150, "right", "right")
+    journal, ids = Journal.open("ada"), ["loss", "sgd", "batch"]
+    latest = mastery.latest_work(journal, ids)
+    assert len(latest) < len(journal.events)
+    assert [skill.streak for skill in mastery.skills(latest, ids, 0).values()] == [3, 2, 0]

@@ -64,8 +64,8 @@ class PairSession(ExerciseSession):
         super().__init__(replace(context, journal=self.journal), steps, code, minutes)
 
     @property
-    def _hidden(self) -> list[str] | None:
-        """The hidden predictions so far, while this step is still at that stage."""
+    def _secret_predictions(self) -> list[str] | None:
+        """Those made so far on this step. None if it takes none, or they have been discussed."""
         step = self.main.step
         # A room shows how talking changed the vote, so there every choice is first made apart.
         is_vote = step.kind == "choice" and (step.phase == "predict" or self._in_room)
@@ -84,7 +84,7 @@ class PairSession(ExerciseSession):
         return False  # they do so together, as soon as both predictions are shown
 
     async def enter(self, answers: Answers) -> Outcome:
-        hidden, key = self._hidden, self.main.step.key
+        hidden, key = self._secret_predictions, self.main.step.key
         if hidden is None:
             return await super().enter(answers)
         if len(hidden) < 2:
@@ -103,7 +103,7 @@ class PairSession(ExerciseSession):
         activity = self.main
         await activity.ready()
         activity.said = []
-        if isinstance(activity, ChoiceActivity):
+        if isinstance(activity, ChoiceActivity):  # typed, since a highlight would give it away
             options = {str(number): option for number, option in enumerate(activity.options, 1)}
             text = options.get(text, "")
         if not text:
@@ -121,7 +121,7 @@ class PairSession(ExerciseSession):
         rounds = sum(earlier.kind != "read" for earlier in self.steps[: self.index])
         typist, reasoner = self.names[rounds % 2], self.names[1 - rounds % 2]
         page.banner = f"{typist} types, {reasoner} reasons aloud"
-        hidden = self._hidden
+        hidden = self._secret_predictions
         if hidden is None:
             return
         subject = page.fields[0].label if page.fields else ""
@@ -161,8 +161,8 @@ class PairSession(ExerciseSession):
 
     def recap_rows(self) -> list[list[str]]:
         both = [made for made in self._predictions.values() if len(made) == 2]
-        shared = f"{sum(_agree(*made) for made in both)} of {len(both)}"
-        return super().recap_rows() + ([["Predictions you shared", shared]] if both else [])
+        agreed = f"{sum(_agree(*made) for made in both)} of {len(both)}"
+        return super().recap_rows() + ([["Predictions you agreed on", agreed]] if both else [])
 
 
 def _agree(first: str, second: str) -> bool:

@@ -80,7 +80,11 @@ def practice_activity(step: Step, context: Context) -> Activity[Step]:
 
 
 def known_skills(course: Course, journal: Journal) -> dict[str, mastery.Skill]:
-    return mastery.skills(journal, list(course.topics), time.time())
+    return mastery.skills(journal.events, list(course.topics), time.time())
+
+
+def _dots(streak: int) -> str:
+    return ("●" * min(streak, mastery.STREAK)).ljust(mastery.STREAK, "○")
 
 
 def skills_overview(course: Course, journal: Journal) -> list[Block]:
@@ -89,12 +93,9 @@ def skills_overview(course: Course, journal: Journal) -> list[Block]:
     for outcome, wording in course.outcomes.items():
         rows = []
         for skill in (known[id] for id, step in course.topics.items() if outcome in step.outcomes):
-            streak = min(skill.streak, mastery.STREAK)
             state = "due again" if skill.is_due(now) else "mastered" if skill.mastered else ""
             tried = f"{skill.tried} tried" if skill.tried else "not tried"
-            rows.append(
-                [skill.id.ljust(18), "●" * streak + "○" * (mastery.STREAK - streak), state or tried]
-            )
+            rows.append([skill.id.ljust(18), _dots(skill.streak), state or tried])
         if rows:
             blocks += [Note(f"{wording}."), Grid(rows, header=False)]
     best = mastery.next_skill(list(known.values()), now)
@@ -112,7 +113,8 @@ class PracticeSession(Session):
 
     def _next_problem(self) -> None:
         course, journal = self.context.course, self.context.journal
-        self._skills = known_skills(course, journal)
+        topics = list(course.topics)
+        self._skills = mastery.skills(mastery.latest_work(journal, topics), topics, time.time())
         self._index += 1
         if self.code:
             step = coded_problem(course, self.topic, self.code, self._index)
@@ -135,8 +137,7 @@ class PracticeSession(Session):
         outcome = mastery.outcome(self.context.journal.history(step.key))
         before = self._skills[step.skill].streak
         streak = before if outcome is None else before + 1 if outcome else 0
-        dots = "●" * min(streak, mastery.STREAK) + "○" * (mastery.STREAK - streak)
         page.title, page.phase = f"Practice: {step.skill}", ""
         place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
-        page.status = place + dots + (" mastered" if streak >= mastery.STREAK else "")
+        page.status = place + _dots(streak) + (" mastered" if streak >= mastery.STREAK else "")
         page.commands += self.moves(back=False)

@@ -97,11 +97,13 @@ class Journal:
         events = self.history(step, *kinds)
         return [e for e in events if e.at > since and self.questions.still_asks(e)]
 
-    def newest(self, kind: Kind | None = None) -> Iterator[Event]:
-        """This course's events, or those of one kind: newest first, and decoded as needed."""
+    def newest(self, kind: Kind | None = None, skill: str = "") -> Iterator[Event]:
+        """This course's events, or those of a kind or skill: newest first, decoded as needed."""
         seen = set()
-        for event in chain(reversed(self._added), self.saved_work.containing(f'"{kind or "at"}"')):
-            if kind in (None, event.kind) and self.questions.owns(event) and event.id not in seen:
+        saved = self.saved_work.containing(f'"{skill or kind or "at"}"')
+        for event in chain(reversed(self._added), saved):
+            is_wanted = kind in (None, event.kind) and skill in ("", event.skill)
+            if is_wanted and self.questions.owns(event) and event.id not in seen:
                 seen.add(event.id)
                 yield event
 

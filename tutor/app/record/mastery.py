@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tutor.app.record.events import Event
 from tutor.app.record.journal import Journal
+from tutor.app.record.reading import in_order
 
 STREAK = 3
 DAY = 24 * 3600
 RECENT = 7 * DAY
+_EVENTS_PER_SKILL = 200  # some dozens of problems
 
 
 @dataclass
@@ -40,9 +43,16 @@ def outcome(events: list[Event]) -> bool | None:
     return None
 
 
-def skills(journal: Journal, ids: Sequence[str], now: float) -> dict[str, Skill]:
+def latest_work(journal: Journal, ids: Sequence[str]) -> list[Event]:
+    """Enough to choose the next problem by, and quick to find in a record of any length."""
+    return in_order(
+        event for id in ids for event in islice(journal.newest(skill=id), _EVENTS_PER_SKILL)
+    )
+
+
+def skills(events: list[Event], ids: Sequence[str], now: float) -> dict[str, Skill]:
     found = {id: Skill(id) for id in ids}
-    events, problems = journal.events, dict[str, list[Event]]()
+    problems: dict[str, list[Event]] = {}
     for event in events:
         # A key with "+" is that of a worked example, and not of a problem.
         if event.step.startswith("practice/") and "+" not in event.step:

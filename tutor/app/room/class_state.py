@@ -12,7 +12,7 @@ from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
 from tutor.app.record.events import Event
 from tutor.app.room.folder import Exercise
-from tutor.app.room.learners import Learner, question_key
+from tutor.app.room.learners import Attempt, Learner, question_key
 from tutor.app.room.receiving import RoomReader, Sender
 from tutor.app.room.sending import UNKNOWN_EXERCISE
 from tutor.app.room.tally import Tally, tallies, to_reteach
@@ -40,6 +40,18 @@ class Stuck(NamedTuple):
     where: str
     signs: str
     tries: int  # misses and hints
+
+
+def _signs(attempt: Attempt) -> list[str]:
+    signs = []
+    if attempt.misses:
+        signs.append("1 miss" if attempt.misses == 1 else f"{attempt.misses} misses")
+    if attempt.hints:
+        signs.append(plural(attempt.hints, "hint"))
+    if attempt.wrong:
+        last = list(attempt.wrong)[-1]
+        signs.append(MISTAKES[last].cause if last in MISTAKES else in_words(last))
+    return signs
 
 
 @dataclass(frozen=True)
@@ -82,21 +94,13 @@ class ClassState:
             if self.steps and not step:
                 continue
             attempt = learner.attempts.get(step.key if step else learner.last_step)
-            if attempt and attempt.done:
-                attempt = None
-            tries, signs = attempt.misses + attempt.hints if attempt else 0, []
-            if attempt and attempt.misses:
-                signs.append("1 miss" if attempt.misses == 1 else f"{attempt.misses} misses")
-            if attempt and attempt.hints:
-                signs.append(plural(attempt.hints, "hint"))
-            is_quiet = now - learner.last_at > QUIET
-            if learner.last_at and is_quiet:
-                signs.append(f"quiet for {(now - learner.last_at) // 60:.0f} min")
+            tries, signs = 0, list[str]()
+            if attempt and not attempt.done:
+                tries, signs = attempt.misses + attempt.hints, _signs(attempt)
+            if learner.last_at and now - learner.last_at > QUIET:
+                signs.insert(0, f"quiet for {(now - learner.last_at) // 60:.0f} min")
             elif tries < 2:
                 continue
-            if attempt and attempt.wrong:
-                last = list(attempt.wrong)[-1]
-                signs.append(MISTAKES[last].cause if last in MISTAKES else in_words(last))
             where = short_name(step) if step else learner.last_step
             found.append(Stuck(learner.name, where, ", ".join(signs), tries))
         return sorted(found, key=lambda each: -each.tries)

@@ -13,6 +13,7 @@ from tutor.app.course.practice import is_coded, problem_step
 from tutor.app.course.schema import Choice, Experiment, Explain, Numbers, Step
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
+from tutor.app.room.wording import right_options
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import label
 from tutor.protocol.problem import Mark
@@ -140,7 +141,7 @@ class Learner:
             attempt.second_vote = _first(standing.current(step.key + AFTER_TALKING)[::-1], CHOICE)
         if not step.is_prediction:
             return
-        right = [without_claims(option.text) for option in step.options if option.right]
+        right = right_options(step)
         if right and attempt.first_vote not in ("", *right):
             attempt.right_first_time = False
             attempt.wrong[attempt.first_vote[:LONGEST_ANSWER]] = id(self)

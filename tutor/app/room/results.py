@@ -22,7 +22,7 @@ from tutor.app.course.page import Block, Note, Page, Prose, Tone
 from tutor.app.course.schema import Step
 from tutor.app.room.class_state import Watcher
 from tutor.app.room.tally import Tally
-from tutor.app.room.wording import gist, in_words
+from tutor.app.room.wording import gist, in_words, right_options
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.scene import Scene
 
@@ -63,7 +63,7 @@ class QuestionResults(Activity[Step]):
     @property
     def _has_answer(self) -> bool:
         if isinstance(self.asked, ChoiceActivity):
-            return any(option.right for option in self.asked.step.options)
+            return bool(right_options(self.asked.step))
         return self._has_lines or (self.step.kind != "code" and progress.is_checked(self.step))
 
     @property

@@ -1,7 +1,8 @@
-"""Short names for questions and wrong answers, shared by the projector and `tutor class`."""
+"""Short names for questions and wrong answers, shared by the projector and the reports."""
 
 from tutor.app.course.exercise import is_practice
-from tutor.app.course.schema import Derivation, Formula, Numbers, Step
+from tutor.app.course.page import without_claims
+from tutor.app.course.schema import Choice, Derivation, Formula, Numbers, Step
 from tutor.protocol.goals import Goal
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import label
@@ -20,6 +21,12 @@ def gist(step: Step) -> str:
     prose = [each for each in paragraphs if not each.startswith("    ")]  # the rest are formulas
     asking = [each for each in prose if "?" in each]
     return (asking or prose or paragraphs)[-1]
+
+
+def right_options(step: Step | None) -> list[str]:
+    """As they are recorded. A prediction may have none."""
+    options = step.options if isinstance(step, Choice) else ()
+    return [without_claims(option.text) for option in options if option.right]
 
 
 def short_name(step: Step) -> str:

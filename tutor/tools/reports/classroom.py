@@ -7,15 +7,16 @@ import textwrap
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
+from tutor.app.course.exercise import is_practice
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Block, Grid, Note, without_claims
 from tutor.app.course.route import on_route
-from tutor.app.course.schema import Choice, Step
+from tutor.app.course.schema import Step
 from tutor.app.record.events import BUILT_IN_COURSE
 from tutor.app.render.appearance import printable
 from tutor.app.room.learners import Attempt, Learner
 from tutor.app.room.tally import Tally, tallies, to_reteach
-from tutor.app.room.wording import gist, in_words
+from tutor.app.room.wording import gist, in_words, right_options
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.numerals import plural
 
@@ -98,8 +99,7 @@ def _wrong(wrong: str) -> str:
 
 
 def _prediction(tally: Tally) -> list[Block]:
-    options = tally.step.options if isinstance(tally.step, Choice) else ()
-    right = [without_claims(option.text) for option in options if option.right]
+    right = right_options(tally.step)
     blocks: list[Block] = [Note(_gist(tally.step), "plain", tally.key)]
     for text, _ in (tally.first_votes + tally.last_votes).most_common(9):
         said = f"“{text[:150]}”{', which is what happens' if text in right else ''}"
@@ -134,18 +134,15 @@ def _mistakes(learners: list[Learner]) -> list[list[str]]:
 def _stalls(learners: list[Learner]) -> list[list[str]]:
     tried, stalled, stopped = Counter[str](), Counter[str](), Counter[str]()
     for learner in learners:
-        attempts = {k: each for k, each in learner.attempts.items() if not _is_practice(k)}
+        attempts = {k: each for k, each in learner.attempts.items() if not is_practice(each.step)}
         tried.update(attempts.keys())
         stalled.update(key for key, attempt in attempts.items() if attempt.is_stalled)
-        if learner.last_step not in attempts or not attempts[learner.last_step].done:
+        last = attempts.get(learner.last_step)
+        if not (last and last.done):
             stopped[learner.last_step] += 1
     worst = sorted(stalled, key=lambda key: (-stalled[key], key))[:SHOWN]
     rows = [[key, str(stalled[key]), str(tried[key]), str(stopped[key])] for key in worst]
     return [["step", "stalled", "tried", "stopped here"], *rows]
-
-
-def _is_practice(key: str) -> bool:
-    return key.startswith("practice/")
 
 
 def _steps_by_outcome(course: Course, short: bool) -> dict[str, list[str]]:
@@ -181,8 +178,8 @@ def _inert(text: str) -> str:
 
 def _totals(learner: Learner) -> dict[str, str | int]:
     attempts = learner.attempts
-    steps = [attempt for key, attempt in attempts.items() if not _is_practice(key)]
-    problems = [attempt for key, attempt in attempts.items() if _is_practice(key)]
+    steps = [attempt for attempt in attempts.values() if not is_practice(attempt.step)]
+    problems = [attempt for attempt in attempts.values() if is_practice(attempt.step)]
     commonest = Counter(id for id, _ in _mistakes_of(learner)).most_common(1)
     return {
         "steps done": sum(attempt.done for attempt in steps),

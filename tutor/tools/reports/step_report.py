@@ -8,10 +8,11 @@ from tutor.app.course.activities.guess import REASON, SIDES
 from tutor.app.course.activities.lock import final_table
 from tutor.app.course.chosen_table import TABLE
 from tutor.app.course.exercise import PREDICTION
-from tutor.app.course.page import CHOICE, without_claims
+from tutor.app.course.page import CHOICE
 from tutor.app.course.progress import GAVE_AWAY
-from tutor.app.course.schema import Choice, Explain, Step
+from tutor.app.course.schema import Explain, Formula, Step
 from tutor.app.record.events import Event
+from tutor.app.room.wording import right_options
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import METHODS, label
 from tutor.protocol.numerals import plural, show
@@ -137,8 +138,7 @@ def _given(problem: Problem) -> str:
 
 
 def _prediction(step: Step | None, chosen: str) -> str:
-    options = step.options if isinstance(step, Choice) else ()
-    right = [without_claims(option.text) for option in options if option.right]
+    right = right_options(step)
     if chosen in right:
         return f"Predicted, as it turned out: {text(chosen)}"
     happened = "".join(f"\n  - What happened: {text(each)}" for each in right)
@@ -167,4 +167,5 @@ def _entry(step: Step | None, name: str, given: str) -> str:
     if step and step.kind == "sort":
         return f"{name} → {given}"
     labels = {ask.value: ask.label for ask in getattr(step, "asks", ())}
-    return " = ".join(filter(None, (labels.get(name) or label(name), given)))
+    one_example = isinstance(step, Formula) and step.over == "example"
+    return " = ".join(filter(None, (labels.get(name) or label(name, one_example), given)))
