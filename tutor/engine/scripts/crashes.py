@@ -68,6 +68,13 @@ _IN_THE_METHOD = (
         r"builtin_function_or_method|'method'",
         "A method is named here but not called. Is a `()` missing?",
     ),
+    Known(
+        r"can't multiply sequence|can only concatenate list|'list' and '",
+        "A Python list does not do arithmetic entry by entry. A NumPy array or a tensor does.",
+    ),
+    Known(
+        r"cannot unpack non-iterable NoneType", "A function gives None unless it has a `return`."
+    ),
 )
 # Troubles that could stop any program.
 _ELSEWHERE = (
@@ -92,10 +99,6 @@ _ELSEWHERE = (
     Known(
         r"Can't call numpy\(\) on Tensor that requires grad",
         "Call `.detach()` first, to leave autograd's record behind.",
-    ),
-    Known(
-        r"can't multiply sequence|can only concatenate|'list' and '",
-        "A Python list does not do arithmetic entry by entry. A NumPy array or a tensor does.",
     ),
     Known(r"^OverflowError", "A number has grown too large for a float."),
 )

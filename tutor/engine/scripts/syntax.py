@@ -135,6 +135,14 @@ class Script:
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return next(each for each in (node, *self.ancestors(node)) if isinstance(each, ast.stmt))
 
+    def enclosing_block(self, statement: ast.stmt) -> ast.stmt:
+        """The statement itself, or the outermost loop, `with` or `try` that it stands in."""
+        while isinstance(parent := self.parents[statement], ast.For | ast.With | ast.Try | ast.If):
+            if isinstance(parent, ast.If) and "__name__" in names_in(parent.test):
+                break
+            statement = parent
+        return statement
+
     def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
         blocks = (getattr(self.parents[statement], name, []) for name in ("body", "orelse"))
         return next((block for block in blocks if statement in block), [statement])
@@ -150,6 +158,11 @@ class Script:
     def source(self, node: Located) -> str:
         start, end = self.span(node)
         return self.text[start:end]
+
+    def within(self, outer: ast.expr, inner: ast.expr, new: str) -> str:
+        """The text of `outer`, with `inner` replaced."""
+        (start, end), (low, high) = self.span(outer), self.span(inner)
+        return self.text[start:low] + new + self.text[high:end]
 
     def operand(self, node: ast.expr) -> str:
         """Its text, in brackets unless it can do without them anywhere."""

@@ -63,6 +63,8 @@ def diagnose(run: Run, trials: Trials) -> Diagnosis:
         found = _repaired(run, trials) if crashes.may_be_mended(run.crash) else None
         return found or _crashed(run)
     training = Run(run.text, replace(run.trace, crash=None)) if run.crash else run
+    if shuffled := side_faults.shuffled_apart(training, trials):
+        return Diagnosis("wrong", run, list(shuffled.mends), shuffled.result)
     diagnosis = None
     if training.grade != "right" and _may_be_a_faulty_fit(training):
         diagnosis = _repaired(training, trials)
@@ -94,19 +96,18 @@ def _repaired(run: Run, trials: Trials) -> Diagnosis | None:
         )
         repair = replace(repair, mends=(first, *repair.mends[1:]))
     diagnosis = _completed(run, repair, trials)
-    # With nothing else to show that this is a linear fit, only a whole proof will do.
-    is_shown = (
-        diagnosis.repaired
-        or run.is_surely_linear
-        or (repair.result.rule is not None and not repair.result.rule.varies_by)
-    )
-    return diagnosis if is_shown else None
+    # Short of a whole proof, it takes one edit that leaves no doubt.
+    is_plain = len(repair.mends) == 1 and (run.is_surely_linear or repair.result.grade == "right")
+    return diagnosis if diagnosis.repaired or is_plain else None
 
 
 def _as_it_stands(run: Run, trials: Trials) -> Diagnosis:
     """No edit to the calculation was needed, or none was found."""
     outcome = run.outcome
-    if run.grade != "right" and (ids := _sure_mistakes(run)):
+    if not run.is_working and (gap := side_faults.missing_value(run)):
+        return Diagnosis("wrong", run, [gap])
+    is_other_form = not run.is_working and run.is_solved  # such as w·x − b
+    if run.grade != "right" and not is_other_form and (ids := _sure_mistakes(run)):
         return Diagnosis("wrong", run, [Mend(ids, _update_lines(run))])
     if outcome and run.rule and outcome.needs_bias:
         # If something else moves too, that may be the bias, and wrong in some other way.
@@ -119,8 +120,8 @@ def _as_it_stands(run: Run, trials: Trials) -> Diagnosis:
         return _beside_the_descent(run, trials)
     if run.rule and not run.goes_astray:
         return _completed(run, Repair(run.text, run), trials)
-    if outcome and run.is_surely_linear:
-        return Diagnosis("unrecognised" if outcome.looks_settled else "wrong", run)
+    if outcome and run.is_surely_linear and not run.is_solved:
+        return Diagnosis("unrecognised" if run.looks_settled else "wrong", run)
     return Diagnosis("right" if run.is_solved else "unrecognised", run)
 
 

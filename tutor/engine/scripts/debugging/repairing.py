@@ -6,7 +6,7 @@ from dataclasses import replace
 from tutor.engine.scripts import crashes
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
-from tutor.engine.scripts.edits import formulas, proposed
+from tutor.engine.scripts.edits import PROPOSERS, formulas, proposed, statements
 from tutor.engine.scripts.search import Grade, Repair, Search
 from tutor.engine.scripts.syntax import Edit
 
@@ -83,7 +83,9 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
         named.discard("absolute")  # a fair choice of loss
     allowed = _allowed_certainties(run)
     later = []
-    for edit in proposed(run.suspects(first.main_loop)):
+    never_ran = any(loop.number == first.main_loop and not loop.passes for loop in run.trace.loops)
+    proposers = [statements.stopping_tests] if never_ran else PROPOSERS
+    for edit in proposed(run.suspects(first.main_loop), proposers):
         if supported := tuple(id for id in edit.ids if id in named):
             yield replace(edit, ids=supported)
         elif edit.certainty in allowed:

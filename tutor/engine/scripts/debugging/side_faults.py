@@ -1,4 +1,4 @@
-"""Faults that leave the descent itself right: a leak from held-out rows, and a wrong loss."""
+"""Faults that leave the updates themselves right: in the data, or in the loss that is shown."""
 
 import ast
 from dataclasses import replace
@@ -8,11 +8,65 @@ import numpy
 from tutor.engine.scripts.debugging.runs import Run
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import formulas, proposed
+from tutor.engine.scripts.edits.missing_rows import with_gaps
 from tutor.engine.scripts.reading.layouts import Array, numbers, variable_of
 from tutor.engine.scripts.search import Grade, Mend, Repair, Search
-from tutor.engine.scripts.syntax import called_name, names_in
+from tutor.engine.scripts.syntax import Edit, called_name, lines_of, names_in
 
 _SCALING = ("std", "stdev", "pstdev", "fit_transform", "zscore", "scale")
+
+
+def missing_value(run: Run) -> Mend | None:
+    suspects = run.suspects(run.main_loop)
+    gapped = with_gaps(suspects) if run.main_loop is not None else []
+    ends = (
+        value
+        for loop in run.trace.loops
+        for _, after in loop.steps[:1]
+        for path, value in after.items()
+        if path not in gapped
+    )
+    if not gapped or run.rule or not any(numpy.isnan(numbers(value)).all() for value in ends):
+        return None
+    return Mend(("missing-value",), lines_of(suspects.making(gapped[0])))
+
+
+def shuffled_apart(run: Run, trials: Trials) -> Repair[Run] | None:
+    """Shuffling is to blame only if a line then explains next to nothing, and without it, much."""
+    script, outcome = run.script, run.outcome
+    shuffles = [
+        each
+        for each in script.nodes
+        if isinstance(each, ast.Expr) and called_name(each.value) == "shuffle"
+    ]
+    if (
+        not shuffles
+        or outcome is None
+        or min(outcome.final_loss, 2 * outcome.least_loss) < 0.7 * outcome.baseline
+    ):
+        return None
+    cause = (
+        "the features and the targets are not shuffled together, so they no longer belong together"
+    )
+    edit = Edit(
+        (),
+        tuple(
+            script.replacing(each, "pass")
+            if len(script.block_of(each)) == 1
+            else script.removing([each])
+            for each in shuffles
+        ),
+        lines_of(shuffles),
+        cause=cause,
+    )
+    trial = trials.whole(edit.applied(run.text))
+    if (
+        trial.outcome
+        and trial.is_working
+        and trial.outcome.final_loss < 0.3 * trial.outcome.baseline
+    ):
+        return Repair(run.text, run).then(edit, trial)
+    return None
 
 
 def _is_standardized(table: Array) -> bool:

@@ -1,5 +1,6 @@
 """Runs edited copies of a script, where they can change none of the learner's files."""
 
+import ast
 import shutil
 import sys
 from contextlib import suppress
@@ -34,7 +35,17 @@ class Trials:
                 if file.is_file():
                     shutil.copyfile(file, copy)
         path, folder = mirrored(self._scratch, path), mirrored(self._scratch, folder)
-        return Job("", str(path), str(folder), self._first.loop_seconds, str(self._scratch))
+        written = (
+            each for each in ast.walk(ast.parse(self._first.source)) if isinstance(each, ast.expr)
+        )
+        return replace(
+            self._first,
+            path=str(path),
+            folder=str(folder),
+            scratch=str(self._scratch),
+            plots=False,
+            operands=frozenset(map(ast.unparse, written)),
+        )
 
     def _needed_files(self, *folders: Path) -> list[Path]:
         """What the first run read, and then whatever is small and lies beside the script."""
@@ -54,11 +65,11 @@ class Trials:
 
     def brief(self, text: str, loop: int | None) -> Run:
         """Just far enough to see the loop's first updates."""
-        job = replace(self._job, source=text, brief_loop=loop, loop_seconds=0.3, plots=False)
+        job = replace(self._job, source=text, brief_loop=loop, loop_seconds=0.3)
         return Run(text, self._watch(job), is_brief=True)
 
     def whole(self, text: str) -> Run:
-        return Run(text, self._watch(replace(self._job, source=text, plots=False)))
+        return Run(text, self._watch(replace(self._job, source=text)))
 
     def _watch(self, job: Job) -> Trace:
         try:

@@ -182,12 +182,21 @@ class Tuner:
     def _early_exit(self, run: Run) -> Iterator[tuple[Edit, Run]]:
         outcome, _ = _reading(run)
         is_while = self.loop is not None and isinstance(run.script.loops[self.loop], ast.While)
-        left_early = outcome.updates < outcome.planned_updates or is_while or outcome.updates == 1
+        outermost = next(
+            each for each in run.trace.loops if each.number == outcome.descent.loop.outermost
+        )
+        left_early = (
+            outcome.updates < outermost.passes
+            or outcome.updates < outcome.planned_updates
+            or is_while
+            or outcome.updates == 1
+        )
         if outcome.blew_up or run.trace.stopped or not left_early:
             return
         proposers = [
             moves.out_of_loops,
             statements.stopping_tests,
+            statements.spent_iterators,
             statements.removals,
             moves.simultaneous_updates,
         ]

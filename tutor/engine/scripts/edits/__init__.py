@@ -4,7 +4,15 @@ import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 
-from tutor.engine.scripts.edits import arrays, autograd, formulas, moves, statements
+from tutor.engine.scripts.edits import (
+    arrays,
+    autograd,
+    formulas,
+    missing_rows,
+    moves,
+    statements,
+    variables,
+)
 from tutor.engine.scripts.edits.suspects import Suspects
 from tutor.engine.scripts.syntax import Edit
 
@@ -18,13 +26,14 @@ PROPOSERS: tuple[Proposer, ...] = (
     autograd.library_choices,
     autograd.optimised_parameters,
     arrays.whole_numbers,
-    arrays.missing_values,
+    missing_rows.missing_values,
     autograd.recording,
     arrays.float_types,
     formulas.brackets,
     formulas.signs,
     statements.rows,
     statements.lost_results,
+    statements.missing_returns,
     moves.simultaneous_updates,
     arrays.broadcasts,
     statements.assignments,
@@ -32,13 +41,15 @@ PROPOSERS: tuple[Proposer, ...] = (
     moves.into_loops,
     formulas.squares,
     formulas.missing_bias,
-    formulas.swaps,
+    variables.swaps,
+    variables.starting_values,
+    variables.other_parameters,
     formulas.extra_factors,
     formulas.missing_factors,
     statements.missing_updates,
     arrays.matrix_products,
     arrays.columns_of_ones,
-    formulas.other_variables,
+    variables.other_variables,
     statements.removals,
     moves.reorderings,
 )

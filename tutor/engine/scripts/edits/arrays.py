@@ -3,10 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-import numpy
-
 from tutor.engine.scripts.edits.suspects import Suspects
-from tutor.engine.scripts.reading.layouts import numbers
 from tutor.engine.scripts.syntax import Edit, called_name
 
 _RESHAPING = ("flatten", "ravel", "squeeze", "unsqueeze", "reshape", "view")
@@ -178,7 +175,7 @@ def matrix_products(s: Suspects) -> Iterator[Edit]:
 
 
 def columns_of_ones(s: Suspects) -> Iterator[Edit]:
-    script, library = s.script, _numpy_prefix(s)
+    script, library = s.script, s.numpy_prefix
     cause = "the features have no column of ones, so the model has no bias"
     for statement in s.setup:
         name = ast.unparse(statement.targets[0])
@@ -200,76 +197,7 @@ def columns_of_ones(s: Suspects) -> Iterator[Edit]:
                 )
 
 
-def _numpy_prefix(s: Suspects) -> str:
-    imports = [
-        each for each in s.script.nodes if isinstance(each, ast.alias) and each.name == "numpy"
-    ]
-    return f"{imports[0].asname or 'numpy'}." if imports else ""
-
-
 def _transposed(s: Suspects, node: ast.expr) -> str:
     if isinstance(node, ast.Attribute) and node.attr == "T":
         return s.script.source(node.value)
     return f"{s.script.operand(node)}.T"
-
-
-def missing_values(s: Suspects) -> Iterator[Edit]:
-    script, ids = s.script, ("missing-value",)
-    gapped = {
-        path: each
-        for path, each in s.values.items()
-        if each.shape and numpy.isnan(numbers(each)).any()
-    }
-    if not gapped:
-        return
-    library = _numpy_prefix(s)
-    for statement in reversed(s.setup):
-        name, line = ast.unparse(statement.targets[0]), (statement.lineno,)
-        value = gapped.get(name)
-        if called_name(statement.value).startswith(("read_", "DataFrame")) or (
-            value and value.kind == "frame"
-        ):
-            change = script.replacing(
-                statement.value, f"{script.operand(statement.value)}.dropna()"
-            )
-            yield Edit(ids, (change,), line, "sure")
-        if value is None:
-            continue
-        alike = [
-            other
-            for other in reversed(s.setup)
-            if script.block_of(other) is script.block_of(statement)
-            and isinstance(other.targets[0], ast.Name)
-            and s.values.get(ast.unparse(other.targets[0]), value._replace(shape=())).shape[:1]
-            == value.shape[:1]
-        ]
-        if len(value.shape) == 2:
-            yield Edit(
-                ids,
-                (script.inserting(_dropping(s, [name], [name], library), statement, after=True),),
-                line,
-                "sure",
-            )
-        for count in range(2, len(alike) + 1):
-            names = list(dict.fromkeys(ast.unparse(each.targets[0]) for each in alike[:count]))
-            if name in names:
-                lines = _dropping(s, [each for each in names if each in gapped], names, library)
-                yield Edit(
-                    ids, (script.inserting(lines, alike[count - 1], after=True),), line, "sure"
-                )
-
-
-def _dropping(s: Suspects, gapped: list[str], names: list[str], library: str) -> list[str]:
-    """Lines that keep only the complete rows of each of `names`."""
-    if s.values[gapped[0]].kind == "list":
-        rows = names[0] if len(names) == 1 else f"zip({', '.join(names)})"
-        complete = f"[row for row in {rows} if all(v == v for v in row)]  # NaN != NaN"
-        if len(names) == 1:
-            return [f"{names[0]} = {complete}"]
-        return [f"complete = {complete}", f"{', '.join(names)} = map(list, zip(*complete))"]
-    tests = []
-    for name in gapped:
-        test = f"{name}.isnan()" if s.values[name].kind == "tensor" else f"{library}isnan({name})"
-        tests.append(f"~{test}.any(axis=1)" if len(s.values[name].shape) == 2 else f"~{test}")
-    kept = ", ".join(f"{name}[complete]" for name in names)
-    return [f"complete = {' & '.join(tests)}", f"{', '.join(names)} = {kept}"]

@@ -205,6 +205,8 @@ def recording(s: Suspects) -> Iterator[Edit]:
             "float",
             "Variable",
         ):
+            while isinstance(inner, ast.Call) and called_name(inner) in ("item", "detach"):
+                inner = getattr(inner.func, "value", inner.func)
             change = script.replacing(call, script.operand(inner))
             yield Edit(ids[::-1], (change,), (call.lineno,), "sure", "cut", cause)
     for node in s.all(ast.Attribute):
@@ -224,6 +226,18 @@ def recording(s: Suspects) -> Iterator[Edit]:
 def optimised_parameters(s: Suspects) -> Iterator[Edit]:
     """The optimizer holds other tensors than those that the loss is made from."""
     script, cause = s.script, "the optimizer is not given every parameter that the loss depends on"
+    for held in script.nodes if _optimizers(s) else ():
+        if (
+            isinstance(held, ast.Assign)
+            and isinstance(held.targets[0], ast.Attribute)
+            and ast.unparse(held.value).startswith("torch.")
+            and "nn." not in ast.unparse(held.value)
+        ):
+            change = script.replacing(
+                held.value, f"torch.nn.Parameter({script.source(held.value)})"
+            )
+            reason = "a module hands its optimizer only the tensors that are an nn.Parameter"
+            yield Edit(("no-step",), (change,), (held.lineno,), family="wrap", cause=reason)
     for made in s.setup:
         if not isinstance(made.value, ast.Call) or called_name(made.value) not in _OPTIMIZERS:
             continue

@@ -2,10 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
 
 from tutor.engine.scripts.edits.suspects import REDUCTIONS, Suspects
-from tutor.engine.scripts.syntax import Edit, called_name, has_operator, is_reference, target_of
+from tutor.engine.scripts.syntax import Edit, called_name, has_operator, is_reference
 
 _UPHILL, _SIGN = ("uphill", "sign"), ("sign", "uphill")
 
@@ -90,7 +89,7 @@ def squares(s: Suspects) -> Iterator[Edit]:
             unsquared = script.replacing(node, script.operand(node.left))
             for call, term in s.reductions():
                 if call is node.left:
-                    moved = _within(s, call, term, f"{script.operand(term)} ** 2")
+                    moved = script.within(call, term, f"{script.operand(term)} ** 2")
                     yield Edit(("square-of-sum",), (script.replacing(node, moved),), line)
             yield Edit(("squared-residual",), (unsquared,), line, family="unsquare")
     for call, term in s.reductions():
@@ -112,37 +111,23 @@ def squares(s: Suspects) -> Iterator[Edit]:
             yield Edit(("squared-residual",), (change,), (call.lineno,), family="unsquare")
 
 
-def _within(s: Suspects, outer: ast.expr, inner: ast.expr, new: str) -> str:
-    """The text of `outer`, with `inner` replaced."""
-    (start, end), (low, high) = s.script.span(outer), s.script.span(inner)
-    return s.script.text[start:low] + new + s.script.text[high:end]
-
-
-def _features(s: Suspects) -> list[str]:
-    """Whatever is multiplied by something: x is among them."""
-    sides = [side for _, left, right in s.products() for side in (right, left)]
-    updated = {ast.unparse(old) for _, old, _ in s.updates}
-    texts = dict.fromkeys(s.script.source(side) for side in sides if is_reference(side))
-    return [text for text in texts if text not in updated][:5]
-
-
 def missing_factors(s: Suspects) -> Iterator[Edit]:
-    script, features = s.script, _features(s)
+    script, features = s.script, s.factors
     lists = [path for path, each in s.values.items() if each.kind == "list" and "[" not in path]
     for call, term in s.reductions():
         if has_operator(term, ast.Pow):
             continue
         text = script.operand(term)
-        options = [_within(s, call, term, f"({text} * {x})") for x in features]
+        options = [script.within(call, term, f"({text} * {x})") for x in features]
         if call.args:
-            options = [_within(s, call, term, f"{text} * {x}") for x in features]
+            options = [script.within(call, term, f"{text} * {x}") for x in features]
         for x in features:
             if x not in s.values or len(s.values[x].shape) == 2:
                 mean = "" if called_name(call) == "sum" else f" / len({x})"
                 options.append(f"({x}.T @ {text}{mean})")
         if script.source(term) in lists or (call.args and is_reference(term) and not s.values):
             pairs = (f"r * x for r, x in zip({text}, {x})" for x in lists[:4] if x != text)
-            options += [_within(s, call, term, each) for each in pairs]
+            options += [script.within(call, term, each) for each in pairs]
         for new in options:
             yield Edit(("no-x",), (script.replacing(call, new),), (call.lineno,))
     for statement in s.assignments:
@@ -175,14 +160,16 @@ def extra_factors(s: Suspects) -> Iterator[Edit]:
             a, b = script.operand(terms[first]), script.operand(terms[right])
             for product in (f"({a} * {b})", f"(p * q for p, q in zip({a}, {b}))"):
                 for call in (first, right):
-                    joined = _within(s, call, terms[call], product[1:-1] if call.args else product)
+                    joined = script.within(
+                        call, terms[call], product[1:-1] if call.args else product
+                    )
                     change = script.span(first)[0], script.span(right)[1], joined
                     yield Edit(("product-of-sums",), (change,), (node.lineno,))
 
 
 def missing_bias(s: Suspects) -> Iterator[Edit]:
     script = s.script
-    biases = [*s.unread, *(script.source(old) for _, old, _ in s.updates)]
+    biases = [*s.unread, *(script.source(old) for _, old, _ in s.updates), *s.unused_attributes]
     steps = [step for _, _, step in s.updates]
     for node, _, _ in s.products():
         parent = script.parents[node]
@@ -217,51 +204,3 @@ def solved_line(s: Suspects) -> Iterator[Edit]:
         elif has_operator(node, ast.Sub) and has_operator(node.left, ast.Mult):
             new = f"{script.factor(node.right)} - {script.source(node.left)}"
             yield Edit(("intercept-sign", "sign"), (script.replacing(node, new),), (node.lineno,))
-
-
-def swaps(s: Suspects) -> Iterator[Edit]:
-    script = s.script
-    sequences: list[ast.Tuple | ast.List] = [*s.all(ast.Tuple), *s.all(ast.List)]
-    groups = [node.elts for node in sequences if len(node.elts) <= 3]
-    groups += [call.args for call in s.all(ast.Call) if s.function_called(call)]
-    for group in groups:
-        for first, second in pairwise(group):
-            if not isinstance(first, ast.Constant | ast.Slice):
-                changes = (
-                    script.replacing(first, script.source(second)),
-                    script.replacing(second, script.source(first)),
-                )
-                yield Edit(("swapped", "wrong-variable"), changes, (first.lineno,))
-
-
-def other_variables(s: Suspects) -> Iterator[Edit]:
-    """First those that bring in a variable that nothing reads, which is a sign of a slip."""
-    script, found = s.script, []
-    for node in s.all(ast.expr):
-        parent = script.parents[node]
-        if not is_reference(node) or node is getattr(parent, "func", None):
-            continue
-        statement = script.statement_of(node)
-        is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
-        if is_stored and (node is not target_of(statement) or statement not in s.update_statements):
-            continue
-        text = ast.unparse(node)
-        others = list(s.partners.get(text, []))
-        if isinstance(node, ast.Subscript) and getattr(node.slice, "value", None) in (0, 1):
-            others.append(_within(s, node, node.slice, str(1 - ast.literal_eval(node.slice))))
-        if isinstance(node, ast.Name) and statement in s.update_statements:
-            others += s.unread
-        for other in dict.fromkeys(others):
-            ids: tuple[str, ...] = (
-                "wrong-variable",
-                "swapped",
-                "by-x",
-                "stale-gradient",
-                "no-step",
-            )
-            if other in _features(s) and statement not in s.update_statements:
-                ids = ("by-x", *ids[:2])
-            family = f"{sorted((text, other))} {statement in s.update_statements} {is_stored}"
-            edit = Edit(ids, (script.replacing(node, other),), (node.lineno,), "risky", family)
-            found.append((other not in s.unread, statement not in s.update_statements, edit))
-    yield from (edit for *_, edit in sorted(found, key=lambda each: each[:2]))

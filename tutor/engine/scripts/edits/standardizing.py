@@ -1,6 +1,5 @@
 """The edit that standardizes the features, in the style of whatever holds them."""
 
-import ast
 from collections.abc import Iterator
 
 import numpy
@@ -24,32 +23,13 @@ def standardizing(s: Suspects, layout: Layout) -> Iterator[Edit]:
             for index, column in enumerate(table.T)
             if any(numpy.allclose(column, feature, rtol=1e-6) for feature in features)
         ]
-        made = sorted(_statements_making(s, name), key=lambda each: each.lineno)
-        if held and made:
-            last = made[-1]
-            while isinstance(s.script.parents[last], ast.For | ast.With | ast.If | ast.Try):
-                if made[0] in s.script.block_of(last):
-                    break
-                last = s.script.statement_of(s.script.parents[last])  # it is filled row by row
+        if held and (made := s.making(name)):
+            last = s.script.enclosing_block(made[-1])
             lines = _standardized(name, value, held, centre=layout.bias_index is not None)
             change = s.script.inserting(lines, last, after=True)
             family = "one of several" if len(held) < len(features) else name
             edits.append(Edit(("unscaled",), (change,), (made[0].lineno,), family=family))
     yield from sorted(edits, key=lambda edit: edit.changes)
-
-
-def _statements_making(s: Suspects, name: str) -> Iterator[ast.stmt]:
-    for statement in s.script.nodes:
-        if set(s.script.ancestors(statement)) & set(s.code):
-            continue
-        if isinstance(statement, ast.Assign):
-            parts = [part for each in statement.targets for part in getattr(each, "elts", [each])]
-            if name in (ast.unparse(part).split("[")[0] for part in parts):
-                yield statement
-        elif isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(
-            f"{name}.append("
-        ):
-            yield statement
 
 
 def _standardized(name: str, value: Value, held: list[int], centre: bool) -> list[str]:

@@ -8,6 +8,7 @@ from tutor.engine.scripts.edits.suspects import Suspects
 from tutor.engine.scripts.syntax import (
     Edit,
     called_name,
+    has_operator,
     is_reference,
     lines_of,
     target_of,
@@ -85,6 +86,25 @@ def lost_results(s: Suspects) -> Iterator[Edit]:
             yield Edit(("no-step",), changes, (statement.lineno, *lines_of(updates)))
 
 
+def missing_returns(s: Suspects) -> Iterator[Edit]:
+    for function in s.all(ast.FunctionDef):
+        targets = [s.script.source(target) for each in function.body if (target := target_of(each))]
+        if not any(isinstance(node, ast.Return) for node in ast.walk(function)):
+            for count in (1, 2)[: len(targets)]:
+                line, last = f"return {', '.join(targets[-count:])}", function.body[-1]
+                change = s.script.inserting([line], last, after=True)
+                yield Edit((), (change,), (last.lineno,), cause="this function returns nothing")
+
+
+def spent_iterators(s: Suspects) -> Iterator[Edit]:
+    for statement in s.setup:
+        value = statement.value
+        if called_name(value) in ("zip", "map", "enumerate") or isinstance(value, ast.GeneratorExp):
+            change = s.script.replacing(value, f"list({s.script.source(value)})")
+            cause = "this can be gone through only once, so every epoch but the first is empty"
+            yield Edit(("early-exit",), (change,), (statement.lineno,), cause=cause)
+
+
 def missing_updates(s: Suspects) -> Iterator[Edit]:
     """One parameter's update, written out again for another."""
     for node, old, step in s.updates:
@@ -112,6 +132,14 @@ def rows(s: Suspects) -> Iterator[Edit]:
             if isinstance(stop, ast.BinOp) and getattr(stop.right, "value", None) == 1:
                 change = script.replacing(stop, script.source(stop.left))
                 yield Edit((*ids, "early-exit"), (change,), (call.lineno,), "sure", "last row")
+    for loop in s.all(ast.While):
+        for bound in getattr(loop.test, "comparators", []):
+            if has_operator(bound, ast.Sub) and ast.unparse(bound.right) == "1":
+                change = script.replacing(bound, script.source(bound.left))
+                yield Edit(ids, (change,), (loop.lineno,), "sure")
+    for statement in s.assignments:
+        if isinstance(statement, ast.Assign) and ast.unparse(statement.value) == "1":
+            yield Edit(ids, (script.replacing(statement.value, "0"),), (statement.lineno,))
     for node in s.all(ast.Subscript):
         if ast.unparse(node.slice) in ("1:", ":-1"):
             change = script.replacing(node, script.source(node.value))
@@ -120,9 +148,7 @@ def rows(s: Suspects) -> Iterator[Edit]:
             for loop in s.loops:
                 if loop in script.ancestors(node) and isinstance(loop, ast.For):
                     change = script.replacing(node.slice, script.source(loop.target))
-                    yield Edit(
-                        ("one-row",), (change,), (node.lineno,), "risky", f"row {loop.lineno}"
-                    )
+                    yield Edit(("one-row",), (change,), (node.lineno,), family=f"row {loop.lineno}")
 
 
 def removals(s: Suspects) -> Iterator[Edit]:

@@ -86,6 +86,23 @@ class Suspects:
             needed |= names_in(*more)
         return sorted(found, key=lambda node: -node.lineno)
 
+    def making(self, name: str) -> list[ast.stmt]:
+        """The statements elsewhere that assign to a variable or add to it, in order."""
+        found: list[ast.stmt] = []
+        for node in self.script.nodes:
+            if isinstance(node, ast.Assign):
+                parts = [part for each in node.targets for part in getattr(each, "elts", [each])]
+                if name in (ast.unparse(part).split("[")[0] for part in parts):
+                    found.append(node)
+            elif isinstance(node, ast.Expr) and ast.unparse(node).startswith(f"{name}.append("):
+                found.append(node)
+        return sorted(set(found) - set(self._nodes), key=lambda each: each.lineno)
+
+    @cached_property
+    def numpy_prefix(self) -> str:
+        imports = (each for each in self.script.nodes if isinstance(each, ast.alias))
+        return next((f"{each.asname or 'numpy'}." for each in imports if each.name == "numpy"), "")
+
     def function_called(self, call: ast.Call) -> ast.FunctionDef | None:
         name = called_name(call)
         return next((each for each in self.script.functions if each.name == name), None)
@@ -163,6 +180,21 @@ class Suspects:
                     yield node, node.func.value, node.args[0]
 
     @cached_property
+    def factors(self) -> list[str]:
+        """The first few things that are multiplied and are not parameters: x is among them."""
+        sides = [side for _, left, right in self.products() for side in (right, left)]
+        updated = {ast.unparse(old) for _, old, _ in self.updates}
+        texts = dict.fromkeys(self.script.source(side) for side in sides if is_reference(side))
+        return [text for text in texts if text not in updated][:5]
+
+    @cached_property
+    def unused_attributes(self) -> list[str]:
+        used = {ast.unparse(each) for each in self.all(ast.Attribute)}
+        made = (each.targets[0] for each in self.script.nodes if isinstance(each, ast.Assign))
+        names = [ast.unparse(each) for each in made if isinstance(each, ast.Attribute)]
+        return [name for name in names if name not in used]
+
+    @cached_property
     def partners(self) -> dict[str, list[str]]:
         """For each variable, those that it could be mistaken for, such as `db` for `dw`."""
         groups: list[Sequence[ast.AST]] = [
@@ -171,6 +203,7 @@ class Suspects:
         blocks: list[Sequence[ast.stmt]] = [*self.blocks, self.setup]
         for block in blocks:
             groups.append([target for each in block if (target := target_of(each)) is not None])
+        groups += [each.targets for each in self.setup]
         groups += [(left, right) for _, left, right in self.products()]
         texts = [[ast.unparse(each) for each in group if is_reference(each)] for group in groups]
         texts += [[each.arg for each in node.args] for node in self.all(ast.arguments)]

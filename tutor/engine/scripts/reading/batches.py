@@ -20,7 +20,7 @@ def row_counts(layout: Layout, afters: Sequence[Snapshot], literals: Sequence[fl
     for batches in _ways(layout, afters, literals):
         key = tuple(map(tuple, batches))
         # Using the same few rows every time is a fault, and no way of sampling.
-        if key not in seen and all(batches) and len(set(key)) > 1:
+        if key not in seen and all(batches) and len(set(map(frozenset, batches))) > 1:
             seen.add(key)
             ways.append(numpy.array([numpy.bincount(rows, minlength=count) for rows in batches]))
     return numpy.array(ways)

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from tutor.engine.core import evaluation
 from tutor.engine.core.data import Rows, tensor
+from tutor.engine.core.model import residuals
 from tutor.engine.core.objective import curvature, loss
 from tutor.engine.core.optimizers import least_squares
 from tutor.engine.scripts.reading.descent import Descent
@@ -140,8 +141,20 @@ class Outcome:
         """Most of the way to the fit, as a right descent of some other loss would be."""
         start = self.loss_at(self.path[0][1])
         is_lower = self.final_loss - self.least_loss < 0.25 * (start - self.least_loss)
+        if is_lower and self._has_least_mae:
+            return True
         # Among many layouts, some pair of unrelated columns would pass for a poor fit.
-        return is_lower and self.final_loss < 0.9 * self.baseline
+        is_close = self.final_loss < min(
+            2.5 * self.least_loss + 0.1 * self.baseline, 0.9 * self.baseline
+        )
+        return is_lower and is_close
+
+    @property
+    def _has_least_mae(self) -> bool:
+        """Outliers keep such a fit far from least squares, which is why it is chosen."""
+        rows = self.descent.layout.rows
+        own, best = (residuals(rows, theta).abs().mean() for theta in (self.path[-1][1], self.best))
+        return bool(own < 0.98 * best)
 
     def right_path(self, rate: float, counts: list[int]) -> Tensor:
         """Batch descent from the same start. On a bowl, any number of updates has a formula."""

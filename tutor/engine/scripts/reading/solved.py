@@ -15,13 +15,15 @@ from tutor.engine.scripts.reading.layouts import (
     variable_of,
 )
 from tutor.engine.scripts.syntax import Script, names_in, target_of
-from tutor.engine.scripts.watcher.trace import Trace
+from tutor.engine.scripts.watcher.trace import Loop, Trace
 
 _MOST_LAYOUTS = 40
 _MOST_WEIGHTS = 12
 
 
 def is_solved(script: Script, trace: Trace) -> bool:
+    if any(_ends_with_best_residuals(loop, trace) for loop in trace.loops if len(loop.steps) > 1):
+        return True
     typed_in = _typed_in(script)
     for snapshot in reversed(trace.finals):
         small = {
@@ -36,6 +38,27 @@ def is_solved(script: Script, trace: Trace) -> bool:
             with_bias = (each for each in candidates if len(each.features) == width + 1)
             if any(_holds_fit(script, each, small) for each in islice(with_bias, _MOST_LAYOUTS)):
                 return True
+    return False
+
+
+def _ends_with_best_residuals(loop: Loop, trace: Trace) -> bool:
+    """However its model is written, something that the loop changes ends as those of the fit."""
+    (before, first), last = loop.steps[0], loop.steps[-1][1]
+    changing = [path for path in first if path in last and first[path] != last[path]]
+    ends = [*trace.finals, *(snapshot for _, snapshot in loop.ends[-1:])]
+    held = [abs(numbers(end[path])) for end in ends for path in changing if path in end]
+    for group in data_in({path: each for path, each in before.items() if path not in changing}):
+        for width in {1, *map(len, group.tables)}:
+            for features, target in islice(group.examples(width, False), _MOST_LAYOUTS):
+                layout = Layout((*features, group.ones), target, ())
+                if len(layout.y) <= width + 2:
+                    continue
+                fitted = layout.design[:, layout.order] @ least_squares(layout.rows).numpy()
+                misses = abs(layout.y - fitted)
+                for values in (each for each in held if len(each) == len(misses)):
+                    nearest = min(((values - right) ** 2).sum() for right in (misses, abs(fitted)))
+                    if nearest < 0.02 * (misses**2).sum() < 0.01 * layout.y.var() * len(misses):
+                        return True
     return False
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+from typing import cast
 
 from tutor.engine.scripts.watcher.trace import OPERAND, Job
 
@@ -38,11 +39,14 @@ def _of_recorder(name: str) -> ast.expr:
 
 
 class _OperandKeeper(ast.NodeTransformer):
-    count = 0
+    def __init__(self, wanted: frozenset[str] | None) -> None:
+        self._wanted, self.count = wanted, 0
 
     def _kept(self, node: ast.expr) -> ast.expr:
         if isinstance(node, (ast.Constant, ast.Starred)):
             return node
+        if self._wanted is not None and ast.unparse(node) not in self._wanted:
+            return cast(ast.expr, self.visit(node))
         self.count += 1
         text = ast.Constant(OPERAND + ast.unparse(node))
         return ast.copy_location(ast.Call(_of_recorder("keep"), [text, self.visit(node)], []), node)
@@ -106,8 +110,8 @@ class _Instrumenter(ast.NodeTransformer):
 
     def _calculation(self, node: ast.Assign | ast.AugAssign | ast.Return) -> ast.stmt:
         """The value is written twice, so that passes that are not recorded lose no speed."""
-        if self._job.operands and node.value is not None and not isinstance(node.value, ast.List):
-            keeper = _OperandKeeper()
+        if node.value is not None and not isinstance(node.value, ast.List):
+            keeper = _OperandKeeper(self._job.operands)
             kept = keeper.visit(copy.deepcopy(node.value))
             if keeper.count:
                 node.value = ast.copy_location(

@@ -37,7 +37,9 @@ class Job:
     # For a brief trial: it ends as soon as the first passes of this outermost loop are recorded.
     brief_loop: int | None = None
     plots: bool = True
-    operands: bool = True  # keep those too, since features may be worked out in place
+    # Operands are kept, since features may be worked out in place. A trial keeps only these,
+    # or an edit could make up data of its own to be a right fit of.
+    operands: frozenset[str] | None = None
 
 
 @dataclass
