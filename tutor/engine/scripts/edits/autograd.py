@@ -141,7 +141,7 @@ def in_place_updates(s: Suspects) -> Iterator[Edit]:
         and isinstance(each.value.op, ast.Sub)
         and not script.source(each.targets[0]).endswith(".data")
     }
-    ids = ("rebound", "grad-none") if rewritten else ("leaf-in-place",)
+    ids = ("rebound",) if rewritten else ("leaf-in-place",)
     lines = tuple(each.lineno for each in rewritten or updates)
     if any(isinstance(each, ast.With) for each in script.ancestors(updates[0])):
         changes = tuple(script.replacing(each, text) for each, text in rewritten.items())
