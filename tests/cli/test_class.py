@@ -144,3 +144,9 @@ async def test_patterns_are_matched_and_the_csv_is_utf_8_in_any_locale(group, mo
         monkeypatch.setattr("sys.stdout", out)
         assert run(["class", str(group.folder / "*.json"), "--csv"]) == 0
     assert "李雷" in (group.course / "out.csv").read_text(encoding="utf-8-sig")
+
+
+async def test_a_question_that_nobody_missed_is_not_one_to_teach_again(group):
+    await group.answer("Ada", "slopes", RIGHT)
+    assert "teach again" not in group.summary().out
+    assert "small/slopes: Work out ∂L/∂w and ∂L/∂b." in group.summary("--all").out

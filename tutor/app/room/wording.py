@@ -2,7 +2,7 @@
 
 from tutor.app.course.exercise import is_practice
 from tutor.app.course.page import without_claims
-from tutor.app.course.schema import Choice, Derivation, Formula, Numbers, Step
+from tutor.app.course.schema import Choice, Code, Derivation, Formula, Numbers, Step
 from tutor.protocol.goals import Goal
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import label
@@ -15,12 +15,18 @@ def gist(step: Step) -> str:
     if isinstance(step, Derivation) and step.goal in ("dw", "db"):
         return f"Derive {Goal(step.goal, step.over == 'example').title}."
     if isinstance(step, Numbers) and not is_practice(step) and not any(a.label for a in step.asks):
-        *others, last = [label(ask.value) for ask in step.asks]
-        return f"Work out {', '.join(others)} and {last}." if others else f"Work out {last}."
+        return f"Work out {_listed([label(ask.value) for ask in step.asks])}."
+    if isinstance(step, Code) and step.functions:
+        return f"Write {_listed([f'`{name}`' for name in step.functions])}."
     paragraphs = step.text.strip("\n").split("\n\n")
     prose = [each for each in paragraphs if not each.startswith("    ")]  # the rest are formulas
     asking = [each for each in prose if "?" in each]
     return (asking or prose or paragraphs)[-1]
+
+
+def _listed(names: list[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def right_options(step: Step | None) -> list[str]:

@@ -52,19 +52,22 @@ def summary(
 ) -> Iterator[list[Block]]:
     """Paragraphs, each of which is set with no blank line in it."""
     ranked = to_reteach(tallies(learners).values())
-    questions = [_question(tally) for tally in ranked if not tally.is_prediction]
-    predictions = [_prediction(tally) for tally in ranked if tally.is_prediction]
+    questions = [tally for tally in ranked if not tally.is_prediction]
+    missed = [tally for tally in questions if tally.right_first_time < tally.learners]
+    predictions = [tally for tally in ranked if tally.is_prediction]
+    most = None if everything else SHOWN
     yield [Note(f"{plural(len(learners), 'learner')}. A pair's mistake counts once.")]
-    for title, paragraphs in (
-        ("What to teach again", questions),
-        ("How the predictions split", predictions),
+    if questions and not missed:
+        yield [Note("Every question was answered rightly first time.", "good")]
+    for title, every, shown, describe in (
+        ("What to teach again", questions, questions if everything else missed[:most], _question),
+        ("How the predictions split", predictions, predictions[:most], _prediction),
     ):
-        shown = paragraphs if everything else paragraphs[:SHOWN]
         if shown:
             yield [Note(title, "hint")]
-            yield from shown
-        if len(shown) < len(paragraphs):
-            yield [Note(f"Add --all for the other {len(paragraphs) - len(shown)}.", "quiet")]
+            yield from map(describe, shown)
+        if len(shown) < len(every):
+            yield [Note(f"Add --all for {len(every) - len(shown)} more.", "quiet")]
     for title, rows in (
         ("The commonest mistakes", _mistakes(learners)),
         ("Where they stall: given up, or two or more misses and hints", _stalls(learners)),
