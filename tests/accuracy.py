@@ -204,10 +204,11 @@ def planted_slips(tally, rng, rows=None):
     marks = mark_numbers(as_problem(p), texts)
     if all(mark.verdict != "wrong" for mark in marks.values()):
         return  # the slip changed nothing, or next to nothing
-    questions = 0
+    questions, has_column = 0, False
     while _where(marks, cell) is None:
-        ask = next(mark.ask for mark in marks.values() if mark.ask)
-        texts[ask] = f"{work[ask]:.6g}"
+        asked = next(mark.asked for mark in marks.values() if mark.ask)
+        texts |= {name: f"{work[name]:.6g}" for name in asked}
+        has_column |= len(asked) > 1
         marks = mark_numbers(as_problem(p), texts)
         questions += 1
     # A sum with the wrong sign is the lost minus sign, and a negative square has its own name.
@@ -215,6 +216,7 @@ def planted_slips(tally, rng, rows=None):
     is_named = kind == "sign" and causes and causes <= {("sign",), ("negative-square",)}
     is_found = _where(marks, cell) or is_named
     case = p, cell, kind, right[cell], slipped, texts, marks
+    tally.note("column asked", has_column)
     tally.note("slip found in the end", is_found, *case)
     tally.note("slip found", is_found and questions <= MOST_QUESTIONS, *case)
     tally.note(f"slip found: {kind}", is_found and questions <= MOST_QUESTIONS)

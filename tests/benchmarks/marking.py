@@ -41,6 +41,7 @@ MEASURES = [
     ("slip found", True, "a slip in any cell, 3 to 6 rows: found in three questions", "≥ 95%"),
     *((f"slip found: {kind}", True, f"… {kind}", "") for kind in slips.SLIP_KINDS),
     ("slip found in the end", True, "… in any number of questions", ""),
+    ("column asked", True, "… searches in which one question was for a whole column", ""),
 ]
 
 

@@ -66,6 +66,12 @@ class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
     explanations: tuple[tuple[str, ...], ...] = ()
     expected: float | None = None
     ask: str = ""  # the one cell of the working whose value would settle the cause
+    ask_also: tuple[str, ...] = ()  # the rest of its column, if any row could hold the slip
+
+    @property
+    def asked(self) -> tuple[str, ...]:
+        """The cells of the one question that is put to the learner."""
+        return (self.ask, *self.ask_also) if self.ask else ()
 
     @property
     def credited(self) -> bool:

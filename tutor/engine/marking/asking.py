@@ -1,4 +1,4 @@
-"""Chooses the one cell to ask for: that whose value best tells the possible causes apart."""
+"""Chooses what to ask for: the cell whose value best tells the possible causes apart."""
 
 import math
 from collections import defaultdict
@@ -13,6 +13,8 @@ from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
 _MOST_ACCOUNTS = 12
+# A column is asked for in one go, unless its two likeliest rows hold this share of its chances.
+_SHARE_OF_TWO_ROWS = 0.85
 # For each cell: the replies other than the right one, and the weight of the causes that give each.
 _Replies = dict[Cell, dict[str, float]]
 
@@ -53,10 +55,19 @@ def _entropy(weights: list[float], total: float) -> float:
     return round(-sum(share * math.log(share) for share in shares if share > 1e-12), 9)
 
 
-def cell_to_ask(
+def _with_its_column(cell: Cell, replies: _Replies) -> list[Cell]:
+    """Going down a column a row at a time would take many questions, so all are put as one."""
+    column = [other for other in replies if other._replace(row=cell.row) == cell]
+    chances = sorted(sum(replies[other].values()) for other in column)
+    if sum(chances[-2:]) >= _SHARE_OF_TWO_ROWS * sum(chances):
+        return [cell]
+    return sorted(column, key=lambda other: other.row)
+
+
+def cells_to_ask(
     sheet: Sheet, answer: Answer, slips: Sequence[Slip], accounts: Sequence[Account]
-) -> str:
-    """The name of a cell, or "" if no reply would tell any of these causes from another."""
+) -> tuple[str, ...]:
+    """One cell or one column; or none, if no reply would tell these causes apart."""
     replies: _Replies = {cell: defaultdict(float) for cell in sheet.cells_behind(answer)}
     accounts = [account for account in accounts if account.ways][:_MOST_ACCOUNTS]
     total = 0.0
@@ -67,11 +78,12 @@ def cell_to_ask(
         _add_accounts(replies, sheet, accounts)
         total += sum(map(_weight, accounts))
     if not total:
-        return ""
+        return ()
     information = {cell: _entropy([*replies[cell].values()], total) for cell in replies}
     best = max(information, key=lambda cell: information[cell])
     if information[best]:
-        return best.name
+        cells = _with_its_column(best, replies) if slips else [best]
+        return tuple(cell.name for cell in cells)
     # With no doubt left, the cell is still asked for, so that the learner sees the slip.
     likeliest = max(slips, key=lambda slip: slip.weight).cell if slips else None
-    return likeliest.name if likeliest in replies else ""
+    return (likeliest.name,) if likeliest in replies else ()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tutor.engine.marking import accounts
 from tutor.engine.marking.accounts import Account
-from tutor.engine.marking.asking import cell_to_ask
+from tutor.engine.marking.asking import cells_to_ask
 from tutor.engine.marking.hypotheses import Candidates, likely
 from tutor.engine.marking.other_questions import other_questions
 from tutor.engine.marking.sheet import Answer, Sheet
@@ -24,7 +24,7 @@ _SURE = 0.9
 class Finding(NamedTuple):
     causes: tuple[Cause, ...] = ()  # likeliest first
     believed: int = 1  # how many of them are worth a mention
-    ask: str = ""
+    ask: tuple[str, ...] = ()
     is_located: bool = False  # all that it is worked from is right
 
 
@@ -85,7 +85,7 @@ class Diagnosis:
                     return found
         for answer, best in self.chosen.items():
             if tied := self._tied_with(answer, best):
-                ask = cell_to_ask(self.sheet, answer, (), tied)
+                ask = cells_to_ask(self.sheet, answer, (), tied)
                 return found | {answer: found[answer]._replace(ask=ask)}
         return found
 
@@ -116,7 +116,7 @@ class Diagnosis:
         likeliest = max(possible, key=lambda slip: slip.weight)
         is_sure = likeliest.weight >= _SURE * sum(slip.weight for slip in possible)
         is_here = likeliest.cell == answer.cell
-        ask = cell_to_ask(sheet, answer, possible, doubtful)
+        ask = cells_to_ask(sheet, answer, possible, doubtful)
 
         if not ask and doubtful and len(doubtful[0].ways) < 2:
             # Nothing else is left that it could be.

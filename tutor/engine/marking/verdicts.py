@@ -72,7 +72,9 @@ class _Marking:
         if answer in self.nearly and not self._is_a_mistake_after_all(answer, finding):
             return Mark("close", self.nearly[answer])
         explanations = tuple(cause.ids for cause in finding.causes)
-        return Mark("wrong", self._why(answer, finding), explanations, ask=finding.ask)
+        ask, *also = finding.ask or ("",)
+        message = self._why(answer, finding)
+        return Mark("wrong", message, explanations, ask=ask, ask_also=tuple(also))
 
     def _is_a_mistake_after_all(self, answer: Answer, finding: Finding) -> bool:
         """A true rounding is taken for a mistake only if that mistake shows elsewhere too."""

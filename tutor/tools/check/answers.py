@@ -43,7 +43,7 @@ class Entry:
             "explanations": mark.explanations,
             "message": mark.message,
         }
-        extras = {"link": self.link, "ask": mark.ask}
+        extras = {"link": self.link, "ask": mark.ask, "ask_also": mark.ask_also}
         return found | {key: value for key, value in extras.items() if value}
 
 

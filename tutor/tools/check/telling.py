@@ -67,9 +67,10 @@ def way_forward(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
     """For when nobody is there to be asked."""
     entries = [entry for answer in answers for entry in answer.entries]
     numeric = [entry.mark for entry in entries if entry.number and not entry.link]
-    if cell := next((mark.ask for mark in numeric if mark.ask), ""):
-        text = f"What did you get for {homework.label(cell)}? Add it as {cell}=…, and run it again."
-        return [Note(text, "hint")]
+    if cells := next((mark.asked for mark in numeric if mark.ask), ()):
+        labels = ", ".join(map(homework.label, cells))
+        arguments = " ".join(f"{cell}=…" for cell in cells)
+        return [Note(f"What did you get for {labels}? Add {arguments} and run it again.", "hint")]
     if any(mark.verdict == "wrong" and not mark.explanations for mark in numeric):
         text = "Run it again with no answers to go through your working, cell by cell."
         return [Note(text, "quiet")]
