@@ -80,7 +80,7 @@ def long_record(name, count):
 def run(folder):
     step = ("learn", DERIVATIVES)
     long_record("busy", 50_000)
-    first_verdict()  # leaves the step's picture in the store, as any earlier launch would
+    first_verdict()  # so that every file has been read once
     ours, bare, busy = side_by_side(
         lambda: first_echo(*step, *fresh()),
         lambda: first_echo(command=BARE_APP, ready="ready"),

@@ -8,6 +8,7 @@ import time
 import numpy
 
 from tests import ssh
+from tests.benchmarks.launch import cpu_seconds
 from tests.benchmarks.measuring import p95, response, row, timed
 from tests.benchmarks.steps import DERIVATIVES, FOUR_FIELDS, MOVING
 from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal
@@ -19,8 +20,11 @@ WALK = [RIGHT] * 14 + [DOWN] * 10 + [LEFT] * 14 + [UP] * 10
 def warmed_up(terminal):
     """A kept picture shows before PyTorch has loaded, so wait for that as well."""
     terminal.expect("esc menu")
-    while time.perf_counter() - terminal.started < 4:
-        terminal.settle(0.5)
+    terminal.until(lambda: len(terminal.family()) > 1)
+    before = -1
+    while cpu_seconds(terminal) - before > 0.05:
+        before = cpu_seconds(terminal)
+        terminal.settle(0.7)
 
 
 def walked(terminal, quiet=0.08):

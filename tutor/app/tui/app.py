@@ -73,6 +73,7 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
+        await asyncio.sleep(0.03)  # keys that were typed during the launch come first
         await asyncio.to_thread(picture_cache.entry_name)  # its first call reads many files
         await self.step.updater.begin_fetching()
         await self.step.wait_for_refresh()
@@ -82,7 +83,6 @@ class TutorApp(BaseApp):
                 break
             await asyncio.sleep(0.5)
         self._start_engine()
-        await asyncio.sleep(0.2)  # keys that were typed during the launch come first
         interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
         await asyncio.to_thread(_import_ahead)

@@ -15,6 +15,8 @@ from tutor.app.tui.widgets.page_view import PageView
 PICTURE_SECONDS = 0.04
 # Work that takes longer than this is slow: the learner is told, and an outdated fetch is dropped.
 SLOW_SECONDS = 0.25
+# On a machine too slow to draw a frame for each key, the keys get this long between frames.
+CATCH_UP_SECONDS = 0.1
 
 
 class PageUpdater:
@@ -60,6 +62,8 @@ class PageUpdater:
             self._fetch_began = monotonic()
             await self._navigator.update()
             await asyncio.shield(self.show())
+            if len(self._app.key_queue.waiting) > 2:
+                await asyncio.sleep(CATCH_UP_SECONDS)
         self._fetch = None
 
     def _drop_outdated_fetch(self) -> None:
