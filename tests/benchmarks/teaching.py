@@ -20,7 +20,7 @@ async def _simulate():
         standings = [progress.standing(learner.journal, course.steps(id)) for id in every]
         print(
             f"{type(learner).__name__} {learner.seed}: solid {learner.solid_lessons()},"
-            f" unaided {sum(s.unaided for s in standings)} of {sum(s.asked for s in standings)}"
+            f" smooth {sum(s.smooth for s in standings)} of {sum(s.asked for s in standings)}"
         )
     for mistake in LIKELIEST:
         learner = await Misled(1, mistake=mistake).take(course, core)

@@ -19,7 +19,9 @@ async def test_one_who_copies_every_solution_finishes_and_masters_nothing(course
     learner = await Copier().take(course, lessons_of(course))
     for id in lessons_of(course):
         standing = progress.standing(learner.journal, course.steps(id))
-        assert (id, standing.done, standing.unaided) == (id, standing.asked, 0)
+        assert (id, standing.done) == (id, standing.asked)
+        for step in filter(progress.is_checked, course.steps(id)):
+            assert not progress.is_unaided(learner.journal, step), step.key
 
 
 async def test_one_who_guesses_masters_nothing(course):

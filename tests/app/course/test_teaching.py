@@ -231,6 +231,18 @@ async def test_copying_every_solution_is_done_and_never_unaided(at):
     assert not unaided(session, "a/asked")
 
 
+async def test_a_struggle_is_unaided_but_brings_a_twin_before_it_counts_as_solid(at):
+    session = at("a/again")
+    for typed in ("71.13", "72.13"):
+        await enter(session, dw=typed)
+    await solve(session)
+    assert unaided(session, "a/again")
+    assert not progress.went_smoothly(session.context.journal, session.step)
+    await enter(session)
+    await solve(session)
+    assert progress.went_smoothly(session.context.journal, session.step)
+
+
 async def test_a_hint_short_of_the_solution_costs_nothing(at):
     session = at("a/asked")
     await session.activity.hint("dw")
@@ -274,6 +286,15 @@ async def test_a_mistake_made_twice_gets_one_short_lesson(at):
     assert "short lesson" not in words(page.feedback)
 
 
+async def test_the_short_lesson_opens_by_itself_only_for_that_mistake_again(at):
+    session = await lose_a_sign_twice(at)
+    await enter(session, dw="-94")
+    assert session.activity.step.key == "a/again"
+    await enter(session, db="7.2", dw="-18.8")
+    await enter(session, dw="18.80")
+    assert session.activity.step.key == "mistake/sign"
+
+
 async def test_the_short_lesson_comes_even_if_the_step_is_skipped(at):
     session = await lose_a_sign_twice(at)
     await session.skip()
@@ -286,7 +307,7 @@ async def test_a_repeated_mistake_returns_in_review_and_the_lesson_is_one_key_aw
     await lose_a_sign_twice(at)
     navigator = Navigator(at("b/end"))
     session = navigator.session
-    assert "a minus sign is lost" in words((await shown(session)).blocks)
+    assert "A minus sign is lost" in words((await shown(session)).blocks)
     await solve(session)
     page = await enter(session)
     assert "Revisit **Steps**" in page.entries[0].text

@@ -43,7 +43,9 @@ def reply_to_typed(session: Session, page: Page, answers: Answers) -> Popup | No
 def reply_to(session: Session, text: str) -> Popup:
     course, step = session.context.course, session.main.step
     if nearest := questions.nearest(course, text, step):
-        return _answer(session, nearest[0], nearest[1:])
+        popup = _answer(session, nearest[0], nearest[1:])
+        admission = Note("This is the nearest question that I have an answer to.", "quiet")
+        return Popup(popup.title, [admission, *popup.blocks], popup.choices)
     sorry = (
         "I have no answer near to that. For a hint, press ?. These questions often come up here."
     )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tutor.app.course import repeated_mistakes
 from tutor.app.course.activities.base import Activity, Context
+from tutor.app.course.page import CLAIM
 from tutor.app.course.schema import Ask, Numbers, Read, Step, Worked
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.problem import Problem
@@ -54,6 +55,10 @@ def twin(main: Activity[Any], number: int) -> Step | None:
     if asking is None or step.kind != "numbers" or not can_be_varied(asking):
         return None
     text = f"{lead} The same again, with other numbers.{_method(asking.problem)}"
+    # The step's formulas come along, unless they hold figures of its own.
+    for chunk in step.text.split("\n\n"):
+        if chunk.startswith("    ") and not CLAIM.search(chunk):
+            text += f"\n\n{chunk}"
     return Numbers(id=f"{step.id}+twin{number}", text=text, **_varied(asking))
 
 
@@ -103,7 +108,8 @@ def review_problems(summary: Step, context: Context) -> list[Step]:
             continue
         step = context.course.topics.get(mistake.skill)
         if isinstance(step, Numbers) and step.generate:
-            lead = f"**One to revisit.** More than once, {MISTAKES[mistake.id].cause}."
+            description = MISTAKES[mistake.id].description
+            lead = f"**One to revisit.** This came up more than once: {description}"
             again: Step = replace(step, text=f"{lead}\n\n{step.text}", skill=mistake.skill)
         else:
             again = _about(mistake.id, context, "One to revisit.")

@@ -12,7 +12,9 @@ from tutor.protocol.problem import Mark
 Entered = dict[str, tuple[str, Mark]]
 
 MOST_TWINS = 2
-SOLID_SHARE = 0.8  # of a lesson's questions, done unaided
+STRUGGLE = 2  # misses
+WORKING = "working"  # the note of the hint event that opens the working table
+SOLID_SHARE = 0.8  # of a lesson's questions, which must have gone smoothly
 # In a hint event's values: 1 if the hint gave the solution or ruled an option out, and else 0.
 GAVE_AWAY = "gave_away"
 
@@ -21,15 +23,15 @@ class Standing(NamedTuple):
     asked: int
     done: int
     begun: bool
-    shaky: list[Step]  # the questions that have not been done unaided
+    shaky: list[Step]  # the questions that have not gone smoothly
 
     @property
-    def unaided(self) -> int:
+    def smooth(self) -> int:
         return self.asked - len(self.shaky)
 
     @property
     def solid(self) -> bool:
-        return self.asked > 0 and self.unaided >= SOLID_SHARE * self.asked
+        return self.asked > 0 and self.smooth >= SOLID_SHARE * self.asked
 
 
 def twin_key(step: Step, number: int) -> str:
@@ -65,19 +67,46 @@ def is_done(journal: Journal, step: Step) -> bool:
 
 def is_unaided(journal: Journal, step: Step) -> bool:
     """The learner got it, or a twin of it, with no solution shown and no option ruled out."""
+    return bool(_unaided_attempts(journal, step))
+
+
+def went_smoothly(journal: Journal, step: Step) -> bool:
+    """Unaided, and also without a struggle: no run of misses, and no need of the working table."""
+    return any(
+        misses(events) < STRUGGLE and not any(event.note == WORKING for event in events)
+        for events in _unaided_attempts(journal, step)
+    )
+
+
+def misses(events: Iterable[Event]) -> int:
+    """Different wrong entries in the worst field. Wrong ones all over count for something."""
+    wrong = {
+        (name, (event.answers or {}).get(name))
+        for event in events
+        for name, mark in (event.marks or {}).items()
+        if event.kind == "answer" and mark.verdict == "wrong"
+    }
+    names = [name for name, _ in wrong]
+    return max([len(wrong) - 2, *map(names.count, names), 0])
+
+
+def _unaided_attempts(journal: Journal, step: Step) -> list[list[Event]]:
+    """The events of the step and of each twin, where that was done unaided."""
     if not is_done(journal, step):
-        return False
+        return []
     if isinstance(step, schema.Worked) and not _is_done(step, journal.current(step.key)):
-        return not was_aided(step, journal.current(step.leads_to))
-    attempts = [(step, step.key)]
+        question = journal.current(step.leads_to)
+        return [] if was_aided(step, question) else [question]
+    attempts = [(step, journal.current(step.key))]
     for number in range(1, MOST_TWINS + 1):
         # A twin that the lesson did not write is the same step, on other numbers.
         twin = step.twins[number - 1] if number <= len(step.twins) else step
-        attempts.append((twin, twin_key(step, number)))
-    return any(
-        _is_done(asked, journal.current(key)) and not was_aided(asked, journal.current(key))
-        for asked, key in attempts
-    )
+        attempts.append((twin, journal.current(twin_key(step, number))))
+    return [
+        events
+        for asked, events in attempts
+        if _is_done(asked, events) and not was_aided(asked, events)
+    ]
 
 
 def is_checked(step: Step) -> bool:
@@ -96,7 +125,7 @@ def standing(journal: Journal, steps: Iterable[Step]) -> Standing:
     asked = [step for step in steps if is_checked(step) and not step.optional]
     asked = [step for step in asked if step.kind != "worked"]
     done = [step for step in asked if is_done(journal, step)]
-    shaky = [step for step in asked if not is_unaided(journal, step)]
+    shaky = [step for step in asked if not went_smoothly(journal, step)]
     begun = any(journal.current(step.key, "answer", "trial") for step in asked)
     return Standing(len(asked), len(done), begun, shaky)
 
@@ -119,7 +148,7 @@ def _gave_away(hint: Event) -> bool:
     if hint.values and GAVE_AWAY in hint.values:
         return bool(hint.values[GAVE_AWAY])
     # Format 1 did not say which hint was the solution, so any of them may have been.
-    return hint.note != "working"
+    return hint.note != WORKING
 
 
 def _is_done(step: Step, events: list[Event]) -> bool:

@@ -7,6 +7,7 @@ from tutor.app.record.journal import Journal
 
 SHORT_LESSON = "mistake"  # takes the lesson's place in the key of a short lesson
 EVENTS_LOOKED_AT = 1500  # more than one pass through the course leaves
+MOST_TIMES_TAUGHT = 2  # the same words a third time would not help
 
 
 class Repeated(NamedTuple):
@@ -15,10 +16,8 @@ class Repeated(NamedTuple):
 
 
 def named_in(event: Event) -> list[str]:
-    """The mistakes that the marker is sure of. A guess at a cause is no ground for a lesson."""
-    likeliest = (
-        mark.explanations[0] for mark in event.misses if mark.explanations and not mark.ask
-    )
+    """The likeliest cause of each wrong answer, where that is a single mistake."""
+    likeliest = (mark.explanations[0] for mark in event.misses if mark.explanations)
     return [ids[0] for ids in likeliest if len(ids) == 1]
 
 
@@ -34,23 +33,31 @@ def short_lesson_key(id: str, times_before: int) -> str:
 
 
 def needs_teaching(journal: Journal, id: str) -> bool:
-    """Whether it has been made on two problems since it was last taught."""
-    problems = set()
+    """Whether it has been repeated since it was last taught."""
+    since = []
     for event in reversed(journal.recent(EVENTS_LOOKED_AT)):
         if event.step.partition("+")[0] == short_lesson_key(id, 0):
             break
-        if id in named_in(event):
-            problems.add(event.step)
-    return len(problems) >= 2
+        since.append(event)
+    return _is_repeated(id, since) and times_taught(journal, id) < MOST_TIMES_TAUGHT
 
 
 def repeated(journal: Journal) -> list[Repeated]:
-    """Each mistake made on two problems or more, the commonest first."""
-    problems: dict[str, set[str]] = {}
-    skills: dict[str, str] = {}
+    """Each mistake that has been repeated, the commonest first."""
+    made: dict[str, list[Event]] = {}
     for event in journal.recent(EVENTS_LOOKED_AT):
         for id in named_in(event):
-            problems.setdefault(id, set()).add(event.step)
-            skills[id] = event.skill or skills.get(id, "")
-    ids = [id for id in problems if len(problems[id]) >= 2]
-    return [Repeated(id, skills[id]) for id in sorted(ids, key=lambda id: -len(problems[id]))]
+            made.setdefault(id, []).append(event)
+    found = []
+    for id, events in sorted(made.items(), key=lambda pair: -len(pair[1])):
+        if _is_repeated(id, events):
+            found.append(Repeated(id, next((e.skill for e in reversed(events) if e.skill), "")))
+    return found
+
+
+def _is_repeated(id: str, events: list[Event]) -> bool:
+    """On two problems. If the marker was unsure of the cause on both, it takes a third."""
+    made = [event for event in events if id in named_in(event)]
+    marks = [mark for event in made for mark in event.misses]
+    was_sure = any(mark.explanations == ((id,),) and not mark.ask for mark in marks)
+    return len({event.step for event in made}) >= (2 if was_sure else 3)

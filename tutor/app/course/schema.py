@@ -45,7 +45,7 @@ class Step(Strict, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
     reveal: Scene | None = None  # the view once the step is done
     compare: tuple[Problem, ...] = ()  # the rows of a table, with `columns`
     columns: tuple[Ask, ...] = ()
-    demo: Literal["autograd"] | None = None
+    demo: Literal["backward", "autograd"] | None = None  # real PyTorch: one pass, or two
     recall: str = ""  # an earlier prediction, to show beside what happened
     bridge: str = ""
     code: tuple[str, ...] = ()  # functions of the core, such as "objective.loss"

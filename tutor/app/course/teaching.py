@@ -1,5 +1,5 @@
 """What a teacher does around a step: an example after misses, a short lesson on a repeated
-mistake, and a twin after a solution was shown. Each is an ordinary activity, put in front."""
+mistake, and a twin after a struggle. Each is an ordinary activity, put in front."""
 
 from typing import Any
 
@@ -35,14 +35,14 @@ class Teaching:
     async def enter(self, answers: Answers) -> bool:
         """Whether all is over, and it is time for the next step."""
         activity = self.activity
-        offered, misses = self._offer(), self._misses()
-        if offered and _nothing_new(activity.page(), answers):
+        misses, to_teach = self._misses(), self._mistake_to_teach(activity)
+        if self._offer() and _nothing_new(activity.page(), answers):
             await self._step_in()
             return False
         if await activity.submit(answers):
             return activity is self.activity and await self._move_on(skipping=False)
         if activity is self.activity and self._misses() > misses:
-            await self._after_miss(had_offered=bool(offered))
+            await self._after_miss(to_teach)
         return False
 
     async def skip(self) -> bool:
@@ -71,7 +71,9 @@ class Teaching:
             page.commands.append(
                 Command("example", "example", self._show_example, "f", about, True)
             )
-        if activity is self._question and activity.done and self._twin_is_due():
+        if activity.done and page.enter == "next" and self._mistake_to_teach(activity):
+            page.enter = "a short lesson"
+        elif activity is self._question and activity.done and self._twin_is_due():
             page.enter = "one on your own"
         elif activity.done and self._in_front and not self._leaving and page.enter == "next":
             page.enter = "go on"
@@ -80,17 +82,7 @@ class Teaching:
     # Misses
 
     def _misses(self) -> int:
-        """Different wrong entries in the worst field. Wrong ones all over count for something."""
-        if self.activity.done:
-            return 0
-        wrong = {
-            (name, (event.answers or {}).get(name))
-            for event in self.activity.events("answer")
-            for name, mark in (event.marks or {}).items()
-            if mark.verdict == "wrong"
-        }
-        names = [name for name, _ in wrong]
-        return max([len(wrong) - 2, *map(names.count, names), 0])
+        return 0 if self.activity.done else progress.misses(self.activity.events())
 
     def _mistake_to_teach(self, activity: Activity[Any]) -> str:
         if activity.step.lesson == repeated_mistakes.SHORT_LESSON or activity.step.kind == "code":
@@ -117,11 +109,16 @@ class Teaching:
             return "This slip has come up before, and there is a short lesson on it."
         return "An example may help." if self._example_is_due(OFFER_EXAMPLE) else ""
 
-    async def _after_miss(self, had_offered: bool) -> None:
+    async def _after_miss(self, to_teach: str) -> None:
+        """`to_teach` is the mistake whose lesson was on offer before this answer."""
         activity = self.activity
         verdict = activity.page().feedback[:1]
-        if (had_offered and self._mistake_to_teach(activity)) or self._example_is_due(SHOW_EXAMPLE):
-            await self._step_in()
+        made_again = to_teach in repeated_mistakes.named_in(activity.events("answer")[-1])
+        if made_again or self._example_is_due(SHOW_EXAMPLE):
+            if made_again:
+                self._teach(to_teach)
+            else:
+                await self._show_example()
             if self.activity is not activity:  # the last answer must not go without its reply
                 self.activity.said = verdict
         elif (asking := follow_ups.by_hand(activity)) and self._misses() == OPEN_WORKING:
@@ -192,7 +189,9 @@ class Teaching:
         main = self.main
         if not self._question.done or main.step.lesson not in main.context.course.ids:
             return False  # in practice, the next problem is a twin already
-        if self._twins_begun >= progress.MOST_TWINS or progress.is_unaided(main.journal, main.step):
+        if self._twins_begun >= progress.MOST_TWINS or progress.went_smoothly(
+            main.journal, main.step
+        ):
             return False
         return follow_ups.twin(main, self._twins_begun + 1) is not None
 

@@ -11,8 +11,10 @@ from tutor.protocol.numerals import operand, plural, show
 def position(shown: SceneRuns) -> str:
     main, names = shown.main, shown.prepared.parameter_names
     parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(shown.pair))]
-    if main.problem.standardize:
-        parts.append("standardized")
+    if scaler := shown.prepared.scaler:
+        original = scaler.to_original(main.theta).tolist()
+        values = ", ".join(show(original[k], 4) for k in sorted(set(shown.pair)))
+        parts.append(f"standardized (raw: {values})")
     if main.run.steps:
         unit = "sweep" if main.problem.method == "coordinate" else "update"
         parts.insert(0, f"{unit} {main.at} of {main.problem.steps}")

@@ -197,7 +197,7 @@ def two_features_panel(shown: SceneRuns) -> Figure:
     for third, (role, glyph) in zip(thirds, _THIRDS, strict=False):
         typical = prepared.x[third].mean(dim=0)
         value = show(typical[second].item(), 2)
-        label = value if dots else f"{names.inputs[second]} ≈ {value}"
+        label = f"near {value}" if dots else f"{names.inputs[second]} near {value}"
         points = prepared.x[third, first].tolist(), prepared.y[third].tolist()
         dots.append(Series("crowd", *points, role, glyph, label))
         if shown.shows("line"):

@@ -26,6 +26,7 @@ from tutor.protocol.scene import Scene
 
 S = TypeVar("S", bound=Step)
 Answers = Mapping[str, str]
+ONE_PASS_ROWS = 3  # of the autograd table: its heading, the loss, and the first backward
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Activity(Generic[S]):
         if step.compare and step.kind != "lock":
             self._tables.append(await self.comparison(step.compare, step.columns))
         if step.demo:
-            self._tables.append(Grid(await self.engine.ask(RunAutograd(step.problem))))
+            rows = await self.engine.ask(RunAutograd(step.problem))
+            self._tables.append(Grid(rows[:ONE_PASS_ROWS] if step.demo == "backward" else rows))
 
     # For front ends
 

@@ -152,6 +152,8 @@ class ExperimentActivity(Activity[Experiment]):
             return False
         if not live.touched:
             return self.say("Try it first: use the keys shown, or type a value.")
+        if any("final_" in goal for goal in step.goal):  # show the end that is being judged
+            live.change(at=None)
         scene = live.base
         goals = [sides(goal) for goal in step.goal]
         wanted = [c.value for c in step.columns] + [side for a, _, b in goals for side in (a, b)]

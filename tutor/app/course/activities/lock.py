@@ -1,5 +1,7 @@
 """Locking a choice. Only then are scores on the test rows asked of the core."""
 
+import math
+
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context, cell, storable
@@ -12,7 +14,7 @@ from tutor.protocol.numerals import show
 from tutor.protocol.problem import Problem
 
 _BEFORE = (Ask("train_mse", "train MSE"), Ask("validation_mse", "validation MSE"))
-_AFTER = {"train_mse": "train MSE", "test_rmse": "test RMSE"}
+_AFTER = ("train_mse", "test_rmse")
 LATE = "changed after the test score was seen"
 
 
@@ -21,7 +23,9 @@ def final_table(lock: Event) -> list[list[str]]:
     for key, value in (lock.values or {}).items():
         name = key.rpartition("|")[0]
         rows.setdefault(name, [name]).append(cell(value))
-    return [["", *_AFTER.values()], *rows.values()]
+        if key.endswith("|train_mse"):  # beside a test RMSE, an MSE alone would mislead
+            rows[name].append(cell(value and math.sqrt(value)))
+    return [["", "train MSE", "train RMSE", "test RMSE"], *rows.values()]
 
 
 class LockActivity(Activity[Lock]):
@@ -73,7 +77,7 @@ class LockActivity(Activity[Lock]):
             *self._own_guess(),
             replace(choice, label=f"your choice: {name}"),
         ]
-        scores = await self.measure(rows, list(_AFTER))
+        scores = await self.measure(rows, _AFTER)
         values = {
             f"{p.label}|{k}": v for p, row in zip(rows, scores, strict=True) for k, v in row.items()
         }

@@ -10,7 +10,7 @@ from tutor.app.course.activities.working import WorkingTable
 from tutor.app.course.commands import Command
 from tutor.app.course.loader import steps_before
 from tutor.app.course.page import TONES, Block, Field, Grid, Note, Page, without_claims
-from tutor.app.course.progress import GAVE_AWAY, Entered, entered
+from tutor.app.course.progress import GAVE_AWAY, WORKING, Entered, entered
 from tutor.app.course.schema import Ask, Numbers, Step
 from tutor.protocol.answers import Unreadable, read_number, spread
 from tutor.protocol.names import label
@@ -90,7 +90,8 @@ class NumbersActivity(Activity[Numbers]):
             data = replace(self.problem.data, inputs=names.inputs, target=names.target)
             data = self.problem.data if names.file else data
             run = replace(self.problem, data=data, steps=scene.problem.steps)
-            scene = replace(scene, problem=run, anchor=None)
+            lit = (run.example - 1,) if run.method == "sgd" else ()
+            scene = replace(scene, problem=run, anchor=None, lit=lit)
         if scene is None or self.done or scene.problem.data.y != self.problem.data.y:
             return scene
         return with_answers(scene, self.entered)
@@ -316,7 +317,7 @@ class NumbersActivity(Activity[Numbers]):
         if target not in candidates:
             target = candidates[0]
         cells = await self.describe(grids[target].cells)
-        self.record("hint", note="working", values={GAVE_AWAY: 0.0})
+        self.record("hint", note=WORKING, values={GAVE_AWAY: 0.0})
         self.working = WorkingTable(target, grids[target], self.description.facts, cells.hints)
         self._asked_cell = ""
 

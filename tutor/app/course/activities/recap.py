@@ -41,7 +41,7 @@ class RecapActivity(Activity[Read]):
         standing = progress.standing(self.journal, self._steps)
         if not standing.asked:
             return
-        count = f"You did {standing.unaided} of its {standing.asked} questions unaided."
+        count = f"{standing.smooth} of its {standing.asked} questions went smoothly and unaided."
         if standing.solid:
             page.feedback = [Note(count, "good", "Solid")]
         else:

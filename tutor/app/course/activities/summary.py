@@ -49,7 +49,7 @@ class SummaryActivity(Activity[Summary]):
             return f"Revisit **{title}** (missed in this review)"
         if not standing.begun:
             return f"Take **{title}** (not begun)"
-        return f"Revisit **{title}** ({standing.unaided} of {standing.asked} unaided)"
+        return f"Revisit **{title}** ({standing.smooth} of {standing.asked} went smoothly)"
 
     async def answer(self, answers: Answers) -> bool:
         if not self.done:

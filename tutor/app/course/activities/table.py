@@ -39,6 +39,7 @@ class TableActivity(Activity[Table]):
                 Field("x", "input", "word", self._file.inputs[0]),
                 Field("y", "target", "word", self._file.target),
             ]
+            page.feedback = [Note("Check both: Tab moves between them. Enter takes them.", "quiet")]
         elif self._wants_own:
             page.id += "/file"
             page.fields = [Field(TABLE, "file", "text")]
