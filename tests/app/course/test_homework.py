@@ -81,3 +81,17 @@ async def test_the_markers_question_is_asked_and_its_reply_is_used(context, monk
     out = capsys.readouterr().out
     assert "What did you get for" in out
     assert "> 123" in out.partition("your ")[2]
+
+
+async def test_a_column_that_could_hold_the_slip_is_asked_for_in_one_question(context):
+    session = HomeworkSession(context)
+    await chosen(session, "loss")
+    await entered(session, x="1, 2, 3, 4, 5", y="13, 17, 22, 28, 31")
+    page = await entered(session, loss="544.2")
+    assert "What did you get for" in words(page.feedback)
+    squares = {"sum_sq": "2721", "sq1": "169, 289, 518, 784, 961", "r3": "22"}
+    for _ in range(3):
+        if page.focus in squares:
+            page = await entered(session, **{page.focus: squares[page.focus]})
+    assert "r₃² = 518" in words(page.feedback)
+    assert "This is where it goes wrong" in words(page.feedback)

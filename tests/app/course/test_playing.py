@@ -46,7 +46,7 @@ async def test_the_whole_course_rightly(context, course):
     for part in (
         "your guess (1.25, 1.25)",
         "locked before any test score",
-        "What happened",
+        "Predicted, as it turned out",
         "budget 80 updates",
         "↑ loss",
     ):

@@ -419,10 +419,11 @@ async def test_the_marker_asks_for_a_cell_and_goes_on_from_the_reply(at):
     asked = []
     while page.focus:
         asked.append(page.focus)
-        own = {"sum_rx": "48", "rx5": "25", "rx4": "12", "rx3": "8", "rx2": "3", "rx1": "0"}
-        right = await session.activity.right_answers(page)
-        page = await enter(session, **{page.focus: own.get(page.focus, right[page.focus])})
-    assert 0 < len(asked) <= 4
+        own = {"sum_rx": "48", "rx1": "0", "rx2": "3", "rx3": "8", "rx4": "12", "rx5": "25"}
+        own["r5"] = "6"
+        reply = ", ".join(own[cell] for cell in session.activity.inquiry.asked)
+        page = await enter(session, **{page.focus: reply})
+    assert 0 < len(asked) <= 3
     assert "r₅·x₅" in words(page.feedback)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
+from tutor.app.course.activities.inquiry import Inquiry
 from tutor.app.course.activities.typed_picture import with_answers
 from tutor.app.course.activities.working import WorkingTable
 from tutor.app.course.commands import Command
@@ -44,9 +45,15 @@ class NumbersActivity(Activity[Numbers]):
         self.names = [ask.value for ask in step.asks]
         self.description = Description()
         self.working: WorkingTable | None = None
-        # The marker may ask for cells of the learner's working, one at a time, to find a cause.
-        self._asked_cell = ""
-        self._cells: Entered = {}
+        self.inquiry = Inquiry()
+
+    @property
+    def _asked_cell(self) -> str:
+        return self.inquiry.asked[0] if self.inquiry.asked else ""
+
+    @_asked_cell.setter
+    def _asked_cell(self, value: str) -> None:
+        self.inquiry.asked = ()
 
     @property
     def problem(self) -> Problem:
@@ -117,9 +124,9 @@ class NumbersActivity(Activity[Numbers]):
             verdict = mark.verdict if mark else None
             page.fields.append(Field(ask.value, self.heading(ask), "number", text, verdict))
         page.feedback = self._feedback(known)
-        if self._asked_cell and not self.done:
-            page.fields.append(Field(self._asked_cell, f"your {label(self._asked_cell)}"))
-            page.focus = self._asked_cell
+        if self.inquiry.asked and not self.done:
+            page.fields.append(self.inquiry.reply_field())
+            page.focus = page.fields[-1].name
 
     def _found_just_before(self) -> list[Block]:
         """The learner's own results from the step before, so that no prose need give them away."""
@@ -147,11 +154,10 @@ class NumbersActivity(Activity[Numbers]):
             )
             return [] if self.step.after else [Note(right, "good", "Right")]
         said: dict[tuple[Verdict, str], list[str]] = {}  # fields with one message share a line
-        for name, (text, mark) in self._cells.items():
-            if mark.verdict == "wrong" and not self._asked_cell:
-                said.setdefault((mark.verdict, mark.message), []).append(f"{label(name)} = {text}")
+        for heading, mark in self.inquiry.findings().items():
+            said.setdefault((mark.verdict, mark.message), []).append(heading)
         # While the cause is being tracked down, the replies so far say all that there is to say.
-        for ask in () if self._cells and self._asked_cell else self.step.asks:
+        for ask in () if self.inquiry.replies and self.inquiry.asked else self.step.asks:
             if ask.value in known and (message := self._message(ask, known[ask.value][1])):
                 said.setdefault((known[ask.value][1].verdict, message), []).append(
                     self.heading(ask)
@@ -164,7 +170,7 @@ class NumbersActivity(Activity[Numbers]):
 
     def _message(self, ask: Ask, mark: Mark) -> str:
         by_lesson = mark.message in [without_claims(wrong.reply) for wrong in ask.wrong]
-        if mark.verdict != "wrong" or mark.explanations or by_lesson or self._asked_cell:
+        if mark.verdict != "wrong" or mark.explanations or by_lesson or self.inquiry.asked:
             return mark.message
         if ask.value not in self.description.grids:
             return f"{mark.message} Press ? for a hint."
@@ -172,13 +178,8 @@ class NumbersActivity(Activity[Numbers]):
         return f"{mark.message} Open the working ({key}), and we will find the place."
 
     def _next_move(self, known: Entered) -> list[Block]:
-        if self._asked_cell:
-            so_far = [
-                f"{label(name)} = {text} is {'right' if mark.verdict == 'right' else 'off'}."
-                for name, (text, mark) in self._cells.items()
-            ]
-            question = f"What did you get for {label(self._asked_cell)}?"
-            return [Note(" ".join([*so_far, question]), "hint", "Let's look")]
+        if self.inquiry.asked:
+            return [self.inquiry.question()]
         answers = self.events("answer")
         emptied = [
             self.heading(ask)
@@ -204,39 +205,36 @@ class NumbersActivity(Activity[Numbers]):
         known = self.entered
         labels = {ask.value: self.heading(ask) for ask in self.step.asks}
         texts = spread(self.names, answers, labels)
-        if reply := answers.get(self._asked_cell, "").strip():
-            texts |= await self._take_reply(reply, texts)
+        if replies := self.inquiry.typed(answers):
+            texts |= await self._take_replies(replies, texts)
         changed = {name for name, text in texts.items() if known.get(name, ("",))[0] != text}
         if changed:  # replies about the old working say nothing of the new
-            self._cells = {}
-        elif not reply and all(known[name][1].verdict == "right" for name in texts):
+            self.inquiry.replies = {}
+        elif not replies and all(known[name][1].verdict == "right" for name in texts):
             return self.say("Type an answer first. The field is a calculator: 2*(3+4) is fine.")
-        cells = {name: text for name, (text, _) in self._cells.items()}
-        marks = await self.mark(self.worked_from() | cells | texts)
+        marks = await self.mark(self.worked_from() | self.inquiry.texts | texts)
         for ask in self.step.asks:
             if ask.value in texts and marks[ask.value].verdict == "wrong":
                 marks[ask.value] = await self._named_by_lesson(ask, texts[ask.value], marks)
-        self._cells = {name: (text, marks[name]) for name, text in cells.items()}
-        wanted = next((mark.ask for mark in marks.values() if mark.ask), "")
-        self._asked_cell = "" if wanted in self.names else wanted
+        self.inquiry.go_on(marks, self.names)
         self._keep(texts, marks, changed)
         unread = [name for name in texts if marks[name].verdict == "unreadable"]
         return self.say(marks[unread[0]].message) if unread and not self.done else False
 
-    async def _take_reply(self, reply: str, texts: dict[str, str]) -> dict[str, str]:
-        """Keep the cell that was asked for. Returns a field's new text, if it is that instead."""
-        cell = self._asked_cell
-        reply = spread([cell], {cell: reply}, {cell: label(cell)})[cell]
-        mark = (await self.mark({cell: reply}))[cell]
+    async def _take_replies(self, replies: dict[str, str], texts: dict[str, str]) -> dict[str, str]:
+        """Keep the cells that were asked for. Returns a field's new text, if it is that instead."""
+        marks = await self.mark(replies)
+        reply, mark = next(iter(replies.values())), next(iter(marks.values()))
         # Someone who has just seen their slip types the mended answer, wherever the cursor is.
-        for name, (text, missed) in self.entered.items() if mark.verdict != "right" else ():
-            untouched = missed.verdict == "wrong" and texts.get(name) == text
-            if untouched and (await self.mark({name: reply}))[name].verdict == "right":
-                return {name: reply}
-        if mark.verdict == "unreadable":
-            raise Unreadable(mark.message)
-        self._cells[cell] = reply, mark
-        self.record("cell", answers={cell: reply}, marks={cell: mark})
+        if len(replies) == 1 and mark.verdict != "right":
+            for name, (text, missed) in self.entered.items():
+                untouched = missed.verdict == "wrong" and texts.get(name) == text
+                if untouched and (await self.mark({name: reply}))[name].verdict == "right":
+                    return {name: reply}
+        if unread := next((m for m in marks.values() if m.verdict == "unreadable"), None):
+            raise Unreadable(unread.message)
+        self.inquiry.replies |= {name: (text, marks[name]) for name, text in replies.items()}
+        self.record("cell", answers=replies, marks=marks)
         return {}
 
     async def _named_by_lesson(self, ask: Ask, text: str, marks: dict[str, Mark]) -> Mark:
@@ -319,7 +317,7 @@ class NumbersActivity(Activity[Numbers]):
         cells = await self.describe(grids[target].cells)
         self.record("hint", note=WORKING, values={GAVE_AWAY: 0.0})
         self.working = WorkingTable(target, grids[target], self.description.facts, cells.hints)
-        self._asked_cell = ""
+        self.inquiry = Inquiry()
 
     async def _answer_cell(self, working: WorkingTable, answers: Answers) -> None:
         name = working.cell

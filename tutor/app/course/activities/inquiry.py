@@ -1,0 +1,52 @@
+"""When a wrong number does not show its cause, the marker asks for cells of the working."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from tutor.app.course.page import Field, Note
+from tutor.app.course.progress import Entered
+from tutor.protocol.answers import spread
+from tutor.protocol.names import label
+from tutor.protocol.problem import Mark
+
+
+@dataclass
+class Inquiry:
+    asked: tuple[str, ...] = ()  # one cell, or a column that is typed into one field
+    replies: Entered = field(default_factory=dict)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: text for name, (text, _) in self.replies.items()}
+
+    def typed(self, answers: Mapping[str, str]) -> dict[str, str]:
+        """What has been entered for each of the cells that were asked for."""
+        text = answers.get(self.asked[0], "") if self.asked else ""
+        return spread(self.asked, {self.asked[0]: text}) if text.strip() else {}
+
+    def go_on(self, marks: Mapping[str, Mark], on_page: Collection[str]) -> None:
+        """Take the sheet's new marks, and with them the marker's next question."""
+        self.replies = {name: (text, marks[name]) for name, text in self.texts.items()}
+        wanted = next((mark.asked for mark in marks.values() if mark.ask), ())
+        self.asked = tuple(cell for cell in wanted if cell not in on_page)
+
+    def reply_field(self) -> Field:
+        first, *rest = map(label, self.asked)
+        return Field(self.asked[0], f"your {first} … {rest[-1]}" if rest else f"your {first}")
+
+    def question(self) -> Note:
+        sentences = [
+            f"{label(name)} = {text} is {'right' if mark.verdict == 'right' else 'off'}."
+            for name, (text, mark) in self.replies.items()
+        ]
+        sentences.append(f"What did you get for {', '.join(map(label, self.asked))}?")
+        if len(self.asked) > 1:
+            sentences.append("Type them in that order, with commas.")
+        return Note(" ".join(sentences), "hint", "Let's look")
+
+    def findings(self) -> dict[str, Mark]:
+        """The replies that were wrong, under their headings, once there is no more to ask."""
+        if self.asked:
+            return {}
+        wrong = {name: reply for name, reply in self.replies.items() if reply[1].verdict == "wrong"}
+        return {f"{label(name)} = {text}": mark for name, (text, mark) in wrong.items()}
