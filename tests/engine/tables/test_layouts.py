@@ -38,6 +38,7 @@ SAME_TABLE = {
     "totals": "x,y\n" + ROWS + "Total,105\nMean,35\n",
     "subtotals": "who,x,y\na,1.5,20\nSubtotal,1.5,20\nb,-2,30\nMax,4,55\nTotal,3.5,105\n",
     "comments": "# x y\n1.5 20\n# run 2 of 2\n-2 30\n4 55\n",
+    "a comment above NumPy's header": "# run one, by hand\n# x,y\n" + ROWS,
     "pandas index": ",x,y\n0,1.5,20\n1,-2,30\n2,4,55\n",
     "shuffled index": "Unnamed: 0,x,y\n7,1.5,20\n1,-2,30\n4,4,55\n",
     "R row names": '"x" "y"\n"1" 1.5 20\n"2" -2 30\n"3" 4 55\n',
@@ -105,6 +106,11 @@ def test_a_first_row_of_numbers_is_data_unless_the_user_says_otherwise(save, tex
     assert read_columns(save(text), header=1).y.tolist() == found.y.tolist()[1:]
 
 
+def test_numbers_that_only_look_like_years_are_data(save):
+    found = read_columns(save("Flat A,1950,2000\nFlat B,850,1100\nFlat C,640,800\n"))
+    assert found.y.tolist() == [2000, 1100, 800]
+
+
 def test_a_row_taken_for_names_can_be_data(save):
     file = save("a,2000,2005\nb,1500,1600\nc,1,2\n")
     assert "give --header 0" in read_columns(file).notes[0]
@@ -164,6 +170,7 @@ def test_a_first_row_with_a_gap_is_still_data(save):
         ("x,y\n(1),(2)\n3,4\n5,6\n", 'Column "x" has .* on line 2, which is not a number'),
         ('x,y\n1,2\n",4\n",6\n2,8\n3,9\n', "on line 3, which is not a number"),
         ("about 1,2\n3,4\n5,6\n", '"about 1" on line 1, which is not a number'),
+        ("x,y\n1,2\n5 min,6\n3,4\n", '"5 min" on line 3, which is not a number'),
         ("x,y\nabc,2\n3,4\n5,6\n", '"abc" on line 2, which is not a number'),
         ("x,y\n1,2\n3,4\n5 kg,6 m\n", '"5 kg" on line 4, which is not a number'),
     ],

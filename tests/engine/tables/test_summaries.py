@@ -23,6 +23,9 @@ ROWS = "name,x,y\na,1,2\nb,2,4\nc,3,9\n"
         "合计,6,15",
         "\nMean (n = 3),2,5",
         "Mean,2,5\nSlope,3.5,-2",
+        "Min,1,2\nQ1,1.5,3\nMedian,2,4\nQ3,2.5,6.5\nMax,3,9\nRange,2,7",
+        "Mean,2,5\nUncertainty,0.58,2.08\nObservations,3,3",
+        "Average,2.7,5\nSD,2.08,3.61\nCount,3,3",
         "Total,,15",
         ",6,15",
     ],
@@ -51,6 +54,10 @@ def test_a_row_that_is_only_named_like_a_summary_is_fitted_and_said(save, last):
         "a,1,2\nb,2,4\nSubtotal,3,6\n\nc,3,9\nd,5,9\nSubtotal,8,18",
         "Total A,3,6\na,1,2\nb,2,4\nTotal B,8,18\nc,3,9\nd,5,9",
         "N,1,2\nN,2,4\n,3,6\nS,3,9\nS,5,9\n,8,18",
+        "North,3,6\na,1,2\nb,2,4\nSouth,8,18\nc,3,9\nd,5,9\nGrand Total,11,24",
+        "a,1,2\nb,2,4\nNorth,3,6\n\nc,3,9\nd,5,9\nSouth,8,18\nAll,11,24",
+        "UK,6,15\nN,3,6\na,1,2\nb,2,4\nS,3,9\nc,3,9\nUS,5,9\nW,5,9\nd,5,9\nGrand Total,11,24",
+        "Mean,2.75,6\nSD,1.71,3.56\na,1,2\nb,2,4\nc,3,9\nd,5,9",
         "Total,11,24\na,1,2\nb,2,4\nc,3,9\nd,5,9",
         "a,1,2\nb,2,4\nA mean,1.5,3\nA SD,0.71,1.41\nc,3,9\nd,5,9\nB mean,4,9\nB SD,1.41,0",
         "a,1,2\nA Total,1,2\nb,2,4\nB Total,2,4\nWest Total,3,6\nc,3,9\nd,5,9\nEast Total,8,18",
@@ -72,6 +79,29 @@ def test_a_label_may_stand_in_a_column_of_numbers(save, name, label):
     assert read_columns(save(text), ("x",), "y").y.tolist() == [2, 4, 9]
 
 
+def test_an_unknown_row_under_the_total_is_fitted_and_said(save):
+    found = read_columns(save(ROWS + "Total,6,15\nd,14,101\n"))
+    assert found.y.tolist() == [2, 4, 9, 101]
+    assert "If it is a summary, give --skip 6" in found.notes[1]
+
+
+@pytest.mark.parametrize("row", ["Q3,3,9", "Max,2,4", "Min,3,9", "SE,1,13"])
+def test_a_row_that_holds_another_statistic_than_its_name_is_data(save, row):
+    assert len(read_columns(save(f"{ROWS}{row}\ne,7,1\n")).y) == 5
+
+
+def test_repeated_trials_at_the_centre_are_data(save):
+    assert len(read_columns(save("1,2\n2,4\n3,7\n4,8\n5,9\n3,6\n3,6\n")).y) == 7
+
+
+def test_a_last_group_with_no_subtotal_is_data(save):
+    assert read_columns(save(ROWS + "North Total,6,15\nSouth,2,3\n")).y.tolist() == [2, 4, 9, 3]
+
+
+def test_a_state_under_another_states_total_is_data(save):
+    assert read_columns(save(ROWS + "NY Total,6,15\nSD,4,20\n")).y.tolist() == [2, 4, 9, 20]
+
+
 def test_a_repeated_row_is_not_the_average_of_one(save):
     assert len(read_columns(save("quality,x,y\ngood,1,2\naverage,1,2\npoor,4,2\n")).y) == 3
 
@@ -80,7 +110,9 @@ def test_a_summary_can_be_kept(save):
     assert read_columns(save(ROWS + "Max,3,9"), keep="5").y.tolist() == [2, 4, 9, 9]
 
 
-@pytest.mark.parametrize("closing", ["15,30", "15,30\n3,6", "\n15,30\n3,6\n1.58,2.92"])
+@pytest.mark.parametrize(
+    "closing", ["15,30", "15,30\n3,6", "3,6\n1.58,2.92", "\n15,30\n3,6\n1.58,2.92"]
+)
 def test_unlabelled_totals_are_left_out(save, closing):
     assert read_columns(save("1,2\n2,4\n3,7\n4,8\n5,9\n" + closing)).y.tolist() == [2, 4, 7, 8, 9]
 
@@ -95,6 +127,18 @@ def test_what_may_be_the_total_of_a_few_rows_is_fitted_and_said(save):
     found = read_columns(save(ROWS + "d,6,15"))
     assert len(found.y) == 4
     assert "If it is a summary, give --skip 5" in found.notes[0]
+
+
+@pytest.mark.parametrize("closing", ["Mean,499.5,999\nSD,288.8,577.6\nMax,999,1998", "N,1000,1000"])
+def test_closing_rows_are_found_in_a_long_file(save, monkeypatch, closing):
+    monkeypatch.setattr(source, "PIECE", 500)
+    rows = "".join(f"g,{i},{2 * i}\n" for i in range(1000))
+    assert len(read_columns(save("name,x,y\n" + rows + closing)).y) == 1000
+
+
+def test_subtotals_are_found_among_many_rows_named_like_summaries(save):
+    rows = "".join(f"SD,{i},{i * i}\n" for i in range(10, 50)) + "SD Total,1180,40140\n"
+    assert len(read_columns(save("state,x,y\n" + rows + "CA,1,2\n")).y) == 41
 
 
 def test_totals_are_found_across_the_pieces_of_a_long_file(save, monkeypatch):

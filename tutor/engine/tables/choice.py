@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 
 from tutor.engine.tables.cells import count_numbers, kind, printable, quoted
 from tutor.engine.tables.layout import Layout
-from tutor.engine.tables.numbers import Floats
+from tutor.engine.tables.numbers import Notation
 from tutor.engine.tables.rows import Piece
 from tutor.engine.tables.summaries import LABEL
 from tutor.protocol.errors import UserError
@@ -23,11 +22,12 @@ COUNTER = re.compile(r"|i|(?i:n[or]|num|obs\.?|observation|case)")
 class Columns:
     """Numbered from 0 here."""
 
-    def __init__(self, layout: Layout, piece: Piece) -> None:
+    def __init__(self, layout: Layout, piece: Piece, decimal: str) -> None:
         self._header, self.names = layout.header, _unique_names(layout.header)
         self.numeric: list[int] = []
         self.textual: dict[int, str] = {}  # each with an example
-        self.indices: list[int] = []
+        named = zip(self.names, piece.columns, strict=True)
+        self.notations = [Notation(name, cells, decimal) for name, cells in named]
         data = [row for row in layout.sample if row.line >= layout.first.line]
         for column, cells in enumerate(piece.columns):
             sample = [row.cells[column] for row in data if column < len(row.cells)]
@@ -38,20 +38,18 @@ class Columns:
                 self.numeric.append(column)
             elif words:
                 self.textual[column] = words[0]
-
-    def find_indices(self, read: Callable[[int], Floats]) -> None:
-        """The columns that only label the rows. Two columns of numbers are always x and y."""
-        found = [column for column in self.numeric if self._is_index(column, read)]
+        # Some columns only number the rows. But two columns of numbers are always x and y.
+        found = [column for column in self.numeric if self._is_index(column, piece)]
         self.indices = found if len(self.numeric) - len(found) >= 2 else []
 
-    def _is_index(self, column: int, read: Callable[[int], Floats]) -> bool:
+    def _is_index(self, column: int, piece: Piece) -> bool:
         name = self._header[column]
         is_label = name.lower() == "index" or (not name and any(self._header))
         is_identifier = IDENTIFIER.fullmatch(name) or (column == 0 and is_label)
         may_have_gaps = is_identifier or ROW_NUMBER.fullmatch(name)
         if not may_have_gaps and not (column == 0 and COUNTER.fullmatch(name)):
             return False
-        values = read(column)
+        values = self.notations[column].read(piece.columns[column])
         values = values[np.isfinite(values)]
         steps = np.diff(np.sort(values) if is_identifier else values)
         if may_have_gaps:

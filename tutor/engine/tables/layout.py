@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from tutor.engine.tables.cells import count_numbers, filled, kind, printable, quoted
 from tutor.engine.tables.notes import Notes
@@ -60,13 +61,14 @@ class Layout:
             words = "".join(cell for cell in self._picked(row) if kind(cell) == "text")
             numbers, fits = count_numbers(self._picked(row)), len(row.cells) == self.width
             higher = above[-1].cells if above and len(above[-1].cells) == len(row.cells) else []
+            is_under_row = higher and not COMMENT.match(above[-1].text)
             is_under_names = higher and not count_numbers(higher)
             # Beside a number, "about 3" is a slip, and so is any word under a row of names.
             is_slip = numbers and (re.search(r"\d", words) or is_under_names)
             could_name = re.search(r"[^\W\d]|^\D+$", words) and not is_slip
             if row.line == given:
                 return row
-            if COMMENT.match(row.text) and (numbers or higher or not fits):
+            if COMMENT.match(row.text) and (numbers or is_under_row or not fits):
                 self.first = row if numbers > 1 and fits else self.first
             elif not could_name and (fits or numbers > 1) and any(self._picked(row)):
                 self.first = row
@@ -81,7 +83,10 @@ class Layout:
         has_label = "text" in map(kind, first.cells)
         are_years = all(map(YEAR.fullmatch, self._picked(first)))
         are_years = are_years and not any(map(YEAR.fullmatch, self._picked(second)))
-        if first.cells[:3] == ["", "0", "1"] or (are_years and has_label):
+        steps = (abs(int(a) - int(b)) for a, b in pairwise(self._picked(first)))
+        if first.cells[:3] == ["", "0", "1"] or (
+            are_years and has_label and all(0 < step <= 10 for step in steps)
+        ):
             self.first = second
             return first
         if has_label or are_years or (first.cells[:2] == ["0", "1"] and "." in second.text):

@@ -87,13 +87,15 @@ class Piece:
         return list(map(pc.utf8_trim_whitespace, columns)) if may_be_padded else columns
 
     def _evened(self) -> str:
-        text, width = io.StringIO(), self._width
-        writer = csv.writer(text, delimiter=self._separator, lineterminator="\n")
-        for line, cells, source in rows([*self.lines, ""], self._separator, self.first_line):
+        """The same rows at the table's width. This is slow, so it starts where it is needed."""
+        text, width, mark = io.StringIO(), self._width, self._separator
+        odd = (i for i, row in enumerate(self.lines) if '"' in row or row.count(mark) != width - 1)
+        start = next(odd, 0)
+        writer = csv.writer(text, delimiter=mark, lineterminator="\n")
+        for line, cells, source in rows([*self.lines[start:], ""], mark, self.first_line + start):
             row = line - self.first_line
             if breaks := source.count("\n"):
-                spanned = source.replace('"', "").split("\n")
-                split = [part.split(self._separator) for part in spanned]
+                split = [part.split(mark) for part in source.replace('"', "").split("\n")]
                 swallowed = [len(part) == width and count_numbers(part) > 0 for part in split]
                 if sum(swallowed) > 1 or row + breaks == len(self.lines):
                     raise UserError(
@@ -105,4 +107,4 @@ class Piece:
             if cells and len(cells) != width:
                 self.uneven[row] = [cell.strip() for cell in cells]
             writer.writerows([(cells + [""] * width)[:width]] + [[""] * width] * breaks)
-        return text.getvalue().rsplit("\n", 2)[0]
+        return "\n".join([*self.lines[:start], text.getvalue().rsplit("\n", 2)[0]])

@@ -10,7 +10,7 @@ from tutor.engine.tables.cells import count_numbers, filled, kind, printable
 from tutor.engine.tables.choice import Columns
 from tutor.engine.tables.layout import Layout
 from tutor.engine.tables.notes import Notes
-from tutor.engine.tables.numbers import Floats, Mask, Notation, as_mask
+from tutor.engine.tables.numbers import Floats, Mask, as_mask
 from tutor.engine.tables.rows import COMMENT, Piece
 from tutor.engine.tables.summaries import LABEL, Summaries
 from tutor.protocol.cancelling import stop_if_cancelled
@@ -20,6 +20,7 @@ from tutor.protocol.problem import Source
 MAX_LINES = 20_000_000
 HEAD_LINES = 1_000
 REMARK = re.compile(rf"{LABEL}|(sources?|notes?)\s*:|©|.*[:=]$")
+MEASUREMENT = re.compile(r"[\d.,]+ \w{1,3}")  # such as "5 min", which is no minimum
 
 
 class Table:
@@ -35,25 +36,23 @@ class Table:
         wanted = ["" if options.skips(n) else line for n, line in enumerate(head, 1)]
         self._layout = layout = Layout(wanted, separators, options.header, self.notes)
         start = sum(len(line) + 1 for line in head[: layout.first.line - 1])
-        self._piece = piece = self._split(text[start:], layout.first.line)
-        self.columns = Columns(layout, piece)
-        named = zip(self.columns.names, piece.columns, strict=True)
-        self._notations = [Notation(name, cells, options.decimal) for name, cells in named]
-        self._marks = {self._notations[column].mark for column in self.columns.numeric} - {""}
-        self.columns.find_indices(self._numbers)
+        self._piece = self._split(text[start:], layout.first.line)
+        self.columns = Columns(layout, self._piece, options.decimal)
+        self._notations = self.columns.notations
 
     def blocks(self) -> Iterator[Floats]:
         """The rows of data in the chosen columns, a piece at a time, with the target last."""
         inputs, target = self._source.inputs, self._source.target
         chosen, count = self.columns.choose(inputs, target), 0
         self.names = [self.columns.names[column] for column in chosen]
+        marks = {self._notations[column].mark for column in self.columns.numeric} - {""}
         for column in chosen:
-            self.notes.others += self._notations[column].settle(self._layout.separator, self._marks)
+            self.notes.others += self._notations[column].settle(self._layout.separator, marks)
         if not (inputs and target):
             self.notes.others += self.columns.unused(chosen)
         # Every column of measurements helps to show whether a row is a summary.
         others = [c for c in self.columns.numeric if c not in (*chosen, *self.columns.indices)]
-        summaries = Summaries()
+        summaries = Summaries(len(chosen + others), len(chosen))
         while True:
             values = np.array([self._numbers(column) for column in chosen + others]).T
             if len(block := self._data(values, chosen, summaries)):
@@ -93,18 +92,15 @@ class Table:
         return piece
 
     def _note(self, reason: str, row: int) -> None:
-        text = self._layout.separator.join(self._piece.cells(row)).strip(self._layout.separator)
+        text = self._piece.lines[row].strip(self._layout.separator)
         self.notes.add(reason, self._piece.first_line + row, text)
 
     def _data(self, values: Floats, chosen: list[int], summaries: Summaries) -> Floats:
         is_left_out = np.zeros(len(values), np.bool_)
-        labels = self._labels(values, chosen)
         if self._piece.uneven or not np.isfinite(values).all():
             is_left_out = self._not_data(values, chosen)
             values[np.isinf(values) | is_left_out[:, None]] = np.nan
-        labels = {row: label for row, label in labels.items() if not is_left_out[row]}
-        verdicts = summaries.judge(values, labels, self._is_last)
-        verdicts |= summaries.unlabelled(len(chosen)) if self._is_last else {}
+        verdicts = summaries.judge(values, self._labels(values, chosen), self._is_last)
         has_gap = np.asarray(np.isnan(values[:, : len(chosen)]).any(axis=1))
         for row, is_summary in verdicts.items():
             is_kept = self._options.keeps(self._piece.first_line + row)
@@ -120,6 +116,7 @@ class Table:
     def _labels(self, values: Floats, chosen: list[int]) -> dict[int, str]:
         """The rows that are labelled like summaries, and those that lack the usual label."""
         labels: dict[int, str] = {}
+        keep, has_numbers = self._options.keep, np.isfinite(values).any(axis=1)
         # A first column of numbers, such as years, may have words at its foot.
         for column in sorted({0, *self.columns.textual} - set(chosen)):
             cells = self._piece.columns[column]
@@ -127,13 +124,13 @@ class Table:
                 rows = as_mask(pc.match_substring_regex(cells, LABEL))
             else:
                 rows = np.isinf(self._numbers(column))
-            is_blank = as_mask(cells.is_null()) & np.isfinite(values).any(axis=1)
+            is_blank = as_mask(cells.is_null()) & has_numbers
             if column == 0 and 3 * is_blank.sum() <= len(values):
                 rows |= is_blank
-            for row in np.flatnonzero(rows).tolist():
-                labels[row] = labels.get(row) or cells[row].as_py() or ""
-        start = self._piece.first_line
-        return {row: labels[row] for row in sorted(labels) if not self._options.keeps(start + row)}
+            for row in np.flatnonzero(rows & has_numbers).tolist():
+                if not (keep and self._options.keeps(self._piece.first_line + row)):
+                    labels[row] = labels.get(row) or cells[row].as_py() or ""
+        return {row: labels[row] for row in sorted(labels)}
 
     def _not_data(self, values: Floats, chosen: list[int]) -> Mask:
         """Blank rows and remarks. A damaged row of data is refused."""
@@ -170,7 +167,7 @@ class Table:
         label, is_uneven = filled(cells)[0], row in self._piece.uneven
         is_words = kind(label) == "text" and not (label[0].isdigit() and len(filled(cells)) > 1)
         is_sentence = is_words and " " in label
-        if is_damaged and REMARK.match(label):
+        if is_damaged and REMARK.match(label) and not MEASUREMENT.fullmatch(label):
             return True
         if numbers := count_numbers(cells):  # a footnote may hold a year
             is_prose = is_uneven or (is_damaged and is_sentence and not re.search(r"\d", label))
