@@ -8,6 +8,7 @@ from tests.commands import tutor
 TWO = ("check", "--x", "1,2", "--y", "2,3")
 STEP = "--x 1,2 --y 2,3 --rate 0.1"
 STATISTICS = "--x 2,4,6,8 --y 3,7,5,10"
+ORIGIN = "--x 1,2,3 --y 2,4,5 --no-bias"
 TWO_FEATURES = "--x 1,2,0 --x 3,1,1 --y 2,3,1"
 
 
@@ -125,12 +126,61 @@ def test_an_error_is_carried_from_one_update_to_the_next():
         (f"{STEP} 'dw=-8 = 3 = -8'", "wrong", 2),
         (f"{STEP} 'dw=-2 r x'", "wrong", None),
         (f"{STEP} --example 2 'dw=-2 r x = -12'", "right", None),
-        (f"{STEP} 'new_w=w - 0.1*(-8)'", "unreadable", None),
+        # Letters together with the problem's numbers
+        (f"{STEP} 'new_w=w - 0.1*(-8)'", "right", None),
+        (f"{STEP} 'new_b=0 - 0.1*db'", "right", None),
+        (f"{STEP} 'new_w=w_old - lr*dw = w + 0.1*(-8) = -0.8'", "wrong", 2),
+        (f"{STEP} 'new_w=w - 0.1*(-8) = 0.9'", "wrong", 2),
+        (f"{STEP} 'dw=5w + 3b - 8 = -8'", "right", None),
+        (f"{STEP} 'dw=4w + 3b - 8'", "wrong", None),
+        (f"{STEP} 'dw=-8 = -2 mean(r x)'", "unreadable", None),
+        (f"{STEP} --example 2 'db=-2(3 - 2w - b)'", "right", None),
+        (f"{ORIGIN} 'loss=((2-w)^2 + (4-2w)^2 + (5-3w)^2)/3'", "right", None),
+        (f"{ORIGIN} 'dw=9.33w - 16.67'", "close", None),
+        (f"{ORIGIN} 'w=9.33w - 16.67 = 0; w = 1.79'", "right", None),
+        (f"{ORIGIN} 'w=28w - 50 = 0; 28w = 50'", "close", None),
+        (f"{ORIGIN} 'w=28w - 50 = 0; 28w = -50; w = -1.786'", "wrong", 4),
+        (f"{STATISTICS} 'slope=120w + 20b = 144; 20w + 4b = 25; w = 0.95'", "right", None),
+        (f"{STATISTICS} 'slope=Sxy = 19; Sxx = 20; w = 19/20'", "right", None),
+        (f"{STATISTICS} 'intercept=6.25 - m*5 = 1.5'", "right", None),
+        # Other books' letters
+        ("'dw=2/m sum_{i=1}^{m} (f(x_i) - y_true) x_i'", "right", None),
+        ("'dw=let u = y - wx - b; L = u^2; dL/du = 2u; du/dw = -x; -2ux'", "right", None),
+        ("'dw=u = y - wx - b; du/dw = x; 2ux'", "wrong", 4),
+        ("'dw=z = wx + b; dL/dz * dz/dw = -2(y - z) x'", "right", None),
+        ("'db=2/n sum(e), where e = wx + b - y'", "right", None),
+        ("'db=e = ŷ - y; -2e'", "wrong", 3),
+        ("db=-2u", "unreadable", None),
+        ("'b1=r*sy/sx'", "right", None),
+        ("'b1=r*sx/sy'", "wrong", None),
+        ("'b1=s_xy/s_x^2'", "right", None),
+        ("'r=cov(x,y)/(sx sy)'", "right", None),
+        ("'r=b1*sx/sy'", "right", None),
+        ("'R2=1 - SSE/SST'", "right", None),
+        ("'R2=SSE/SST'", "wrong", None),
+        ("correlation=r", "close", None),
     ],
 )
 def test_every_link_of_a_chain_is_checked(command, verdict, link):
     (mark,) = marks(command).values()
     assert (mark["verdict"], mark.get("link")) == (verdict, link)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{STATISTICS} slope=0.95 r2=0.675",
+        f"{STATISTICS} slope=0.95 r1=-0.4 r2=1.7",
+        f"{STATISTICS} R2=0.675 RSS=8.7 TSS=26.75",
+        f"{STATISTICS} sx=2.582 σy=2.586 var_x=5 'cov(x,y)=6.333'",
+        f"{STATISTICS} --w 1 --b 1 R2=0.664",
+        f"{STATISTICS} --w 1 --b 1 R2=0.675",
+        f"{STEP} dw = -8 db= -5",
+    ],
+)
+def test_a_name_with_two_readings_is_taken_as_it_was_meant(command):
+    status, out, _ = check(command)
+    assert status == 0, out
 
 
 def test_another_books_formula_is_told_its_option():
@@ -253,14 +303,15 @@ def test_show_prints_the_working():
         (("check", "--x", "1,2;3,4", "--y", "2,3", "dw=1"), "rows of features"),
         (("check", "--w", "1", "dw=-2rx"), "needs examples"),
         ((*TWO, "new_w=1"), "--rate"),
-        ((*TWO, "dw", "=", "1"), "NAME=VALUE"),
+        ((*TWO, "dw", "1"), "NAME=VALUE"),
         ((*TWO, "--method", "sgd", "--example", "3", "dw=1"), "no example 3"),
         ((*TWO, "--no-bias", "db=1"), "no bias"),
         ((*TWO, "--rate", "nan", "dw=1"), "--rate"),
         (("check", "--x", "1,5 2,5", "--y", "1,2", "dw=1"), "decimal commas"),
         (("check", "--x", "1,2,3", "--y", "1,2", "dw=1"), "3 values"),
         (("check", "--x", "1,500,2,000", "--y", "1,2,3,4", "dw=1"), "not 2,000"),
-        ((*TWO, "dw", "=", "-8"), "no spaces"),
+        ((*TWO, "dw=2", "*", "-4"), "in quotes"),
+        ((*TWO, "--theta2", "1", "dw=1"), "--w 1,2"),
         ((*TWO, "--rat", "1", "dw=1"), "no option --rat"),
         (("learn", "nowhere"), "The lessons are"),
         (("learn", "loss/nowhere"), "Its steps are"),

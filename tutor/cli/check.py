@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 
 # Other books' names for the options.
 _SPELLINGS = {
-    "w": ("m", "slope", "theta1", "beta1"),
-    "b": ("c", "intercept", "theta0", "beta0"),
+    "w": ("m", "slope", "theta1", "beta1", "w1"),
+    "b": ("c", "intercept", "theta0", "beta0", "w0"),
     "rate": ("lr", "alpha", "eta", "learning-rate"),
     "steps": ("iterations",),
 }
@@ -79,6 +80,8 @@ def command(
     """
     options = {name: value for name, value in options.items() if value}
     unknown = [argument for argument in arguments if argument.startswith("--")]
+    if unknown and re.match(r"--(w|theta|beta)\d*(=|$)", unknown[0]):
+        raise UserError("Give the starting weights together, as in --w 1,2, and the bias as --b.")
     if unknown:
         raise UserError(f"There is no option {unknown[0]}. `tutor check --help` lists them.")
     if (settings := table_settings()) and "data" not in options:
@@ -113,11 +116,11 @@ def _check(options: dict[str, Any], arguments: tuple[str, ...], show: bool, as_j
     from tutor.app.course.loader import Course
     from tutor.app.render.appearance import Appearance
     from tutor.cli import output
-    from tutor.tools.check.answers import named_texts
+    from tutor.tools.check.answers import joined, named_texts
     from tutor.tools.check.call import Call
 
     only_names = show and not any("=" in argument for argument in arguments)
-    given = [] if only_names else [pair for each in arguments for pair in named_texts(each)]
+    given = [] if only_names else [pair for each in joined(arguments) for pair in named_texts(each)]
     homework = _homework(options, [*arguments] if only_names else [name for name, _ in given])
     appearance = Appearance.of(output.settings())
     print_blocks = partial(output.show, spaced=False)

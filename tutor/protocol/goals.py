@@ -57,6 +57,10 @@ class Goal(Struct, frozen=True, omit_defaults=True):
     # The problem's own numbers, which may be written in place of n and η.
     count: int = 0
     rate: float = 0.0
+    # For working with the data put in: each example's features, and then its target.
+    examples: tuple[tuple[float, ...], ...] = ()
+    tolerance: float = 0.0  # the share by which such working may be out, for its rounding
+    spread_divisor: str = "n − 1"  # of a variance or a covariance
 
     @property
     def exists(self) -> bool:

@@ -111,6 +111,24 @@ def test_only_what_the_question_holds_is_spoken_of():
     assert causes(replace(ODD, bias=False, b=0), "dw=0") == [""]
 
 
+def test_a_zero_or_a_one_is_no_evidence_of_an_unusual_cause():
+    for text in "01":  # each is its own square
+        assert causes(problem((1, 2), (2, 3), w=2, b=1), f"r2={text} yhat2=5") == [""]
+    assert "by-x" not in causes(FIVE, "dw=-20.4 sum_rx=51 rx5=0")
+
+
+def test_a_sign_lost_in_one_row_is_asked_about_when_it_fits_as_well():
+    given = problem((-2, 2, 3, 5), (-9, 5, 4, 12), w=2, b=-1)  # r·x is 8, 4, −3, 15
+    mark = marks(given, "dw=-4")["dw"]
+    assert (mark.explanations[0], mark.ask) == (("bracket",), "r1")
+
+
+def test_one_example_is_not_asked_for_its_sum():
+    mark = marks(replace(TWO, method="sgd", example=2), "dw=-6")["dw"]
+    assert {("no-two",), ("no-x",)} <= set(mark.explanations)
+    assert mark.ask == "rx2"
+
+
 def test_feedback_is_in_the_learners_notation():
     found = marks(TWO, "dw=-5 new_w=0.5", Notation("θ₁", "θ₀", "J", "α"))
     assert "θ₁·x + θ₀" in found["dw"].message

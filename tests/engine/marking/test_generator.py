@@ -7,8 +7,9 @@ import msgspec
 import pytest
 
 from tests import generated
+from tutor.engine.marking.coincidences import confusions, hidden_mistakes
 from tutor.engine.marking.describing import describe
-from tutor.engine.marking.generator import generate, hidden_mistakes
+from tutor.engine.marking.generator import generate
 from tutor.engine.marking.planted_mistakes import plant_mistake
 from tutor.engine.marking.quantities import value
 from tutor.protocol.mistakes import MISTAKES
@@ -60,6 +61,16 @@ def test_a_worked_example_can_be_drawn_at_any_small_size(settings, asks, rows, f
                 value(problem, ask) == pytest.approx(round(value(problem, ask), 4), abs=1e-9)
                 for ask in asks
             )
+
+
+@pytest.mark.parametrize("method", ["sgd", "batch"])
+def test_a_problem_can_be_drawn_to_tell_mistakes_apart(method):
+    asks = ("dw", "db", "new_w", "new_b")
+    for seed in "abcdef":
+        problem = generate(Problem(method=method), asks, seed, tell_apart=True)
+        assert not hidden_mistakes(problem, asks)
+        assert not confusions(problem, asks)
+        assert abs(value(problem, "dw")) != abs(value(problem, "db"))
 
 
 def test_a_planted_mistake_is_a_recent_one_if_it_can_be():

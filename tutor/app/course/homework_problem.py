@@ -88,6 +88,10 @@ class Homework:
     def parameters(self) -> list[str]:
         return self.weights if self.no_bias else [*self.weights, "b"]
 
+    def row_of(self, update: int) -> int:
+        """The example that an update of SGD uses. Both count from 1."""
+        return ((self.example or 1) + update - 2) % max(self.rows, 1) + 1
+
     def descent_names(self) -> list[str]:
         """The derivatives and new values of each update, and the loss at the end."""
         last = self.steps or 1

@@ -116,12 +116,18 @@ class ExpressionMarker:
                     return lettered
         return tree
 
+    @property
+    def has_arithmetic_left(self) -> bool:
+        """As in 2·r·(0 − 0 − 1)."""
+        return any(node.kind in ("+", "-") and not names_in(node) for node in walk(self._main.last))
+
     def next_task(self) -> Task:
         goal, last = self._goal, self._main.last
-        restated = any(STATISTICS.get(name, name) == goal.name for name in names_in(last))
+        named = STATISTICS | {"corr": "correlation"}
+        restated = any(named.get(name, name) == goal.name for name in names_in(last))
         if last is self._main.first or restated:
             return "write-out"
-        if goal.is_update:  # a rule for the update may keep its ∂L/∂w
+        if goal.is_update or goal.name == "r_squared":  # these may keep their ∂L/∂w, or their SSE
             return "nothing"
         unworked = [node.parts[0] for node in walk(last) if node.kind == "derivative"]
         if "L" in names_in(last) or "ℓ" in names_in(last, outside_sums=True):

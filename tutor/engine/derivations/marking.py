@@ -1,12 +1,14 @@
 """Marks a derivation. A formula on its own is a derivation of one line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from tutor.engine.derivations.equations import EquationMarker
-from tutor.engine.derivations.expressions import FOLLOWS, RIGHT, ExpressionMarker
+from tutor.engine.derivations.expressions import FOLLOWS, RIGHT, Chain, ExpressionMarker
+from tutor.engine.derivations.letters import SPREADS, in_our_letters, letters_in
+from tutor.engine.derivations.points import Points
 from tutor.protocol.answers import Line, Unreadable, read_lines
 from tutor.protocol.goals import Goal, Task
 from tutor.protocol.problem import Mark
@@ -32,7 +34,13 @@ _BRACKETED_SUM = re.compile(r"sum(?=\s*\()")
 
 def mark_derivation(goal: Goal, texts: Sequence[str], complete: bool = True) -> MarkedDerivation:
     try:
-        marked = _mark(goal, read_lines(texts or [""]), complete)
+        lines = read_lines(texts or [""])
+        marked = _mark(goal, lines, complete)
+        if marked.link and letters_in(lines) & SPREADS:
+            # Books also divide a variance by n, and some write sxy for the covariance.
+            others = (replace(goal, spread_divisor=divisor) for divisor in ("n", "1"))
+            retried = (_mark(other, lines, complete) for other in others)
+            marked = next((each for each in retried if not each.link), marked)
     except Unreadable as error:
         return MarkedDerivation(Mark("unreadable", str(error)))
     if marked.link and _is_right_with_open_sums(goal, texts, complete):
@@ -54,13 +62,19 @@ def _is_right_with_open_sums(goal: Goal, texts: Sequence[str], complete: bool) -
 
 def _mark(goal: Goal, lines: list[Line], complete: bool) -> MarkedDerivation:
     marker = EquationMarker(goal) if goal.is_equation else ExpressionMarker(goal)
+    lines, defining = in_our_letters(goal, lines)
     # A complete derivation ends on its answer, so its last chain is no side remark.
-    last_chain = max((i for i, line in enumerate(lines) if not line.continues), default=0)
+    starts = (i for i, line in enumerate(lines) if not line.continues and i not in defining)
+    last_chain = max(starts, default=0)
     marks: list[list[Mark]] = []
     remark_causes: set[tuple[str, ...]] = set()
     breaks = 0
     for index, line in enumerate(lines):
-        coming = marker.mark(line, may_be_remark=not complete or index < last_chain)
+        if index in defining:
+            chain = Chain(goal, Points(goal), line.links[0].tree)
+            coming: Iterator[Mark] = (chain.add(link.tree) for link in line.links)
+        else:
+            coming = marker.mark(line, may_be_remark=not complete or index < last_chain)
         own: list[Mark] = []
         while breaks < _MOST_BREAKS and (mark := next(coming, None)):
             own.append(mark)
@@ -78,6 +92,9 @@ def _mark(goal: Goal, lines: list[Line], complete: bool) -> MarkedDerivation:
     if link := next((i for i, mark in enumerate(flat, 1) if mark.verdict == "wrong"), 0):
         return MarkedDerivation(_broken(by_line, flat[link:]), by_line, link, task)
     if task == "nothing":
+        # Where more lines may come, whoever has just written this is about to tidy it.
+        if not complete and isinstance(marker, ExpressionMarker) and marker.has_arithmetic_left:
+            return MarkedDerivation(Mark("close", "True so far. Now tidy it."), by_line, 0, "tidy")
         return MarkedDerivation(RIGHT, by_line)
     if marker.on_the_side:
         message = f"That is true. Now use it to find {goal.title}."

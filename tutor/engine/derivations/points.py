@@ -6,7 +6,7 @@ A tensor has a row for each point. One that differs between examples has a colum
 import math
 import random
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import torch
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from tutor.protocol.goals import STATISTICS, Goal
 
 POINTS = 16
 MOST_EXAMPLES = 5
+OF_THE_BEST_LINE = ("correlation", "r_squared")
 
 
 def _tensor(values: object) -> Tensor:
@@ -26,7 +27,6 @@ def _tensor(values: object) -> Tensor:
 
 # The points have data sets of 3, 4 and 5 examples, so that no number can pass for n.
 _COUNTS = _tensor([[MOST_EXAMPLES - point % 3] for point in range(POINTS)])
-_COUNTED = torch.arange(MOST_EXAMPLES) < _COUNTS
 
 
 @cache
@@ -46,7 +46,7 @@ def _key(name: str) -> str:
     return {"w": "w1", "x": "x1"}.get(name, name)
 
 
-@cache
+@lru_cache(maxsize=64)
 def definitions(goal: Goal) -> dict[str, Node]:
     """The names that stand for a formula."""
     texts = {
@@ -58,10 +58,15 @@ def definitions(goal: Goal) -> dict[str, Node]:
         "L": goal.loss(),
         "ℓ": replace(goal, one_example=True).loss(),
         "x0": "1",
-        # Books divide these by n or by n − 1, which cancels in the slope.
-        "cov": "Sxy/n",
-        "var": "Sxx/n",
+        "cov": f"Sxy/({goal.spread_divisor})",
+        "var(x)": f"Sxx/({goal.spread_divisor})",
+        "var(y)": f"Syy/({goal.spread_divisor})",
+        "sx": "√(var(x))",
+        "sy": "√(var(y))",
+        "corr": "Sxy/√(Sxx·Syy)",
     }
+    if goal.name == "r_squared":
+        texts["L"] = "Σr²"  # as in 1 − SSE/SST
     for name in "wb":
         texts[f"new_{name}"] = replace(goal, name=f"new_{name}").start if goal.is_update else name
     return {name: read_formula(text) for name, text in texts.items()}
@@ -79,6 +84,14 @@ class Points:
         self._known: dict[Node, Tensor] = {}
         numbered = [f"{letter}{j + 1}" for letter in "wx" for j in range(goal.features)]
         values = {name: _drawn(name) for name in ("y", "b", "η", *numbered)}
+        self._counts, self._tolerance = _COUNTS, goal.tolerance
+        if goal.examples:
+            self._counts = torch.full_like(_COUNTS, len(goal.examples))
+            columns = zip([*numbered[goal.features :], "y"], _tensor(goal.examples).T, strict=True)
+            values |= {name: column.expand(POINTS, -1) for name, column in columns}
+            if goal.rate:
+                values["η"] = torch.full_like(_COUNTS, goal.rate)
+        self._counted = torch.arange(values["y"].shape[1]) < self._counts
         values |= {_key(name): value for name, value in (given or {}).items()}
         if not goal.bias:
             values["b"] = torch.zeros_like(_COUNTS)
@@ -90,6 +103,9 @@ class Points:
             self._set("b", "ybar − w·xbar")
         elif goal.name == "best-b":
             self._set("w1", "Sxy/Sxx")
+        elif goal.name in OF_THE_BEST_LINE and goal.bias:
+            self._set("w1", "Sxy/Sxx")
+            self._set("b", "ybar − w·xbar")
 
     def _set(self, name: str, formula: str) -> None:
         self._leaves[name] = self.value(read_formula(formula)).detach().requires_grad_()
@@ -100,7 +116,11 @@ class Points:
         return known
 
     def equal(self, first: Node, second: Node) -> bool:
-        return same(self.value(first), self.value(second))
+        one, other = self.value(first), self.value(second)
+        if not self._tolerance:
+            return same(one, other)
+        gap, size = (one - other)[:, 0].abs().max(), other[:, 0].abs().max()
+        return bool(gap <= self._tolerance * size + 1e-9)
 
     def _evaluate(self, node: Node) -> Tensor:
         if node.kind == "number":
@@ -113,14 +133,14 @@ class Points:
             variable = {"r": "y", "ŷ": "nudge"}.get(node.text, node.text)
             return _derivative(parts[0], self._leaf(variable))
         if node.kind in ("sum", "mean"):
-            total = torch.where(_COUNTED, parts[0], 0).sum(dim=1, keepdim=True)
-            return total / _COUNTS if node.kind == "mean" else total
+            total = torch.where(self._counted, parts[0], 0).sum(dim=1, keepdim=True)
+            return total / self._counts if node.kind == "mean" else total
         result: Tensor = OPERATIONS["-" if node.kind == "=" else node.kind](*parts)
         return result
 
     def _named(self, name: str) -> Tensor:
         if name == "n":
-            return _COUNTS
+            return self._counts
         if name == "π":
             return torch.full_like(_COUNTS, math.pi)
         if name not in self._definitions:

@@ -68,7 +68,8 @@ REWRITES = (
     ),
     Rewrite(
         "constant-sum",
-        "sum(b) → b; sum(A - b) → sum(A) - b; sum(A + b) → sum(A) + b; sum(r) → sum(r + b) - b",
+        "sum(b) → b; sum(A - b) → sum(A) - b; sum(A + b) → sum(A) + b; sum(r) → sum(r + b) - b; "
+        "n b → b",
     ),
     Rewrite("sum", "n → 1; mean(A) → sum(A)", lambda goal: not goal.one_example),
     Rewrite("no-half", "all → 2 all", lambda goal: goal.halved),

@@ -48,7 +48,8 @@ class Solution:
     def satisfies(self, equation: Node) -> bool:
         """Whether the equation holds at this solution, and would not hold just anywhere."""
         at, beside = _gap(self._at, equation).abs(), _gap(self._beside, equation).abs()
-        holds = (at <= 1e-8 * (1 + self._values.abs()) * beside) & (beside > 1e-10)
+        allowed = max(self._goal.tolerance, 1e-8) * (1 + self._values.abs())
+        holds = (at <= allowed * beside) & (beside > 1e-10)
         holds &= beside.isfinite()
         return bool(self._found.sum() >= POINTS / 2 and holds[self._found].all())
 
@@ -58,4 +59,5 @@ class Solution:
             return False
         theirs = solve(self._goal, equation)
         both = self._found & theirs.isfinite()
-        return torch.allclose(theirs[both], self._values[both], rtol=1e-4, atol=1e-4)
+        allowed = max(self._goal.tolerance, 1e-4)
+        return torch.allclose(theirs[both], self._values[both], rtol=allowed, atol=allowed)

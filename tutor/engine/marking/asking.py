@@ -80,7 +80,8 @@ def cells_to_ask(
     if not total:
         return ()
     information = {cell: _entropy([*replies[cell].values()], total) for cell in replies}
-    best = max(information, key=lambda cell: information[cell])
+    # Of two cells that tell as much, the learner is likelier to have written the main one down.
+    best = max(information, key=lambda cell: (information[cell], not cell.quantity.minor))
     if information[best]:
         cells = _with_its_column(best, replies) if slips else [best]
         return tuple(cell.name for cell in cells)

@@ -1,5 +1,6 @@
 """Finds why the wrong answers of a sheet are wrong, or else what to ask next."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from tutor.engine.marking.asking import cells_to_ask
 from tutor.engine.marking.hypotheses import Candidates, likely
 from tutor.engine.marking.other_questions import other_questions
 from tutor.engine.marking.sheet import Answer, Sheet
-from tutor.engine.marking.slips import Slip, slips
+from tutor.engine.marking.slips import WRONG_SIGN, Slip, slips
+from tutor.engine.marking.solution import Solution
 from tutor.engine.marking.trial import Trial, promising_pairs
 from tutor.engine.marking.wording import Cause
 from tutor.protocol import expansion
@@ -19,6 +21,7 @@ MOST_PRODUCTS_IN_PAIRS = 1000
 DIGITS_FOR_A_SLIP = 4
 _MOST_SEARCHES_FOR_A_SLIP = 3
 _SURE = 0.9
+_MOST_DIGITS_IN_DOUBT = 4  # a cause that gives more is not checked against a lost sign
 
 
 class Finding(NamedTuple):
@@ -87,7 +90,24 @@ class Diagnosis:
             if tied := self._tied_with(answer, best):
                 ask = cells_to_ask(self.sheet, answer, (), tied)
                 return found | {answer: found[answer]._replace(ask=ask)}
+        if self.chosen:
+            answer, best = next(iter(self.chosen.items()))
+            found[answer] = found[answer]._replace(ask=self._sign_in_doubt(answer, best))
         return found
+
+    def _sign_in_doubt(self, answer: Answer, best: Account) -> tuple[str, ...]:
+        """A row's cell whose wrong sign gives the same short answers as the account, if any."""
+        sheet = self.sheet
+        if best.evidence > _MOST_DIGITS_IN_DOUBT or not best.ways or self._unexplained():
+            return ()
+        mistaken = Solution(sheet.problem, Candidates([best.ways]).hypotheses, sheet.unrounded())
+        for slip in slips(sheet, answer, self.wrong, self.credited):
+            gives_all = set(slip.gives) >= best.causes.keys()
+            if slip.kind == WRONG_SIGN and slip.cell.row and slip.cell != answer.cell and gives_all:
+                right, by_account = mistaken.of_cell(slip.cell).tolist()
+                if not math.isclose(by_account, -right):
+                    return (slip.cell.name,)
+        return ()
 
     def _tied_with(self, answer: Answer, best: Account) -> list[Account]:
         """The accounts that are as good as the best, if they name different mistakes."""

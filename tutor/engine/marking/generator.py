@@ -5,15 +5,11 @@ one feature, neither the draws nor their order may ever change.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-import torch
 from msgspec.structs import replace
-from torch import Tensor
 
-from tutor.engine.marking import catalogue
-from tutor.engine.marking.hypotheses import Candidates, alone
-from tutor.engine.marking.solution import Solution, cells_in
+from tutor.engine.marking.coincidences import confusions, hidden_mistakes
+from tutor.engine.marking.solution import cells_in
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.randomness import Dice
@@ -32,11 +28,17 @@ _SOLVING_THE_LINE = ("best", "sxx", "sxy", "correlation", "r_squared")
 
 
 def generate(
-    template: Problem, asks: tuple[str, ...], seed: str, rows: int = USUAL_ROWS, features: int = 1
+    template: Problem,
+    asks: tuple[str, ...],
+    seed: str,
+    rows: int = USUAL_ROWS,
+    features: int = 1,
+    tell_apart: bool = False,
 ) -> Problem:
     """The template's method and objective, on new data and from a new start.
 
-    If no draw shows every mistake, it is the one that hides fewest.
+    If no draw shows every mistake, it is the one that hides fewest. With `tell_apart`, it is
+    also one on which the likeliest mistakes give different answers, if that is soon found.
     """
     if not (1 <= rows <= MOST_ROWS and 1 <= features <= MOST_FEATURES):
         raise UserError(f"A drawn problem has up to {MOST_ROWS} rows and {MOST_FEATURES} features.")
@@ -50,12 +52,16 @@ def generate(
         draws = _usual_draws(dice, template, solves_line)
     else:
         draws = _other_draws(dice, template, solves_line, min(rows, MOST_ROWS), features)
-    hidden: dict[Problem, int] = {}
+    faults: dict[Problem, tuple[int, int]] = {}
+    hiding_none = 0
     for problem in draws:
-        hidden[problem] = len(hidden_mistakes(problem, asks))
-        if not hidden[problem]:
+        hidden = len(hidden_mistakes(problem, asks))
+        faults[problem] = hidden, confusions(problem, asks) if tell_apart else 0
+        if not hidden:
+            hiding_none += 1
+        if faults[problem] == (0, 0) or hiding_none == _MOST_TRIALS:
             break
-    return min(hidden, key=lambda problem: hidden[problem])
+    return min(faults, key=lambda problem: faults[problem])
 
 
 def _draw(dice: Dice, template: Problem, columns: Sequence[Sequence[int]]) -> Problem:
@@ -132,43 +138,3 @@ def _suits_paper(problem: Problem, columns: Sequence[Sequence[int]], solves_line
     else:
         quotients = [_dot(r, column) / n for column in (*columns, r, [1] * n)]
     return all(abs(round(quotient, 3) - quotient) < 1e-9 for quotient in quotients)
-
-
-@lru_cache(maxsize=MOST_ROWS)
-def _to_be_shown(rows: int) -> Candidates:
-    by_row = [way for row in range(rows if rows > 1 else 0) for way in catalogue.ways_for_row(row)]
-    return alone([*catalogue.FIRST_WAYS, *by_row])
-
-
-def _effects(problem: Problem, asks: tuple[str, ...]) -> Tensor:
-    """How far each single mistake moves each answer, as a share of the right value."""
-    solution = Solution(problem, _to_be_shown(len(problem.data.y)).hypotheses)
-    values = torch.stack([solution.values(name) for name in asks])
-    return (values - values[:, :1]).abs() / values[:, :1].abs().clamp(min=1e-6)
-
-
-@lru_cache(maxsize=64)
-def _can_matter(template: Problem, asks: tuple[str, ...], rows: int, features: int) -> Tensor:
-    """Which mistakes can change which answer, found on numbers with no coincidences."""
-    inputs = (-1.37, 0.61, 2.23, 3.89, -2.71, 5.03, 1.49, -0.43, 4.57, -3.31)
-    x = tuple(inputs[row : row + features] for row in range(rows))
-    # A residual's sign decides whether some mistakes show, so both signs are tried.
-    first, second = (
-        replace(template, data=Source(x=x, y=y[:rows]), w=1.19, b=-0.83, rate=0.037)
-        for y in (
-            (2.71, -3.14, 9.97, 0.58, 6.02, -1.62, 4.67, -8.31),
-            (-7.3, 4.1, -1.7, 11.3, -9.1, 13.7, -2.9, 5.3),
-        )
-    )
-    return (_effects(first, asks) > 1e-9) & (_effects(second, asks) > 1e-9)
-
-
-def hidden_mistakes(problem: Problem, asks: tuple[str, ...]) -> set[str]:
-    """The mistakes that would still give a right answer, to three digits."""
-    p, shape = problem, Solution(problem).shape
-    example = p.example if p.method == "sgd" else 1
-    template = Problem(objective=p.objective, method=p.method, bias=p.bias, example=example)
-    can_matter = _can_matter(template, asks, shape.rows, shape.features)
-    hidden = (can_matter & (_effects(problem, asks) < 0.005)).any(dim=0)
-    ids = _to_be_shown(shape.rows).ids
-    return {ids[row][0] for row in hidden.nonzero()[:, 0].tolist()}

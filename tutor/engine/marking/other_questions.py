@@ -61,12 +61,17 @@ def other_questions(
     digits: dict[str, dict[Answer, float]] = {}
     for answer in wrong[:_MOST_ANSWERS]:
         assert answer.cell is not None
+        if not answer.typed.value:
+            continue  # too many things are 0
         for key, other in _others(answer.cell, sheet, has_updates):
             other = expansion.normalised(other, sheet.shape)
             if other == answer.cell or solution.lack(other):
                 continue
             values: list[float] = solution.of_cell(other).tolist()
             distance = min(abs(value - answer.typed.value) for value in values)
+            if distance <= answer.fairly_near and _is_worked_from(other, answer, sheet):
+                # An answer cannot explain itself, as 1 would by being its own square.
+                distance = abs(values[-1] - answer.typed.value)
             if distance <= answer.fairly_near and abs(values[-1] - answer.exact) > answer.near:
                 cause = Cause(
                     ("other-quantity",), (f"you work out {_described(other, sheet)} instead",)
@@ -80,6 +85,11 @@ def other_questions(
             needed += FURTHER_DIGITS
         found.append(Account(explained, digits[key], needed))
     return found
+
+
+def _is_worked_from(cell: Cell, answer: Answer, sheet: Sheet) -> bool:
+    slot = sheet.exact.solution.slot
+    return answer.slot in map(slot, expansion.working_of([cell], sheet.shape))
 
 
 def _is_like(answer: Answer, credited: Answer) -> bool:

@@ -18,8 +18,8 @@ def reply(request: requests.MarkingRequest) -> Any:
             return mark_numbers(problem, answers, notation)
         case requests.Measure(problems, expressions):
             return [{e: quantities.value(p, e) for e in expressions} for p in problems]
-        case requests.Generate(template, asks, seed, rows, features):
-            return generate(template, asks, seed, rows, features)
+        case requests.Generate(template, asks, seed, rows, features, tell_apart):
+            return generate(template, asks, seed, rows, features, tell_apart)
         case requests.PlantMistake(seed, favoured):
             return plant_mistake(seed, favoured)
         case _:

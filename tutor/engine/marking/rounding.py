@@ -122,8 +122,9 @@ class Rounding:
                 return wording.ROUNDED_EARLY
         elif exact:
             return ""
+        if error > _MOST_FLOAT32_DRIFT * (abs(exact) or _MOST_FLOAT32_DRIFT):
+            return ""
         band = self.sheet.exact.noise(answer.name, FLOAT32_ERROR) + FLOAT32_ERROR * abs(exact)
         if typed.digits > 4:
             band += typed.quantum / 2
-        is_small = error <= _MOST_FLOAT32_DRIFT * (abs(exact) or _MOST_FLOAT32_DRIFT)
-        return wording.FLOAT32 if is_small and error <= band else ""
+        return wording.FLOAT32 if error <= band else ""

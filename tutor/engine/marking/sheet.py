@@ -18,6 +18,7 @@ from tutor.protocol.stages import Stage
 
 # With more cells than this, the place of a slip is first narrowed down among the main results.
 _MOST_CELLS = 80
+_OF_A_SUMMED_GRADIENT = (Stage.SUM_RX, Stage.SUM_R, Stage.GRADIENT_FACTOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +140,10 @@ class Sheet:
         """The cells of the answer's working that can be asked for."""
         lack = self.exact.solution.lack
         cells = [cell for cell in self.working_of(answer)[:-1] if not lack(cell)]
+        if (
+            self.problem.method == "sgd"
+        ):  # one example's gradient has no sum, and no factor before it
+            cells = [cell for cell in cells if cell.quantity.stage not in _OF_A_SUMMED_GRADIENT]
         if self.shape.rows > expansion.MOST_ROWS_WRITTEN:
             cells = [cell for cell in cells if not cell.row]
         if len(cells) > _MOST_CELLS:

@@ -19,6 +19,7 @@ from tutor.engine.marking.sheet import Answer, Sheet
 from tutor.engine.marking.solution import Solution
 from tutor.protocol.cells import Cell
 
+WRONG_SIGN = "has the wrong sign"
 _MOST_DECIMALS = 6
 # A factor, or the last step of an answer, mostly goes wrong by a known mistake and not by a slip.
 _MOSTLY_KNOWN = 0.2
@@ -45,7 +46,7 @@ def _last_place(value: float) -> float:
 
 def _common_slips(cell: Cell, value: float) -> Iterator[tuple[float, float, str]]:
     """What the cell is often taken to be, with how often, and what to call it."""
-    yield -value, 0.25, "has the wrong sign"
+    yield -value, 0.25, WRONG_SIGN
     yield value * 10, 0.04, "is out by a power of ten"
     yield value / 10, 0.04, "is out by a power of ten"
     if cell.row and cell.quantity.minor:

@@ -112,6 +112,8 @@ class Trial:
         ways, given, missed = self.tried.ways[row], self._given[row], self._missed[row]
         if any(way.needs_bias for way in ways) and not self.sheet.problem.bias:
             return None
+        if "by-x" in self.tried.ids[row] and all(not answer.typed.value for answer in given):
+            return None  # a 0 does not show a factor w, even where w is 0
         causes = self._causes(row)
         digits = {answer: evidence(answer, min(distances)) for answer, distances in given.items()}
         # What is done at one line says little about another, which was worked afresh.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tutor.protocol.answers.parser import Link, Parser
+from tutor.protocol.answers.parser import OWN_LETTERS, Link, Parser
 from tutor.protocol.answers.tokens import (
     FUNCTIONS,
     PLAIN_DIGITS,
@@ -34,16 +34,22 @@ _SPELLINGS = [
         (r"y[_-]?bar|y\u0304|ȳ|mean_y", MEAN_Y),
         (r"ss?_?xx", "Sxx"),
         (r"ss?_?xy", "Sxy"),
-        (r"ss?_?yy", "Syy"),
-        (r"cov\((?:x,\s*y|y,\s*x)\)", "cov"),
-        (r"var\(x\)", "var"),
+        (r"ss?_?yy|sst|tss", "Syy"),
+        (r"cov(?:\((?:x,\s*y|y,\s*x)\)|_?xy)?", "cov"),
+        (r"var(?:\(x\)|_?x)", "var(x)"),
+        (r"var(?:\(y\)|_?y)", "var(y)"),
+        (r"(?:std|sd|s|σ|sigma)(?:\(x\)|_?x)", "sx"),
+        (r"(?:std|sd|s|σ|sigma)(?:\(y\)|_?y)", "sy"),
+        (r"corr(?:elation)?(?:\(x,\s*y\))?|r_xy|ρ", "corr"),
         (rf"(?:y[_-]?hat|y\u0302|ŷ|y_?pred|pred){_LABEL}?(?:{_OF_X})?", "ŷ"),
         (rf"[hf](?:_?[{{(]?(?:θ|theta|w,?\s*b|w)[}})]?)?{_OF_X}", "ŷ"),
         (rf"(?:theta|θ|beta|β){_HAT}{_INDEX}{_HAT}|slope", "w"),
         ("intercept|bias", "b"),
         (r"(?:new|best)[_ ]?w|w_?new", "new_w"),
         (r"(?:new|best)[_ ]?b|b_?new", "new_b"),
-        (r"eta|η|alpha|α|lr|rate", "η"),
+        (r"old[_ ]?w|w_?old", "w"),
+        (r"old[_ ]?b|b_?old", "b"),
+        (r"learning_rate|eta|η|alpha|α|lr|rate", "η"),
         (rf"ℓ{_LABEL}?{_OF_PARAMETERS}|[lj]{_LABEL}", "ℓ"),
         (rf"(?:loss|cost|mse|sse|ssr|rss|j|(?-i:[LES])(?![a-z])){_OF_PARAMETERS}", "L"),
         (rf"l(?!n|og){_OF_PARAMETERS}", "l"),
@@ -52,17 +58,19 @@ _SPELLINGS = [
         (rf"(?:w|ŵ){_HAT}(?:{_INDEX})?", "w"),
         (rf"b{_HAT}|c", "b"),
         (rf"x{_LABEL}?(?:{_INDEX})?{_LABEL}?", "x"),
-        (rf"y{_LABEL}?", "y"),
-        (rf"(?:r|e(?!xp)){_LABEL}?", "r"),
+        (rf"y(?:_?(?:true|actual|obs))?{_LABEL}?", "y"),
+        (rf"(?:residual|error|r|e(?!xp)){_LABEL}?", "r"),
+        *((f"{letter}{_LABEL}?", letter) for letter in OWN_LETTERS),
         (r"m(?!ean)", "m"),
         ("n", "n"),
     )
 ]
 # The limits of a sum, as in Σ_{i=1}^n, say nothing new: it always runs over all examples.
-_LIMITS = re.compile(
-    r"(?:(?<=[Σ∑])|(?<=sum))(?:_?[{(]?i\s*=\s*1[})]?\^\{?[nmN]\}?|_i|_\{i\}|ᵢ(?:₌₁[ⁿᵐ])?)"
+_LIMITS = re.compile(r"(?:[Σ∑]|sum)(?:_?[{(]?i\s*=\s*1[})]?\^\{?[nmN]\}?|_i|_\{i\}|ᵢ(?:₌₁[ⁿᵐ])?)")
+_NEW_LINE = re.compile(
+    r"[\n;⇒⟹⇔→∴]|<?=>|->|,?\s*\b(?:so|then|hence|therefore|where)\b", re.IGNORECASE
 )
-_NEW_LINE = re.compile(r"[\n;⇒⟹⇔→∴]|<?=>|->|,?\s*\b(?:so|then|hence|therefore)\b", re.IGNORECASE)
+_LET = re.compile(r"^\s*let\b", re.IGNORECASE)
 # Some books write m for the weight, and others for the number of examples.
 _M_AS_COUNT = re.compile(r"/[\s(]*2?[\s*·]*m(?!ean|se)|\^\{?m")
 _M_AS_WEIGHT = re.compile(r"[d∂]m|(?<!su)m[\s*·]*(?:x|Σ|∑|sum)|^\s*m\s*=", re.MULTILINE)
@@ -112,11 +120,15 @@ def read_lines(texts: Sequence[str]) -> list[Line]:
     """One line of a derivation for each text."""
     if len(texts) > MAX_LINES:
         raise Unreadable(f"A derivation has at most {MAX_LINES} lines.")
-    m_counts = _m_counts("\n".join(texts))
+    whole = "\n".join(texts)
+    if re.search("ssr", whole, re.IGNORECASE) and re.search("sst|tss", whole, re.IGNORECASE):
+        raise Unreadable("Books differ on what SSR is. Write the residuals' sum of squares as SSE.")
+    m_counts = _m_counts(whole)
     lines = []
     for text in texts:
         # Blanked rather than cut, so that an error still points at the right place.
-        blanked = _LIMITS.sub(lambda found: " " * len(found[0]), text)
+        blanked = _LIMITS.sub(lambda found: "Σ".ljust(len(found[0])), text)
+        blanked = _LET.sub(lambda found: " " * len(found[0]), blanked)
         parser = Parser(blanked, lambda text, at: formula_word(text, at, m_counts))
         links = parser.chain()
         for link in links:

@@ -21,7 +21,7 @@ _PI = re.compile("pi|π", re.IGNORECASE)
 _BEFORE_EQUALS = re.compile(r"([^=≈:←]*)(?::?=|[≈:←])")
 _ARITHMETIC_SIGN = re.compile(rf"[-+*×·{MINUS_SIGNS}]\s*[\w(]")
 # Working is often written down with rounded numbers, but carried on with all of their digits.
-_ROUNDED_WORKING = 0.005
+ROUNDED_WORKING = 0.005
 
 
 class Typed(NamedTuple):
@@ -100,7 +100,7 @@ def _are_equal(before: Node, after: Node) -> bool:
             share = 0.2 if typed.quantum < 1 else 0.01
             allowed += min(typed.quantum, share * size)
         elif any(node.kind == "number" and float(node.text) % 1 for node in walk(tree)):
-            allowed += _ROUNDED_WORKING * size
+            allowed += ROUNDED_WORKING * size
     return abs(first.value - second.value) <= allowed
 
 

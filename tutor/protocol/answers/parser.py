@@ -13,6 +13,7 @@ MAX_DEPTH = 40
 MAX_OPERANDS = 120
 _STARTS_FACTOR = ("number", "name", "function", "log", "(", "√", "Σ", "d")
 _PARAMETERS = ("w", "b")
+OWN_LETTERS = ("u", "v", "z")  # these mean what a line such as u = y − ŷ says
 
 
 class Link(NamedTuple):
@@ -184,7 +185,8 @@ class Parser:
     def _variable(self) -> str:
         self._at += 2  # the / and the d
         token = self._take()
-        if token.text[0] not in "wbxyrŷ" or token.text == "x0" or "\u0304" in token.text:
+        is_variable = token.text[0] in "wbxyrŷ" or token.text in OWN_LETTERS
+        if not is_variable or token.text == "x0" or "\u0304" in token.text:
             raise Unreadable("A derivative here is with respect to w, b, r or ŷ.", token.place)
         return token.text
 

@@ -66,6 +66,8 @@ class Generate(Request[Problem]):
     seed: str
     rows: int = 4
     features: int = 1
+    # Also seek numbers on which the likeliest mistakes differ from each other. Not for class codes.
+    tell_apart: bool = False
 
 
 class PlantedMistake(Struct):

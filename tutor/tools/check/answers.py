@@ -6,14 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tutor.app.course.homework_problem import Homework
-from tutor.protocol.answers import Unreadable, read_formula, split_values
+from tutor.engine.marking import quantities
+from tutor.protocol.answers import Unreadable, read_formula, read_number, split_values
 from tutor.protocol.answers.fields import labelled_values
 from tutor.protocol.answers.labels import quantity_name
 from tutor.protocol.answers.numbers import is_arithmetic
 from tutor.protocol.answers.tokens import PLAIN_DIGITS
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
-from tutor.tools.check.names import asks_for_best_line, meanings
+from tutor.tools.check.names import READINGS, asks_for_best_line, meanings, r2_is_r_squared
 
 _WORST_FIRST = ("wrong", "unreadable", "close", "follows", "right")
 # The first = that is outside brackets.
@@ -65,11 +66,26 @@ class Answer:
         }
 
 
+def joined(arguments: Sequence[str]) -> list[str]:
+    """The shell makes three arguments of dw = -8."""
+    found: list[str] = []
+    for argument in arguments:
+        if found and (
+            argument.startswith("=") or (found[-1].endswith("=") and "=" not in argument)
+        ):
+            found[-1] += argument
+        else:
+            found.append(argument)
+    return found
+
+
 def named_texts(argument: str) -> list[tuple[str, str]]:
     """The names and values in one argument, which is usually just NAME=VALUE."""
     found = _NAME_AND_VALUE.fullmatch(argument)
     if not found or not found[1].strip():
-        raise UserError(f"“{argument[:40]}” is not NAME=VALUE. Use no spaces, as in dw=-8.")
+        raise UserError(
+            f"“{argument[:40]}” is not NAME=VALUE. Put spaces in quotes, as in 'dw=2 * -4'."
+        )
     try:
         groups = labelled_values(argument)  # w=1,b=2 and (w,b)=(1,2)
     except Unreadable as error:
@@ -85,6 +101,8 @@ def read_answers(given: Sequence[tuple[str, str]], homework: Homework) -> list[A
     names = ["w" if _coefficients(typed, text) else typed for typed, text in given]
     homework = replace(homework, about_best_line=asks_for_best_line(names, homework))
     answers = [_answer(typed, text, homework) for typed, text in given]
+    if r2_is_r_squared(names, homework):
+        answers[names.index("r2")].entries[0].name = "r_squared"
     seen: dict[str, str] = {}
     for answer in answers:
         for entry in answer.entries:
@@ -111,6 +129,8 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
             Entry(meanings(name, homework)[0], value) for name, value in coefficients.items()
         ]
         return Answer(typed, entries)
+    if readings := READINGS.get(quantity_name(typed)):
+        return Answer(typed, [Entry(_as_meant(readings, text, homework), text)])
     values = split_values(text)
     names = meanings(typed, homework, len(values))
     if len(names) == 1:
@@ -121,6 +141,20 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
             f"Give them all, as in {typed}=(1, 2), or each under its own name."
         )
     return Answer(typed, [Entry(*pair) for pair in zip(names, values, strict=True)])
+
+
+def _as_meant(readings: tuple[str, str], text: str, homework: Homework) -> str:
+    """The usual reading, unless the answer is the value of the other."""
+    usual, other = readings
+    if usual == "r_squared" and not homework.w:
+        return usual
+    try:
+        typed = read_number(text.rpartition("=")[2]).value
+        by_usual, by_other = (quantities.value(homework.problem, name) for name in readings)
+    except UserError:
+        return usual
+    miss = abs(typed - by_other)
+    return other if miss < min(abs(typed - by_usual), 0.02 * abs(by_other)) else usual
 
 
 def _coefficients(typed: str, text: str) -> dict[str, str]:

@@ -1,21 +1,26 @@
 """Marks an answer that is written in letters: a formula, a chain, or a whole derivation."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from tutor.app.course.homework_problem import Homework
 from tutor.engine.derivations.diagnosis import of_an_example
+from tutor.engine.derivations.letters import SPREADS
 from tutor.engine.derivations.marking import mark_derivation
+from tutor.engine.marking import quantities
 from tutor.engine.marking.solution import MOST_FEATURES
-from tutor.protocol.answers import Line, Node, Unreadable, names_in, read_lines
+from tutor.protocol.answers import Line, Node, Unreadable, names_in, read_lines, read_number
 from tutor.protocol.answers.formulas import split_lines
-from tutor.protocol.answers.numbers import is_arithmetic
-from tutor.protocol.answers.tree import SUMS, contains, walk
+from tutor.protocol.answers.numbers import ROUNDED_WORKING, is_arithmetic
+from tutor.protocol.answers.tree import SUMS, contains
+from tutor.protocol.errors import UserError
 from tutor.protocol.goals import Goal
 from tutor.protocol.problem import Mark, ObjectiveName
 from tutor.protocol.requests.derivations import MarkedDerivation
+from tutor.tools.check import own_data
 from tutor.tools.check.answers import Entry
 from tutor.tools.check.names import EQUATIONS
 
@@ -23,49 +28,60 @@ _OBJECTIVES: tuple[ObjectiveName, ...] = ("mse", "half-mse", "sse", "half-sse")
 _SET_TO_ZERO = re.compile(r"(?:^|=)\s*0\s*$")
 
 
-def mark_working(homework: Homework, entry: Entry) -> int:
-    """Sets the entry's mark, and any arithmetic that it ends on. Counts the expressions before."""
+def mark_working(homework: Homework, entry: Entry, own: Mapping[str, float]) -> int:
+    """Sets the entry's mark, and any arithmetic that it ends on. Counts the expressions before.
+
+    `own` has the values of the learner's other answers.
+    """
     texts = split_lines(entry.text) or [""]
-    name = entry.name.partition("@")[0]
+    name, _, after_at = entry.name.partition("@")
+    update = int(after_at) if after_at.isdecimal() else 1
     # dL/dw=0; … goes on to solve for w, and its name is the left side of the first equation.
     solves = name in ("dw", "db") and len(texts) > 1 and bool(_SET_TO_ZERO.search(texts[0]))
     if solves:
         name, texts[0] = f"best_{name[1]}", f"{name} = {texts[0]}"
     try:
         lines = read_lines(texts)
-        goal = _goal(name, homework, [link.tree for line in lines for link in line.links])
+        trees = [link.tree for line in lines for link in line.links]
+        goal = _goal(name, homework, trees)
     except Unreadable as error:
         entry.mark = Mark("unreadable", str(error))
         return 0
     entry.worked = worked_lines(goal, homework)
-    numbers: list[str] = []
-    if homework.data and not solves and name not in EQUATIONS:
-        texts, numbers = _split_off_arithmetic(lines)
-    trees = [link.tree for line in lines for link in line.links]
-    count, entry.number = len(trees) - len(numbers), " = ".join(numbers)
-    if numbers and trees[:count] in ([], [Node("name", text=goal.parameter)]):
-        return count  # numbers on lines of their own, or after a plain "w ="
-    goal, marked = _as_meant(goal, texts)
-    if (
-        marked.link
-        and not marked.overall.explanations
-        and _has_numbers(goal, trees[marked.link - 1])
-    ):
-        message = "This mixes letters with the problem's numbers. Put in a number for every letter."
-        marked = MarkedDerivation(Mark("unreadable", message))
+    may_end_on_number = bool(homework.data) and not solves and name not in EQUATIONS
+    texts, numbers = _split_off_arithmetic(goal, lines) if may_end_on_number else (texts, [])
+    trees, entry.number = trees[: len(trees) - len(numbers)], " = ".join(numbers)
+    if not texts:
+        return len(trees)
+    complete = len(texts) == len(lines)  # if not, the result has a line of its own
+    goal, marked = _as_meant(goal, texts, complete)
+    if marked.link and may_end_on_number:
+        rest = own_data.as_arithmetic(trees[marked.link - 1 :], goal, homework, update, own)
+        # A formula's own cause is surer than that of its value.
+        if rest and (not marked.overall.explanations or _is_the_value(homework, entry, rest[0])):
+            entry.number = " = ".join([*rest, *numbers])
+            return marked.link - 1
+    if marked.link and homework.data and any(map(own_data.has_data_in_it, trees)):
+        goal = own_data.with_examples(goal, homework, update)
+        goal, marked = _on_own_data(goal, texts, complete, own_data.has_decimals(trees))
     message = marked.overall.message
-    if marked.link:
+    if (
+        marked.link == 1
+        and may_end_on_number
+        and _is_the_value(homework, entry, lines[0].links[0].text)
+    ):
+        message = "Start from the formula, and end on the number."
+        marked, entry.number = MarkedDerivation(Mark("unreadable")), ""
+    elif marked.link:
         message += _other_problem(goal, texts)
     elif marked.overall.credited and goal.one_example and homework.procedure != "sgd":
         message = "It has no sum, so it is read as being for one example."
     elif marked.overall.credited and goal.name == "solve-w" and name == "best_w":
         message = "That is the best w when b is held still."
     entry.mark = replace(marked.overall, message=homework.notation.translate(message))
-    if entry.mark.verdict == "unreadable":
-        entry.number = ""
-    if marked.link and len(trees) > 1:
+    if marked.link and len(trees) + len(numbers) > 1:
         entry.link = max(marked.link - 1, 1) if solves else marked.link
-    return count
+    return len(trees)
 
 
 def derivation_of(name: str, homework: Homework) -> list[str]:
@@ -112,33 +128,63 @@ def _goal_name(name: str, homework: Homework) -> str:
     return re.sub("^(new_|best_)?(example_)?", "", name)  # one formula serves for every line
 
 
-def _split_off_arithmetic(lines: list[Line]) -> tuple[list[str], list[str]]:
+def _split_off_arithmetic(goal: Goal, lines: list[Line]) -> tuple[list[str], list[str]]:
     """The lines up to where the numbers are put in, and the expressions from there on."""
     texts, numbers = [line.text for line in lines], list[str]()
     for line in reversed(lines):
-        for link in reversed(line.links):
-            if not is_arithmetic(link.text):
-                return texts, numbers
-            numbers.insert(0, link.text)
-            texts[-1] = line.text[: link.place]
-        texts.pop()
+        if goal.is_equation and any(_has_unknown_inside(goal, link.tree) for link in line.links):
+            break  # the 50 of 28w = 50 is not the answer
+        links = list(line.links)
+        while links and is_arithmetic(links[-1].text):
+            numbers.insert(0, links[-1].text)
+            texts[-1] = line.text[: links.pop().place]
+        labels = (goal.parameter, f"{goal.parameter}1")
+        is_only_a_label = (
+            len(links) == 1 and links[0].tree.kind == "name" and links[0].tree.text in labels
+        )
+        if not links or (numbers and is_only_a_label):
+            texts.pop()
+        if links:
+            break
     return texts, numbers
 
 
-def _as_meant(goal: Goal, texts: list[str]) -> tuple[Goal, MarkedDerivation]:
+def _has_unknown_inside(goal: Goal, tree: Node) -> bool:
+    names = {name.removesuffix("1") for name in names_in(tree)}
+    is_alone = tree.kind == "name"
+    has_correlation = bool(names & SPREADS)
+    hidden = {"ŷ", "L", "ℓ"} if has_correlation else {"r", "ŷ", "L", "ℓ"}
+    return not is_alone and not names.isdisjoint({goal.parameter, *hidden})
+
+
+def _is_the_value(homework: Homework, entry: Entry, text: str) -> bool:
+    try:
+        typed, right = read_number(text).value, quantities.value(homework.problem, entry.name)
+    except UserError:
+        return False
+    return math.isclose(typed, right, rel_tol=ROUNDED_WORKING)
+
+
+def _as_meant(goal: Goal, texts: list[str], complete: bool) -> tuple[Goal, MarkedDerivation]:
     """Solving ∂L/∂w = 0 for w is finished with b still in it, unless it goes on to remove b."""
-    marked = mark_derivation(goal, texts)
+    marked = mark_derivation(goal, texts, complete)
     if goal.name == "best-w" and marked.next_task == "tidy" and not marked.link:
         goal = replace(goal, name="solve-w")
-        marked = mark_derivation(goal, texts)
+        marked = mark_derivation(goal, texts, complete)
     return goal, marked
 
 
-def _has_numbers(goal: Goal, tree: Node) -> bool:
-    """Whether the wrong expression has numbers of the data in it, as in w − 0.1·(−8)."""
-    numbers = {float(node.text) for node in walk(tree) if node.kind == "number"}
-    of_data = any(of_an_example(name) for name in names_in(tree))
-    return bool(goal.count and names_in(tree) and not of_data and numbers - {0, 1, 2})
+def _on_own_data(
+    goal: Goal, texts: list[str], complete: bool, has_decimals: bool
+) -> tuple[Goal, MarkedDerivation]:
+    goal, marked = _as_meant(goal, texts, complete)
+    if not (marked.link and has_decimals):
+        return goal, marked
+    goal, marked = _as_meant(replace(goal, tolerance=ROUNDED_WORKING), texts, complete)
+    if marked.overall.verdict == "right":
+        message = "Very close. Some numbers look rounded: keep them as fractions."
+        marked = replace(marked, overall=Mark("close", message))
+    return goal, marked
 
 
 def _other_problem(goal: Goal, texts: list[str]) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tutor.app.course.homework_problem import Homework
 from tutor.engine.marking import quantities
 from tutor.engine.marking.verdicts import mark_numbers
-from tutor.protocol.answers import Unreadable, split_values
+from tutor.protocol.answers import Unreadable, read_number, split_values
 from tutor.protocol.answers.numbers import false_claim, is_arithmetic, number_links
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
@@ -21,7 +21,13 @@ from tutor.tools.check.names import EQUATIONS
 def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
     """Fills in the mark of every entry."""
     entries = [entry for answer in answers for entry in answer.entries]
-    links_before = {entry.name: _mark_letters(homework, entry) for entry in entries}
+    for entry in entries:
+        if entry.name not in EQUATIONS and is_arithmetic(entry.text):
+            entry.number = entry.text
+    links_before = {
+        entry.name: 0 if entry.number else _mark_letters(homework, entry, entries)
+        for entry in entries
+    }
     numeric = [entry for entry in entries if entry.number]
     chains = {entry.name: number_links(entry.number) for entry in numeric}
     if not chains:
@@ -45,16 +51,21 @@ def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
             entry.link += before
 
 
-def _mark_letters(homework: Homework, entry: Entry) -> int:
+def _own_values(entries: Sequence[Entry]) -> dict[str, float]:
+    values = {}
+    for entry in entries:
+        with suppress(Unreadable):
+            values[entry.name] = read_number(entry.number.rpartition("=")[2]).value
+    return values
+
+
+def _mark_letters(homework: Homework, entry: Entry, entries: Sequence[Entry]) -> int:
     """Marks what is written in letters, and says how many expressions that is."""
-    if is_arithmetic(entry.text) and entry.name not in EQUATIONS:
-        entry.number = entry.text
-        return 0
     values = split_values(entry.text)
     if len(values) > 1 and all(is_arithmetic(value) and value[0] != "=" for value in values):
         entry.mark, count = Mark("unreadable", "That is several values, and one is wanted here."), 0
     else:
-        count = mark_working(homework, entry)
+        count = mark_working(homework, entry, _own_values(entries))
     if homework.data and entry.name not in EQUATIONS:
         with suppress(UserError):  # a formula can be right where this data gives it no value
             entry.mark = replace(
@@ -71,6 +82,8 @@ def _find_wrong_link(
         entry.link += 1
         others = sheet | {entry.name: text}
         mark = mark_numbers(homework.problem, others, homework.notation)[entry.name]
+        if mark.verdict == "wrong" and not mark.explanations and entry.link > 1:
+            claim = claim or f"All is right as far as “{text}”. Work that last step again."
         if claim:
             is_explained = mark.verdict == "wrong" and bool(mark.explanations)
             message = f"{claim} {mark.message}" if is_explained else claim

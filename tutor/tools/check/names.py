@@ -18,6 +18,15 @@ NAMES = (
 EQUATIONS = ("solve_w", "solve_b", "normal_w", "normal_b")
 # What other books ask for, and is not a cell of our working.
 _ARITHMETIC = {"sum_yy": "syy + n*mean_y^2", "ess": "syy - best_sum_sq"}
+# The usual reading first. Some books divide by n, and some give R² for a line that is not the best.
+READINGS = {
+    "sd_x": ("sqrt(sxx/(n-1))", "sqrt(sxx/n)"),
+    "sd_y": ("sqrt(syy/(n-1))", "sqrt(syy/n)"),
+    "var_x": ("sxx/(n-1)", "sxx/n"),
+    "var_y": ("syy/(n-1)", "syy/n"),
+    "cov": ("sxy/(n-1)", "sxy/n"),
+    "r_squared": ("r_squared", "1 - sum_sq/syy"),
+}
 _TWO_MEANINGS = {
     "a": "Books write both y = a + bx and y = ax + b. Name them slope=… and intercept=….",
     "ssr": "SSR is the residuals' sum of squares in some books, and the regression's in others. "
@@ -34,6 +43,8 @@ def meanings(typed: str, homework: Homework, values: int = 1) -> list[str]:
         return [name]
     if name in _ARITHMETIC and not at:
         return [_ARITHMETIC[name]]
+    if name in READINGS and not at:
+        return [READINGS[name][0]]
     if name in _TWO_MEANINGS:
         raise UserError(_TWO_MEANINGS[name])
     if re.match(r"(loss|[jl])\(", name):
@@ -66,8 +77,7 @@ def _entries(stem: str, typed: str, homework: Homework, values: int, update: int
     if stem in ("r", "yhat", "sq") and values > 1:
         return [f"{stem}{row + 1}" for row in range(homework.rows)]
     if stem in ("r", "yhat", "sq") and (homework.rows == 1 or homework.procedure == "sgd"):
-        row = ((homework.example or 1) + update - 2) % max(homework.rows, 1)
-        return [f"{stem}{row + 1}"]  # that of the example in hand
+        return [f"{stem}{homework.row_of(update)}"]
     if homework.features == 1 and homework.data and re.fullmatch(r"w([2-9]|\d\d+)", stem):
         raise UserError(
             f"There is one feature, so there is no {typed}. "
@@ -106,9 +116,22 @@ def _is_after_update(cell: Cell) -> bool:
 
 
 def asks_for_best_line(typed: Iterable[str], homework: Homework) -> bool:
-    """Whether a slope or an intercept is asked for, with no other line in the problem."""
-    has_line = homework.w or homework.b is not None or homework.can_update
-    return not has_line and any(re.fullmatch(r"w\d*|b", quantity_name(name)) for name in typed)
+    """Whether the names are those of an exercise in statistics, with no other line given."""
+    if homework.w or homework.b is not None or homework.can_update:
+        return False
+    typed = list(typed)
+    names = {quantity_name(name) for name in typed}
+    if any(re.fullmatch(r"w\d*|b", name) for name in names):
+        return True
+    has_statistics = "r" in typed or bool(names & {"correlation", "r_squared", "syy", "ess"})
+    # Whoever asks for the loss or its slopes has the starting line in mind.
+    return has_statistics and not any(re.match("loss|d[wb]|gradient", name) for name in names)
+
+
+def r2_is_r_squared(typed: Iterable[str], homework: Homework) -> bool:
+    """In an exercise in statistics it is, unless it stands among other rows' values."""
+    rows = [name for name in typed if re.fullmatch(r"(r|yhat|sq)\d+", quantity_name(name))]
+    return homework.about_best_line and rows == ["r2"]
 
 
 def notation_of(typed: Iterable[str]) -> Notation:

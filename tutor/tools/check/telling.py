@@ -9,11 +9,13 @@ from tutor.app.course.page import TONES, Block, Note
 from tutor.engine import preparation
 from tutor.engine.marking import quantities
 from tutor.engine.marking.describing import describe
+from tutor.engine.marking.solution import cells_in
 from tutor.protocol.answers.labels import quantity_name
 from tutor.protocol.cells import read_cell
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, show
 from tutor.tools.check.answers import Answer
+from tutor.tools.check.names import READINGS
 
 MOST_ROWS_LISTED = 12
 
@@ -24,14 +26,17 @@ def reader_notes(homework: Homework) -> list[str]:
 
 
 def what_was_read(homework: Homework, answers: Sequence[Answer] = ()) -> list[Block]:
-    cells = [read_cell(entry.name) for answer in answers for entry in answer.entries]
-    from_start = not cells or any(not c or (c.position and c.line != "best") for c in cells)
+    cells = [c for answer in answers for entry in answer.entries for c in cells_in(entry.name)]
+    from_start = not cells or any(c.position and c.line != "best" for c in cells)
     said = [_examples(homework) if homework.data else "no examples", homework.settings(from_start)]
     for answer in answers:
         # These mean different things on different problems, or in different books.
         name, with_updates = quantity_name(answer.typed), (homework.steps or 1) > 1
         is_of_best = answer.entries[0].name.startswith("best_") and not name.startswith("best_")
-        if re.fullmatch(r"w\d*|b|r\d*", name) or is_of_best or (with_updates and name == "loss"):
+        is_ambiguous = re.fullmatch(r"w\d*|b|r\d*", name) or (
+            name in READINGS and answer.entries[0].name != name
+        )
+        if is_ambiguous or is_of_best or (with_updates and name == "loss"):
             labels = ", ".join(homework.label(entry.name) for entry in answer.entries)
             said.append(f"{answer.typed} as {labels}")
     notes = [Note(note, "near", "Note") for note in reader_notes(homework)]
@@ -101,6 +106,9 @@ def solution(homework: Homework, names: Sequence[str]) -> list[Note]:
             blocks.append(Note(line.heading, "hint"))
         blocks.append(Note(line.rule, "quiet"))
         blocks += [Note(f"\xa0\xa0{part}") for part in line.parts]
+    for name in names:
+        if not read_cell(name):  # arithmetic on the cells above
+            blocks.append(Note(f"{name} = {show(quantities.value(homework.problem, name), 6)}"))
     return blocks
 
 

@@ -1,0 +1,73 @@
+"""Working that has both letters and the problem's own numbers, such as w − 0.1·(−8) or 28w − 50."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from tutor.app.course.homework_problem import Homework
+from tutor.engine import preparation
+from tutor.engine.derivations.diagnosis import of_an_example
+from tutor.engine.marking import quantities
+from tutor.protocol.answers import Node, names_in
+from tutor.protocol.answers.tree import SUMS, contains, walk, written
+from tutor.protocol.errors import UserError
+from tutor.protocol.goals import STATISTICS, Goal
+
+_SETTINGS = {"n": "n", "η": "rate", "corr": "correlation", **STATISTICS}
+
+
+def has_data_in_it(tree: Node) -> bool:
+    """Whether it has numbers where a formula for any data would have x and y."""
+    has_number = any(node.kind == "number" and float(node.text) for node in walk(tree))
+    is_general = any(map(of_an_example, names_in(tree))) or "L" in names_in(tree)
+    return has_number and not is_general
+
+
+def has_decimals(trees: Sequence[Node]) -> bool:
+    return any(node.kind == "number" and float(node.text) % 1 for t in trees for node in walk(t))
+
+
+def with_examples(goal: Goal, homework: Homework, update: int) -> Goal:
+    prepared = preparation.data_for(homework.problem)
+    rows = [(*x, y) for x, y in zip(prepared.x.tolist(), prepared.y.tolist(), strict=True)]
+    if goal.one_example:
+        rows = [rows[homework.row_of(update) - 1]]
+    return replace(goal, examples=tuple(rows))
+
+
+def as_arithmetic(
+    trees: Sequence[Node], goal: Goal, homework: Homework, update: int, own: Mapping[str, float]
+) -> list[str]:
+    """Each expression with every letter's value put in, or nothing if some letter has no one value.
+
+    `own` has the learner's other answers, which are used before the right values.
+    """
+    at = f"@{update}" if update > 1 else ""
+
+    def quantity(node: Node) -> str:
+        text = node.text.removesuffix("1") if homework.features == 1 else node.text
+        if node.kind == "derivative" and node.parts[0].text in ("L", "ℓ") and goal.is_update:
+            return f"d{text}{at}"
+        if node.kind == "name" and text in _SETTINGS and (text != "η" or homework.rate):
+            return _SETTINGS[text]
+        if node.kind == "name" and re.fullmatch(r"w\d*|b", text) and goal.is_update:
+            return f"new_{text}@{update - 1}".removesuffix("@1") if update > 1 else text
+        if (node.kind, text, goal.name) == ("name", "w", "best-b"):
+            return "best_w"
+        raise UserError(f"{node.text} has no one value.")
+
+    def filled(node: Node) -> Node:
+        if node.kind not in ("name", "derivative"):
+            return node._replace(parts=tuple(map(filled, node.parts)))
+        name = quantity(node)
+        value = own[name] if name in own else quantities.value(homework.problem, name)
+        size = Node("number", text=f"{abs(value):.12g}")
+        return Node("neg", (size,)) if value < 0 else size
+
+    if not contains(trees[0], "number") or any(contains(tree, *SUMS) for tree in trees):
+        return []
+    try:
+        return [written(filled(tree)) for tree in trees]
+    except UserError:
+        return []
