@@ -1,4 +1,7 @@
-"""`tutor debug` on every test script, and its time beside that of the script's own start-up."""
+"""`tutor debug` on every test script, and its time beside that of the script's own start-up.
+
+With LONG=1, also the harder scripts, and more of them are timed.
+"""
 
 import os
 import re
@@ -11,7 +14,7 @@ from tests import scripts
 from tests.benchmarks.measuring import process, row
 from tutor.engine.scripts.runner import Runner
 
-TIMED_EVERY = 12
+TIMED_EVERY = 4 if os.environ.get("LONG") else 22
 
 
 def runnable(cases):

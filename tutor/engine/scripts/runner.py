@@ -23,6 +23,7 @@ from tutor.protocol.errors import UserError
 from tutor.protocol.platform import own_process_group
 
 T = TypeVar("T")
+_WORTH_A_RESTART = 5  # seconds; a shorter call that is cancelled is left to finish
 
 # The tutor's folder is on the path only for a moment: its libraries suit our Python alone.
 # The current folder is never on it, since a learner's own random.py would break the watcher.
@@ -80,9 +81,10 @@ class Runner:
     def receive(self, reply: Future[bytes | None], seconds: float) -> Any:
         message = None
         try:
-            deadline = time.monotonic() + seconds
-            while not wait([reply], timeout=0.1).done and time.monotonic() < deadline:
-                stop_if_cancelled()
+            began = time.monotonic()
+            while not wait([reply], timeout=0.1).done and time.monotonic() - began < seconds:
+                if time.monotonic() - began > _WORTH_A_RESTART:
+                    stop_if_cancelled()
             if reply.done():
                 message = reply.result()
         finally:

@@ -90,6 +90,12 @@ def _repaired(run: Run, trials: Trials) -> Diagnosis | None:
     repair = repair_of(run, trials)
     if repair is None:
         return None
+    if (
+        repair.result.rule
+        and repair.result.rule.varies_by == "update"
+        and not repair.result.is_working
+    ):
+        return None  # a rate that varies explains too much to be taken on trust
     if run.crash and repair.mends[0].ids in ((), ("broadcast",)):
         first = replace(
             repair.mends[0], lines=tuple(sorted({*repair.mends[0].lines, *run.crash.lines[-1:]}))

@@ -29,6 +29,7 @@ PROPOSERS: tuple[Proposer, ...] = (
     missing_rows.missing_values,
     autograd.recording,
     arrays.float_types,
+    arrays.lists_as_arrays,
     formulas.brackets,
     formulas.signs,
     statements.rows,

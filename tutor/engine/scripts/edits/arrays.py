@@ -47,6 +47,16 @@ def whole_numbers(s: Suspects) -> Iterator[Edit]:
                 yield Edit(ids, ((end, end, f", dtype={new}"),), (node.lineno,), "sure", "type")
 
 
+def lists_as_arrays(s: Suspects) -> Iterator[Edit]:
+    cause = "a Python list does not do arithmetic entry by entry"
+    operands = {ast.unparse(side) for node in s.all(ast.BinOp) for side in (node.left, node.right)}
+    for statement in s.setup if s.numpy_prefix else ():
+        if isinstance(statement.value, ast.List) and ast.unparse(statement.targets[0]) in operands:
+            new = f"{s.numpy_prefix}array({s.script.source(statement.value)})"
+            change = s.script.replacing(statement.value, new)
+            yield Edit((), (change,), (statement.lineno,), "sure", "array", cause)
+
+
 def float_types(s: Suspects) -> Iterator[Edit]:
     cause = "PyTorch will not mix number types here: a layer is float32 unless told otherwise"
     for statement in s.setup if _uses_torch(s) else ():

@@ -132,11 +132,11 @@ def rows(s: Suspects) -> Iterator[Edit]:
             if isinstance(stop, ast.BinOp) and getattr(stop.right, "value", None) == 1:
                 change = script.replacing(stop, script.source(stop.left))
                 yield Edit((*ids, "early-exit"), (change,), (call.lineno,), "sure", "last row")
-    for loop in s.all(ast.While):
-        for bound in getattr(loop.test, "comparators", []):
+    for test in (each.test for each in s.all(ast.While)):
+        for bound in getattr(test, "comparators", []):
             if has_operator(bound, ast.Sub) and ast.unparse(bound.right) == "1":
                 change = script.replacing(bound, script.source(bound.left))
-                yield Edit(ids, (change,), (loop.lineno,), "sure")
+                yield Edit(ids, (change,), (test.lineno,), "sure")
     for statement in s.assignments:
         if isinstance(statement, ast.Assign) and ast.unparse(statement.value) == "1":
             yield Edit(ids, (script.replacing(statement.value, "0"),), (statement.lineno,))

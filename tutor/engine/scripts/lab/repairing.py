@@ -15,7 +15,7 @@ from tutor.engine.scripts.search import Repair, Search
 from tutor.engine.scripts.syntax import Edit, Script
 from tutor.engine.scripts.watcher import files
 
-_FEW_TRIALS, _MANY_TRIALS, _MOST_SECONDS = 12, 400, 5
+_FEW_TRIALS, _MANY_TRIALS, _MOST_SECONDS = 12, 400, 3
 
 
 @dataclass

@@ -126,7 +126,7 @@ class Data:
 
 
 def _label(path: str, value: Value, index: int, count: int, across: bool) -> str:
-    name = path.lstrip("^" + OPERAND)
+    name = path.lstrip("^" + OPERAND).split("\n")[0]
     if value.columns and not across:
         return f"{name}[{value.columns[index]!r}]"
     if count == 1:

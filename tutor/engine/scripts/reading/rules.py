@@ -84,6 +84,8 @@ def rule_of(steps: Steps, bias_index: int | None, literals: Sequence[float]) -> 
         return None  # any moves at all would then fit a rate that varies
     if (rates := steps.rates(steps.gradients, axis=0)) is not None:
         return Rule("plain", float(rates.max()), "parameter")
+    if (numpy.ptp(abs(steps.moves), axis=1) < steps.tolerance.max(axis=1)).all():
+        return None  # one derivative serves for all, which a varying Adam would seem to explain
     for rule, direction, slack in _directions(steps, steps.gradients, memories):
         if (rates := steps.rates(direction, axis=1, slack=slack)) is None:
             continue

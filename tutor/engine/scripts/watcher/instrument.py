@@ -48,7 +48,7 @@ class _OperandKeeper(ast.NodeTransformer):
         if self._wanted is not None and ast.unparse(node) not in self._wanted:
             return cast(ast.expr, self.visit(node))
         self.count += 1
-        text = ast.Constant(OPERAND + ast.unparse(node))
+        text = ast.Constant(f"{OPERAND}{ast.unparse(node)}\n{node.lineno}:{node.col_offset}")
         return ast.copy_location(ast.Call(_of_recorder("keep"), [text, self.visit(node)], []), node)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:

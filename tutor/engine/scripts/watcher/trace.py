@@ -23,7 +23,7 @@ class Value(NamedTuple):
 # A variable of a calling function has one ^ in front for each call in between.
 Snapshot = dict[str, Value]
 GONE_OVER = "(batches)"  # stands for what a `for` goes over, which may have no name
-OPERAND = "="  # in front of the text of something that a pass multiplied or subtracted
+OPERAND = "="  # then the text of something that was multiplied or subtracted, then its place
 
 
 @dataclass(frozen=True)
