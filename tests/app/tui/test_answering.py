@@ -48,6 +48,15 @@ async def test_a_question_mark_is_a_hint_unless_it_ends_a_sentence(context):
         assert "why?[/b] q" in await seat.press("why?[/b] <space> q")
 
 
+@pytest.mark.parametrize("step", ["numbers", "guess"])
+async def test_a_typed_question_is_answered_and_leaves_its_field_ready(context, step):
+    async with at_step(context, f"tour/{step}") as seat:
+        assert "as a question" in await seat.press("why <space> a <space> minus <space> sign?")
+        assert "nearest question" in await seat.press("<enter>")
+        await seat.press("<escape> 7")
+        assert list(seat.app.step.view.form.answers().values())[:2] == ["7", ""]
+
+
 async def test_a_draft_outlives_the_menu_the_glossary_and_a_step_back(context):
     async with at_step(context, "tour/words") as seat:
         assert "Glossary and formulas" in await seat.press("mine <escape> <escape> <ctrl+g>")

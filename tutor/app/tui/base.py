@@ -62,10 +62,12 @@ class BaseApp(App[None], inherit_bindings=False):
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
-            return super().get_driver_class()
-        from tutor.app.tui.terminal.driver import SteadyDriver
+            driver = super().get_driver_class()
+        else:
+            from tutor.app.tui.terminal.driver import SteadyDriver
 
-        return SteadyDriver
+            driver = SteadyDriver
+        return driver
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run in the background until the app ends. A fault in it is the app's fault."""

@@ -189,7 +189,7 @@ class StepScreen(Screen[None]):
             return
         form.spread_pair()
         checked_one_by_one = page.enter == "check" and form.typing
-        if page.live or checked_one_by_one or not form.focus_next_empty():
+        if page.live or checked_one_by_one or form.questions() or not form.focus_next_empty():
             answers = form.answers()
             self.updater.perform(lambda: self._submit(answers))
 
@@ -199,6 +199,9 @@ class StepScreen(Screen[None]):
         page = self.navigator.page()
         if page.id != before.id:
             form.forget(before.id)
+        elif shown and (asked := form.questions()):  # they are answered, and need not stay
+            form.fill({field.name: field.value for field in asked})
+            form.focus_on(asked[0].name)
         else:
             await self.view.show(page, self.app.appearance)
             if page.blocks != before.blocks and not page.live:

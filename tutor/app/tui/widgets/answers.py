@@ -145,6 +145,11 @@ class AnswerForm(VerticalGroup):
             answers[CHOICE] = self.choices.chosen
         return answers
 
+    def questions(self) -> list[Field]:
+        """The fields for a number or a formula in which a question has been typed."""
+        rows = [row for row in self._shown_rows() if row.field.kind in ("number", "formula")]
+        return [row.field for row in rows if isinstance(row.box, LineInput) and row.box.holds_words]
+
     def fill(self, values: dict[str, str]) -> None:
         for row in self._shown_rows():
             row.box.value = values.get(row.field.name, row.box.value)
@@ -152,7 +157,7 @@ class AnswerForm(VerticalGroup):
     def spread_pair(self) -> None:
         """A pair typed into one field fills the next one too."""
         labels = {each.name: each.label for each in self.page.fields if each.kind == "number"}
-        if len(labels) > 1 and not self.page.live and not self.holds_words:
+        if len(labels) > 1 and not self.page.live and not self.questions():
             with suppress(UserError):  # the activity says what is wrong with it
                 # A field is emptied if its labelled value has gone to another.
                 self.fill(dict.fromkeys(labels, "") | spread(list(labels), self._typed(), labels))
