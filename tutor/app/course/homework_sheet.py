@@ -54,7 +54,7 @@ class SheetActivity(NumbersActivity):
     @property
     def is_over(self) -> bool:
         """Whether plain mode has nothing left to ask."""
-        return self.context.plain and not (self.working or self._asked_cell or self._to_ask())
+        return self.context.plain and not (self.working or self.inquiry.asked or self._to_ask())
 
     def _to_ask(self) -> list[str]:
         credited = {name for name, (_, mark) in self.entered.items() if mark.credited}
@@ -87,11 +87,11 @@ class SheetActivity(NumbersActivity):
         if is_new:
             await super().answer(before | typed)
         else:  # an empty line passes over whatever was being asked
-            self._passed.update(() if self._asked_cell else self._to_ask()[:1])
-            self._asked_cell = ""
+            self._passed.update(() if self.inquiry.asked else self._to_ask()[:1])
+            self.inquiry.asked = ()
             self._told += self.page().feedback
         if not self._retries:
-            self._asked_cell = ""
+            self.inquiry.asked = ()
             self._passed.update(self.entered)
         return False
 
@@ -113,7 +113,7 @@ class SheetActivity(NumbersActivity):
 
     def _fill_line_by_line(self, page: Page) -> None:
         waiting = set(self._to_ask()[1:]) | self._passed
-        if self._asked_cell:
+        if self.inquiry.asked:
             waiting.update(self._to_ask())
         page.fields = [
             field for field in page.fields if field.name not in waiting or field.verdict == "right"

@@ -48,14 +48,6 @@ class NumbersActivity(Activity[Numbers]):
         self.inquiry = Inquiry()
 
     @property
-    def _asked_cell(self) -> str:
-        return self.inquiry.asked[0] if self.inquiry.asked else ""
-
-    @_asked_cell.setter
-    def _asked_cell(self, value: str) -> None:
-        self.inquiry.asked = ()
-
-    @property
     def problem(self) -> Problem:
         drawn = self.events("problem") if self.step.generate else []
         return (drawn[-1].problem if drawn else None) or self.step.problem
