@@ -3,6 +3,7 @@
 Use other seeds than these while changing the marker, so that nothing is tuned to them.
 """
 
+import gc
 import json
 import random
 
@@ -78,6 +79,8 @@ def _long_sheets(rng):
 
 
 def _speed():
+    gc.collect()
+    gc.freeze()  # as the engine does, or a collection would walk all of PyTorch's objects
     sheets = _long_sheets(random.Random(SEED))
     times = [timed(lambda sheet=sheet: mark_numbers(*sheet)) for sheet in sheets]
     row("marking and diagnosis at p95, 3 features and 5 updates", p95(times), target="≤ 50 ms")

@@ -42,7 +42,7 @@ def _weight(account: Account) -> float:
 
 def _add_accounts(replies: _Replies, sheet: Sheet, accounts: Sequence[Account]) -> None:
     tried = Candidates(account.ways for account in accounts)
-    solution = Solution(sheet.problem, tried.hypotheses, sheet.unrounded())
+    solution = Solution(sheet.problem, tried.hypotheses, sheet.unrounded)
     for cell, weights in replies.items():
         right, *mistaken = (f"{value:.6g}" for value in solution.of_cell(cell).tolist())
         for account, reply in zip(accounts, mistaken, strict=True):

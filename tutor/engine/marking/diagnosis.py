@@ -100,7 +100,7 @@ class Diagnosis:
         sheet = self.sheet
         if best.evidence > _MOST_DIGITS_IN_DOUBT or not best.ways or self._unexplained():
             return ()
-        mistaken = Solution(sheet.problem, Candidates([best.ways]).hypotheses, sheet.unrounded())
+        mistaken = Solution(sheet.problem, Candidates([best.ways]).hypotheses, sheet.unrounded)
         for slip in slips(sheet, answer, self.wrong, self.credited):
             gives_all = set(slip.gives) >= best.causes.keys()
             if slip.kind == WRONG_SIGN and slip.cell.row and slip.cell != answer.cell and gives_all:

@@ -56,7 +56,7 @@ def other_questions(
 ) -> list[Account]:
     # A question that takes no step has no learning rate, and so no next value.
     has_updates = any(answer.is_parameter or answer.updates_done for answer in sheet.answers)
-    solution = Solution(sheet.problem, own=sheet.habits())
+    solution = Solution(sheet.problem, own=sheet.habits)
     causes: dict[str, dict[Answer, Cause]] = {}
     digits: dict[str, dict[Answer, float]] = {}
     for answer in wrong[:_MOST_ANSWERS]:

@@ -116,9 +116,11 @@ class Sheet:
             return None
         return OwnNumbers({slot: a.unrounded for slot, a in self.by_slot.items()}, variants)
 
+    @cached_property
     def unrounded(self) -> OwnNumbers | None:
         return self._carried([{}])
 
+    @cached_property
     def habits(self) -> OwnNumbers | None:
         """Working on from earlier answers unrounded, as typed, or from the right ones only."""
         answers = self.by_slot.items()

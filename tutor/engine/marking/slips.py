@@ -114,7 +114,7 @@ def slips(
     sheet: Sheet, answer: Answer, wrong: Sequence[Answer], credited: Sequence[Answer]
 ) -> list[Slip]:
     """The cells in which one slip would give this answer and spare the credited ones."""
-    unmoved = Solution(sheet.problem, own=sheet.unrounded())
+    unmoved = Solution(sheet.problem, own=sheet.unrounded)
     expected = unmoved.values(answer.name).item()
     error = answer.typed.value - expected
     if not math.isfinite(error) or not error:

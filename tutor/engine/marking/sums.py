@@ -74,6 +74,8 @@ class Sums:
 
     def totals(self, terms: Tensor) -> Tensor:
         """A sum for each feature, of terms that have the shape of x."""
+        if terms.dim() == 2:  # the same under every hypothesis
+            return self.counted @ terms
         return (self.counted[:, :, None] * terms).sum(dim=1)
 
     def flat(self, terms: Tensor) -> Tensor:
@@ -167,6 +169,8 @@ class Sums:
         u_centred = u - u.mean(dim=-2, keepdim=True)
         v_centred = v - v.mean(dim=-2, keepdim=True)
         centred = totals(u_centred * v_centred) - totals(u_centred) * totals(v_centred) / n
+        if self.own is None and not self.hypotheses.changes:
+            return centred
         from_sums = (sum_uv - totals(u * v)) - (sum_u * sum_v - totals(u) * totals(v)) / n
         from_means = n * (mean_u - self.per_count * sum_u) * (mean_v - self.per_count * sum_v)
         return centred + from_sums + from_means

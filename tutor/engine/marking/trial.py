@@ -20,6 +20,7 @@ from tutor.protocol.stages import Stage
 _SHARED_STAGES = (Stage.ADDED_BIAS, Stage.PREDICTION, Stage.RESIDUAL)
 # How near a pair must come, as a share of the answer, to be worth a full trial.
 _ROUGHLY = 0.002
+_MOST_PAIRS = 30  # that get a full trial
 _DIGITS_IF_MADE_IN_PART = 3
 # What counts against a candidate, in digits. One credited answer that it would have changed
 # outweighs one digit, so a rarer mistake that fits the whole sheet comes first.
@@ -40,7 +41,7 @@ def _compared(solution: Solution, answers: Sequence[Answer], count: int) -> tupl
 def promising_pairs(sheet: Sheet, answers: Sequence[Answer]) -> list[tuple[Way, ...]]:
     """The pairs that come near to one of these answers, where neither of the two gives it alone."""
     # To save time, start from the last parameters that the learner gave before these answers.
-    done, own = answers[0].updates_done, sheet.unrounded()
+    done, own = answers[0].updates_done, sheet.unrounded
     given = (answer.updates_done + 1 for answer in sheet.answers if answer.is_parameter)
     start = max((updates for updates in given if updates <= done), default=0)
     pairs = candidates(sheet.shape.rows) if done - start < 2 else common_pairs()
@@ -52,9 +53,13 @@ def promising_pairs(sheet: Sheet, answers: Sequence[Answer]) -> list[tuple[Way, 
     limit = tensor([[answer.fairly_near] for answer in answers])
     rough_limit = limit + tensor([[_ROUGHLY * abs(answer.typed.value)] for answer in answers])
     by_one = (changed & (distance <= limit))[:, pairs.members].any(dim=2)
-    is_promising = changed & (distance <= (rough_limit if own else limit)) & ~by_one
-    found = (pairs.ways[row] for row in is_promising.any(dim=0).nonzero()[:, 0].tolist())
-    return [ways for ways in found if len(ways) == 2]
+    comes_near = changed & (distance <= (rough_limit if own else limit))
+    rows = (comes_near & ~by_one).any(dim=0).nonzero()[:, 0].tolist()
+    rows = [row for row in rows if len(pairs.ways[row]) == 2]
+    # Those that give the most answers are kept, and then those that come nearest.
+    misses = torch.where(comes_near, distance / rough_limit, 2).sum(dim=0).tolist()
+    kept = sorted(rows, key=lambda row: misses[row])[:_MOST_PAIRS]
+    return [pairs.ways[row] for row in sorted(kept)]
 
 
 class Trial:
@@ -70,7 +75,7 @@ class Trial:
     ) -> None:
         self.sheet, self.wrong, self.tried = sheet, wrong, tried
         self._is_confined = mistaken_at is not None
-        solution = Solution(sheet.problem, tried.hypotheses, sheet.habits(), mistaken_at)
+        solution = Solution(sheet.problem, tried.hypotheses, sheet.habits, mistaken_at)
         answers = [*wrong, *credited]
         distance, changed = _compared(solution, answers, len(tried.ways))
         fits = distance <= tensor([answer.fairly_near for answer in answers])[:, None, None]
