@@ -76,7 +76,7 @@ class ExerciseSession(Session):
     recap_title = "What you did"
 
     def __init__(self, context: Context, steps: list[Step], code: str, minutes: float = 0) -> None:
-        super().__init__(replace(context, seed=code))
+        super().__init__(replace(context, seed=code, coded=True))
         self.steps = steps
         self.closing: list[Block] = []  # said at the end
         self._ends = time.monotonic() + 60 * minutes if minutes else None

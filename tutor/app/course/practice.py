@@ -75,7 +75,7 @@ def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
     from tutor.app.course.drills import drill  # kept off the course's launch
 
-    context = dataclasses.replace(context, seed="")
+    context = dataclasses.replace(context, seed="", coded=is_coded(step.key))
     return drill(step, context) or activity_for(step, context)
 
 

@@ -27,7 +27,8 @@ class ProjectorSession(Session):
     has_menu = False
 
     def __init__(self, context: Context, watcher: Watcher, join_command: str) -> None:
-        super().__init__(replace(context, journal=Journal(), seed=watcher.exercise.code))
+        code = watcher.exercise.code
+        super().__init__(replace(context, journal=Journal(), seed=code, coded=True))
         self.watcher, self.join_command = watcher, join_command
         self._names: Names = ""
         self._seen = (watcher.state, 0)

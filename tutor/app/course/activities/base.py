@@ -37,6 +37,7 @@ class Context:
     seed: str = ""  # decides the order of options, and which problems are generated
     lab_file: Path | None = None
     plain: bool = False  # the learner types commands, and has no keys to press
+    coded: bool = False  # a class code chose the problems, so they must never change
 
 
 def heading(ask: Ask) -> str:

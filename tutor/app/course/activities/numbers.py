@@ -76,7 +76,9 @@ class NumbersActivity(Activity[Numbers]):
         template, seed = self.step.problem, problem_seed(self.step, self.context)
         first_row = template.data.x[0] if template.data.x else 0.0
         features = len(first_row) if isinstance(first_row, tuple) else 1
-        problem = await self.engine.ask(Generate(template, names, seed, rows, features))
+        is_printed = self.context.coded and self.step.kind == "numbers" and "+" not in self.step.id
+        request = Generate(template, names, seed, rows, features, tell_apart=not is_printed)
+        problem = await self.engine.ask(request)
         if not self.events("problem"):  # a second request may have been quicker
             self.record("problem", problem=problem)
 
