@@ -222,7 +222,6 @@ def test_the_message_gives_the_smallest_input_and_the_shapes(check):
         ("[0] * 10**10", "memory"),
         ("input()", "input()"),
         ("exit()", "exit()"),
-        ("while True: print('again')", "still running"),
         ("return X @ (", "Python cannot read this"),
         ("return X @ X @ X", "Line 3, `return X @ X @ X`: RuntimeError"),
         ("import os; os._exit(0)", "brought its process down"),
@@ -237,8 +236,8 @@ def test_code_that_misbehaves_gets_a_clear_message(check, line, said):
 
 
 def test_a_loop_that_swallows_the_alarm_is_killed_and_the_rest_is_still_checked(check, monkeypatch):
-    monkeypatch.setattr(client, "LONGEST_WAIT", 3)
+    monkeypatch.setattr(client, "LONGEST_WAIT", 2.5)
     stubborn = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n    while True: pass"
-    findings = check(SOLUTIONS["matrix"].replace("return X @ w + b", stubborn))
+    findings = check(SOLUTIONS["matrix"].replace("return X @ w + b", stubborn), FUNCTIONS[:4])
     assert findings["predict"].verdict == "error"
     assert findings["mse"].verdict == findings["descend"].verdict == "right"

@@ -39,34 +39,18 @@ def shuffled_apart(run: Run, trials: Trials) -> Repair[Run] | None:
         for each in script.nodes
         if isinstance(each, ast.Expr) and called_name(each.value) == "shuffle"
     ]
-    if (
-        not shuffles
-        or outcome is None
-        or min(outcome.final_loss, 2 * outcome.least_loss) < 0.7 * outcome.baseline
-    ):
+    if not shuffles or outcome is None:
         return None
-    cause = (
-        "the features and the targets are not shuffled together, so they no longer belong together"
-    )
-    edit = Edit(
-        (),
-        tuple(
-            script.replacing(each, "pass")
-            if len(script.block_of(each)) == 1
-            else script.removing([each])
-            for each in shuffles
-        ),
-        lines_of(shuffles),
-        cause=cause,
-    )
+    if min(outcome.final_loss, 2 * outcome.least_loss) < 0.7 * outcome.baseline:
+        return None
+    changes = tuple(script.replacing(each, "pass  # no shuffle") for each in shuffles)
+    cause = "the features and the targets are shuffled apart, so rows no longer belong together"
+    edit = Edit((), changes, lines_of(shuffles), cause=cause)
     trial = trials.whole(edit.applied(run.text))
-    if (
-        trial.outcome
-        and trial.is_working
-        and trial.outcome.final_loss < 0.3 * trial.outcome.baseline
-    ):
-        return Repair(run.text, run).then(edit, trial)
-    return None
+    if trial.outcome is None or not trial.is_working:
+        return None
+    explains_much = trial.outcome.final_loss < 0.3 * trial.outcome.baseline
+    return Repair(run.text, run).then(edit, trial) if explains_much else None
 
 
 def _is_standardized(table: Array) -> bool:
@@ -94,9 +78,9 @@ def leak(run: Run) -> Mend | None:
         if len(table) == len(train) or not _is_standardized(table):
             continue
         has_training_rows = numpy.isin(train.astype("float32"), table.astype("float32")).all()
-        is_together = has_training_rows and any(
-            count < len(table) and count != len(train) for count in counts
-        )
+        rest = len(table) - len(train)  # held out, in one part or in two
+        is_split = rest in counts or any(rest - count in counts for count in counts)
+        is_together = has_training_rows and is_split and run.rule is not None
         is_apart = len(table) < len(train) and _is_standardized(train)
         if (is_together and not _is_standardized(train)) or is_apart:
             return Mend(("leak",), _scaling_lines(run, variable_of(path)))

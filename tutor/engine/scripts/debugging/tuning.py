@@ -238,16 +238,12 @@ class Tuner:
         jitters = outcome.descent.is_sampled and outcome.would_reach_fit(
             min(rule.rate, limit), outcome.planned_updates
         )
-        if rule.name == "adaptive":
-            overshoots = outcome.blew_up or rule.rate > float(outcome.best.abs().max())
-            id, value = (
-                ("rate-too-large", rate.value / 10) if overshoots else ("too-slow", rate.value * 10)
-            )
+        if rule.name == "adaptive":  # its rate is the length of each step, whatever the gradient
+            id, value = "too-slow", rate.value * 10
+            if outcome.blew_up or rule.rate > float(outcome.best.abs().max()):
+                id, value = "rate-too-large", rate.value / 10
         elif outcome.blew_up or jitters or rule.rate > 0.9 * outcome.stable_rate:
-            id, value = (
-                "rate-too-large",
-                min(suited, round_rate(rate.value / 2) if jitters else rate.value / 2),
-            )
+            id, value = "rate-too-large", min(suited, round_rate(rate.value))
         elif suited >= 5 * rate.value and not self._few_more_would_do(outcome, rule):
             id, value = "too-slow", suited
         else:
@@ -280,7 +276,6 @@ class Tuner:
         ]
         for edit, trial in self._tried(run, edits[:4], whole=True):
             longer = _reading(trial)[0]
-            if longer.planned_updates > planned and len(longer.descent.layout.y) == len(
-                outcome.descent.layout.y
-            ):
+            has_same_rows = len(longer.descent.layout.y) == len(outcome.descent.layout.y)
+            if has_same_rows and longer.planned_updates > planned:
                 yield edit, trial

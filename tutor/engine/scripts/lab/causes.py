@@ -61,9 +61,9 @@ def explanations(results: Results, further: Results = ()) -> Explanations:
         if part != "both" and any(probe.name != "gradient" for probe, _ in results):
             continue
         if common := _common(results, pairs, by_autograd, part):
-            if len(common) > 1:
-                common = common & _common(further, pairs, by_autograd, part) or common
-            return catalogue.ranked(common)
+            # With one feature, dividing by the number of weights looks like not dividing at all.
+            also = _common(further, pairs, by_autograd, part)
+            return catalogue.ranked(common & also or also - {()} or common)
     return ()
 
 

@@ -41,6 +41,13 @@ def judge(work: Workfile, name: str, replaced: Sequence[str], thorough: bool) ->
         if crash and crash.kind == "NotImplementedError" and "implemented for" not in crash.message:
             return Finding("todo", message=work.told(crash))
         named = _named_causes(seen, inputs)
+    # Other faults, such as a `return` inside the loop, give the same numbers as a rebound.
+    if not any(
+        getattr(node, "attr", "") == "grad"
+        for piece in work.code_of(name)
+        for node in ast.walk(piece)
+    ):
+        named = tuple(ids for ids in named if "rebound" not in ids)
     repair = None
     if crash is None or crashes.may_be_mended(crash):
         repair = Repairer(work, name, kind, replaced, inputs, named).repair(seen, thorough)

@@ -59,17 +59,18 @@ class Repairer:
         proposers: list[Proposer] = [statements.stopping_tests, *excesses.PROPOSERS]
         if seen.failed is None or not seen.failed[0].unusual:
             proposers = [*PROPOSERS, *factors, scale.unused_rates, *proposers]
-        later = []
+        telling, later = [], []
         for edit in proposed(Suspects(edited.script, code, {}), proposers) if code else ():
-            supported = tuple(id for id in edit.ids if id in named)
-            # Such an edit says more than numbers can: `2 // n` and no update look alike.
-            is_telling = edit.certainty == "sure" or edit.ids[:1] == ("early-exit",)
             if not own_lines.issuperset(edit.lines):
                 continue
-            if supported or (is_telling and not named):
+            supported = tuple(id for id in edit.ids if id in named)
+            if supported or edit.ids[:1] == ("early-exit",):
                 yield replace(edit, ids=supported or edit.ids[:1])
-            elif self._is_one_mistake and not is_telling:
+            elif edit.certainty == "sure":
+                # Such an edit says more than numbers can: `2 // n` and no update look alike.
+                telling.append(replace(edit, ids=edit.ids[:1]))
+            elif self._is_one_mistake:
                 later.append(replace(edit, ids=self.named[0], cause=""))
             else:
                 later.append(replace(edit, ids=edit.ids[:1]))
-        yield from later
+        yield from (*telling, *later)
