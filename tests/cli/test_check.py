@@ -134,6 +134,8 @@ def test_an_error_is_carried_from_one_update_to_the_next():
         (f"{STEP} 'dw=5w + 3b - 8 = -8'", "right", None),
         (f"{STEP} 'dw=4w + 3b - 8'", "wrong", None),
         (f"{STEP} 'dw=-8 = -2 mean(r x)'", "unreadable", None),
+        (f"{STEP} 'new_w=dw = -8; w - 0.1*(-8) = 0.8'", "unreadable", None),
+        (f"{STEP} 'dw=-2u = -8'", "unreadable", None),
         (f"{STEP} --example 2 'db=-2(3 - 2w - b)'", "right", None),
         (f"{ORIGIN} 'loss=((2-w)^2 + (4-2w)^2 + (5-3w)^2)/3'", "right", None),
         (f"{ORIGIN} 'dw=9.33w - 16.67'", "close", None),
@@ -150,6 +152,7 @@ def test_an_error_is_carried_from_one_update_to_the_next():
         ("'dw=z = wx + b; dL/dz * dz/dw = -2(y - z) x'", "right", None),
         ("'db=2/n sum(e), where e = wx + b - y'", "right", None),
         ("'db=e = ŷ - y; -2e'", "wrong", 3),
+        ("'db=-2*np.mean(y - y_pred)'", "right", None),
         ("db=-2u", "unreadable", None),
         ("'b1=r*sy/sx'", "right", None),
         ("'b1=r*sx/sy'", "wrong", None),
@@ -176,11 +179,27 @@ def test_every_link_of_a_chain_is_checked(command, verdict, link):
         f"{STATISTICS} --w 1 --b 1 R2=0.664",
         f"{STATISTICS} --w 1 --b 1 R2=0.675",
         f"{STEP} dw = -8 db= -5",
+        f"{STEP} theta1=0.8 'h(4)=3.7'",
+        f"{STEP} theta1=0.8 'h(4)=0'",
     ],
 )
 def test_a_name_with_two_readings_is_taken_as_it_was_meant(command):
     status, out, _ = check(command)
     assert status == 0, out
+
+
+def test_a_value_put_in_for_a_letter_is_the_learners_own():
+    assert verdicts(f"{STEP} dw=8 'new_w=w - 0.1*8 = -0.8'") == "wrong follows"
+    assert verdicts(f"{STEP} dw=8 'new_w=0 - 0.1*dw'") == "wrong follows"
+
+
+def test_a_last_digit_cut_off_is_not_blamed_on_an_example_left_out():
+    problem = "--x 1,2,3 --x 2,0,1 --y 5,3,8 --w 1,1 --rate 0.1 --steps 3"
+    assert verdicts(f"{problem} w1=1.84 w2=1.50") == "close close"
+
+
+def test_the_line_of_x_on_y_is_named():
+    assert "x is predicted from y" in marks(f"{STATISTICS} slope=0.7103")["slope"]["message"]
 
 
 def test_another_books_formula_is_told_its_option():

@@ -49,7 +49,7 @@ def _side_miss(problem: Problem, prepared: PreparedData, side: int) -> float:
 
 
 _OF_RUN: dict[str, Callable[[Problem, PreparedData], float]] = {
-    "n": lambda _, s: s.train.count,
+    "n": lambda _, data: data.train.count,
     "w": lambda p, _: p.weights(1)[0],
     "b": lambda p, _: p.b,
     "rate": lambda p, _: p.rate,
@@ -63,14 +63,14 @@ _OF_RUN: dict[str, Callable[[Problem, PreparedData], float]] = {
     "final_w": lambda p, _: _end(p)[0].item(),
     "final_b": lambda p, _: _end(p)[-1].item() if p.bias else 0.0,
     "final_loss": lambda p, _: preparation.run(p).losses[-1].item(),
-    "baseline": lambda _, s: evaluation.baseline_mse(s.train, s.train),
-    "train_mse": lambda p, s: _mse(s.train.reduced, p),
-    "validation_mse": lambda p, s: _mse(s.validation, p),
-    "test_rmse": lambda p, s: evaluation.rmse(s.test, _end(p)),
-    "nll": lambda p, s: evaluation.negative_log_likelihood(s.train, _end(p), p.sigma),
-    "condition": lambda _, s: evaluation.condition_number(s.train.reduced),
-    "determinant": lambda _, s: torch.linalg.det(curvature(s.train.reduced)).item(),
+    "baseline": lambda _, data: evaluation.baseline_mse(data.train, data.train),
+    "train_mse": lambda p, data: _mse(data.train.reduced, p),
+    "validation_mse": lambda p, data: _mse(data.validation, p),
+    "test_rmse": lambda p, data: evaluation.rmse(data.test, _end(p)),
+    "nll": lambda p, data: evaluation.negative_log_likelihood(data.train, _end(p), p.sigma),
+    "condition": lambda _, data: evaluation.condition_number(data.train.reduced),
+    "determinant": lambda _, data: torch.linalg.det(curvature(data.train.reduced)).item(),
     "angle": _aim,
-    "left_miss": lambda p, s: _side_miss(p, s, -1),
-    "right_miss": lambda p, s: _side_miss(p, s, 1),
+    "left_miss": lambda p, data: _side_miss(p, data, -1),
+    "right_miss": lambda p, data: _side_miss(p, data, 1),
 }

@@ -84,7 +84,8 @@ class _Marking:
         elsewhere = (found for other, found in self.findings.items() if other not in self.nearly)
         if any(found.causes and found.causes[0].ids == ids for found in elsewhere):
             return True
-        return len(ids) == 1 and answer not in self.coarse
+        # Leaving out one example or another gives many values, and all lie near the right one.
+        return len(ids) == 1 and ids != ("missed-row",) and answer not in self.coarse
 
     def _labels(self, sources: Sources) -> str:
         return wording.listed([self.sheet.label(source.name) for source in sources])

@@ -70,7 +70,7 @@ _LIMITS = re.compile(r"(?:[Σ∑]|sum)(?:_?[{(]?i\s*=\s*1[})]?\^\{?[nmN]\}?|_i|_
 _NEW_LINE = re.compile(
     r"[\n;⇒⟹⇔→∴]|<?=>|->|,?\s*\b(?:so|then|hence|therefore|where)\b", re.IGNORECASE
 )
-_LET = re.compile(r"^\s*let\b", re.IGNORECASE)
+_NEEDLESS = re.compile(r"^\s*[Ll]et\b|\b(?:np|numpy|torch|math)\.")
 # Some books write m for the weight, and others for the number of examples.
 _M_AS_COUNT = re.compile(r"/[\s(]*2?[\s*·]*m(?!ean|se)|\^\{?m")
 _M_AS_WEIGHT = re.compile(r"[d∂]m|(?<!su)m[\s*·]*(?:x|Σ|∑|sum)|^\s*m\s*=", re.MULTILINE)
@@ -101,7 +101,7 @@ def formula_word(text: str, at: int, m_counts: bool = False) -> Token:
         return Token("name", name, at, found.end())
     if function := function_at(text, at):
         return function
-    if text[at] in "Tᵀ'@":
+    if text.startswith((*"Tᵀ'@", ".T", ".dot"), at):
         raise Unreadable("Matrices are not read. Write one entry, with sum(…) over examples.", at)
     raise unknown_word(text, at, "Use x, y, w, b, r, ŷ (or yhat), n, sum(…) and d/dw.")
 
@@ -128,7 +128,7 @@ def read_lines(texts: Sequence[str]) -> list[Line]:
     for text in texts:
         # Blanked rather than cut, so that an error still points at the right place.
         blanked = _LIMITS.sub(lambda found: "Σ".ljust(len(found[0])), text)
-        blanked = _LET.sub(lambda found: " " * len(found[0]), blanked)
+        blanked = _NEEDLESS.sub(lambda found: " " * len(found[0]), blanked)
         parser = Parser(blanked, lambda text, at: formula_word(text, at, m_counts))
         links = parser.chain()
         for link in links:

@@ -12,9 +12,10 @@ from tutor.protocol.answers.fields import labelled_values
 from tutor.protocol.answers.labels import quantity_name
 from tutor.protocol.answers.numbers import is_arithmetic
 from tutor.protocol.answers.tokens import PLAIN_DIGITS
+from tutor.protocol.cells import read_cell
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
-from tutor.tools.check.names import READINGS, asks_for_best_line, meanings, r2_is_r_squared
+from tutor.tools.check.names import asks_for_best_line, meanings, r2_is_r_squared, two_readings
 
 _WORST_FIRST = ("wrong", "unreadable", "close", "follows", "right")
 # The first = that is outside brackets.
@@ -35,6 +36,11 @@ class Entry:
     link: int = 0  # in a chain, the first expression that is wrong
     number: str = ""  # the arithmetic that it ends on, if it does
     worked: list[str] = field(default_factory=list)  # the right derivation, if it is a formula
+
+    @property
+    def update(self) -> int:
+        cell = read_cell(self.name)
+        return max(cell.update, 1) if cell else 1
 
     def as_json(self) -> dict[str, Any]:
         mark = self.mark
@@ -129,7 +135,7 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
             Entry(meanings(name, homework)[0], value) for name, value in coefficients.items()
         ]
         return Answer(typed, entries)
-    if readings := READINGS.get(quantity_name(typed)):
+    if readings := two_readings(typed, homework):
         return Answer(typed, [Entry(_as_meant(readings, text, homework), text)])
     values = split_values(text)
     names = meanings(typed, homework, len(values))
@@ -146,8 +152,6 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
 def _as_meant(readings: tuple[str, str], text: str, homework: Homework) -> str:
     """The usual reading, unless the answer is the value of the other."""
     usual, other = readings
-    if usual == "r_squared" and not homework.w:
-        return usual
     try:
         typed = read_number(text.rpartition("=")[2]).value
         by_usual, by_other = (quantities.value(homework.problem, name) for name in readings)

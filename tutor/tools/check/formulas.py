@@ -26,16 +26,18 @@ from tutor.tools.check.names import EQUATIONS
 
 _OBJECTIVES: tuple[ObjectiveName, ...] = ("mse", "half-mse", "sse", "half-sse")
 _SET_TO_ZERO = re.compile(r"(?:^|=)\s*0\s*$")
+_NUMBERS_LAST = (
+    "Start from the formula, and end on the number. Give any other number as an answer of its own."
+)
 
 
-def mark_working(homework: Homework, entry: Entry, own: Mapping[str, float]) -> int:
+def mark_working(homework: Homework, entry: Entry, own: Mapping[str, str]) -> int:
     """Sets the entry's mark, and any arithmetic that it ends on. Counts the expressions before.
 
-    `own` has the values of the learner's other answers.
+    `own` has the learner's other answers.
     """
     texts = split_lines(entry.text) or [""]
-    name, _, after_at = entry.name.partition("@")
-    update = int(after_at) if after_at.isdecimal() else 1
+    name = entry.name.partition("@")[0]
     # dL/dw=0; … goes on to solve for w, and its name is the left side of the first equation.
     solves = name in ("dw", "db") and len(texts) > 1 and bool(_SET_TO_ZERO.search(texts[0]))
     if solves:
@@ -53,35 +55,73 @@ def mark_working(homework: Homework, entry: Entry, own: Mapping[str, float]) -> 
     trees, entry.number = trees[: len(trees) - len(numbers)], " = ".join(numbers)
     if not texts:
         return len(trees)
+
     complete = len(texts) == len(lines)  # if not, the result has a line of its own
     goal, marked = _as_meant(goal, texts, complete)
     if marked.link and may_end_on_number:
-        rest = own_data.as_arithmetic(trees[marked.link - 1 :], goal, homework, update, own)
-        # A formula's own cause is surer than that of its value.
-        if rest and (not marked.overall.explanations or _is_the_value(homework, entry, rest[0])):
-            entry.number = " = ".join([*rest, *numbers])
+        if _is_misplaced_number(homework, entry, goal, lines, marked.link):
+            marked = MarkedDerivation(Mark("unreadable", _NUMBERS_LAST))
+        elif filled := _with_values_put_in(homework, entry, goal, lines, marked, own):
+            entry.number = " = ".join(filled)
             return marked.link - 1
     if marked.link and homework.data and any(map(own_data.has_data_in_it, trees)):
-        goal = own_data.with_examples(goal, homework, update)
+        goal = own_data.with_examples(goal, homework, entry.update)
         goal, marked = _on_own_data(goal, texts, complete, own_data.has_decimals(trees))
-    message = marked.overall.message
-    if (
-        marked.link == 1
-        and may_end_on_number
-        and _is_the_value(homework, entry, lines[0].links[0].text)
-    ):
-        message = "Start from the formula, and end on the number."
-        marked, entry.number = MarkedDerivation(Mark("unreadable")), ""
-    elif marked.link:
-        message += _other_problem(goal, texts)
-    elif marked.overall.credited and goal.one_example and homework.procedure != "sgd":
-        message = "It has no sum, so it is read as being for one example."
-    elif marked.overall.credited and goal.name == "solve-w" and name == "best_w":
-        message = "That is the best w when b is held still."
-    entry.mark = replace(marked.overall, message=homework.notation.translate(message))
+
+    message = homework.notation.translate(_message(homework, name, goal, texts, marked))
+    entry.mark = replace(marked.overall, message=message)
+    if entry.mark.verdict == "unreadable":
+        entry.number = ""  # a right number does not make up for it
     if marked.link and len(trees) + len(numbers) > 1:
         entry.link = max(marked.link - 1, 1) if solves else marked.link
     return len(trees)
+
+
+def _message(
+    homework: Homework, name: str, goal: Goal, texts: list[str], marked: MarkedDerivation
+) -> str:
+    if marked.link:
+        return marked.overall.message + _other_problem(goal, texts)
+    if marked.overall.credited and goal.one_example and homework.procedure != "sgd":
+        return "It has no sum, so it is read as being for one example."
+    if marked.overall.credited and goal.name == "solve-w" and name == "best_w":
+        return "That is the best w when b is held still."
+    return marked.overall.message
+
+
+def _last_chain(lines: list[Line]) -> int:
+    """How many expressions come before the last chain."""
+    start = max((index for index, line in enumerate(lines) if not line.continues), default=0)
+    return sum(len(line.links) for line in lines[:start])
+
+
+def _is_misplaced_number(
+    homework: Homework, entry: Entry, goal: Goal, lines: list[Line], link: int
+) -> bool:
+    """A number that may be true at the problem's own w and b, where formulas hold for any."""
+    text = [each.text for line in lines for each in line.links][link - 1]
+    if goal.is_equation or not is_arithmetic(text):
+        return False
+    return link <= _last_chain(lines) or _is_the_value(homework, entry, text)
+
+
+def _with_values_put_in(
+    homework: Homework,
+    entry: Entry,
+    goal: Goal,
+    lines: list[Line],
+    marked: MarkedDerivation,
+    own: Mapping[str, str],
+) -> list[str]:
+    """The last chain from where it breaks, as arithmetic, if it is to be marked as that."""
+    if marked.link <= _last_chain(lines):
+        return []
+    links = [link for line in lines for link in line.links][marked.link - 1 :]
+    if marked.overall.explanations:  # a formula's own cause is surer than that of its value
+        with_right_values = own_data.as_arithmetic(links, goal, homework, entry.update, {})
+        if not (with_right_values and _is_the_value(homework, entry, with_right_values[0])):
+            return []
+    return own_data.as_arithmetic(links, goal, homework, entry.update, own)
 
 
 def derivation_of(name: str, homework: Homework) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tutor.app.course.homework_problem import Homework
 from tutor.engine.marking import quantities
 from tutor.engine.marking.verdicts import mark_numbers
-from tutor.protocol.answers import Unreadable, read_number, split_values
+from tutor.protocol.answers import Unreadable, split_values
 from tutor.protocol.answers.numbers import false_claim, is_arithmetic, number_links
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
@@ -51,21 +51,14 @@ def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
             entry.link += before
 
 
-def _own_values(entries: Sequence[Entry]) -> dict[str, float]:
-    values = {}
-    for entry in entries:
-        with suppress(Unreadable):
-            values[entry.name] = read_number(entry.number.rpartition("=")[2]).value
-    return values
-
-
 def _mark_letters(homework: Homework, entry: Entry, entries: Sequence[Entry]) -> int:
     """Marks what is written in letters, and says how many expressions that is."""
     values = split_values(entry.text)
+    own = {other.name: other.number.rpartition("=")[2] for other in entries if other.number}
     if len(values) > 1 and all(is_arithmetic(value) and value[0] != "=" for value in values):
         entry.mark, count = Mark("unreadable", "That is several values, and one is wanted here."), 0
     else:
-        count = mark_working(homework, entry, _own_values(entries))
+        count = mark_working(homework, entry, own)
     if homework.data and entry.name not in EQUATIONS:
         with suppress(UserError):  # a formula can be right where this data gives it no value
             entry.mark = replace(

@@ -19,7 +19,7 @@ EQUATIONS = ("solve_w", "solve_b", "normal_w", "normal_b")
 # What other books ask for, and is not a cell of our working.
 _ARITHMETIC = {"sum_yy": "syy + n*mean_y^2", "ess": "syy - best_sum_sq"}
 # The usual reading first. Some books divide by n, and some give R² for a line that is not the best.
-READINGS = {
+_READINGS = {
     "sd_x": ("sqrt(sxx/(n-1))", "sqrt(sxx/n)"),
     "sd_y": ("sqrt(syy/(n-1))", "sqrt(syy/n)"),
     "var_x": ("sxx/(n-1)", "sxx/n"),
@@ -43,8 +43,8 @@ def meanings(typed: str, homework: Homework, values: int = 1) -> list[str]:
         return [name]
     if name in _ARITHMETIC and not at:
         return [_ARITHMETIC[name]]
-    if name in READINGS and not at:
-        return [READINGS[name][0]]
+    if name in _READINGS and not at:
+        return [_READINGS[name][0]]
     if name in _TWO_MEANINGS:
         raise UserError(_TWO_MEANINGS[name])
     if re.match(r"(loss|[jl])\(", name):
@@ -61,6 +61,17 @@ def meanings(typed: str, homework: Homework, values: int = 1) -> list[str]:
     if stem == "mse" and homework.objective != "mse":
         return [_checked(f"{prefix}sum_sq", update, typed, homework) + "/n"]
     return [_checked(prefix + each, update, typed, homework) for each in stems]
+
+
+def two_readings(typed: str, homework: Homework) -> tuple[str, str] | None:
+    """For a name whose meaning only its value can show: the usual reading, and the other."""
+    name = quantity_name(typed)
+    if re.match(r"[hfy]\(", typed) and name.startswith("yhat(") and homework.can_update:
+        # Books ask for h(4) both before and after the updates.
+        return meanings(name, homework)[0], meanings(f"new_{name}", homework)[0]
+    if name == "r_squared" and not homework.w:
+        return None
+    return _READINGS.get(name)
 
 
 def _entries(stem: str, typed: str, homework: Homework, values: int, update: int) -> list[str]:

@@ -9,7 +9,9 @@ from tutor.app.course.homework_problem import Homework
 from tutor.engine import preparation
 from tutor.engine.derivations.diagnosis import of_an_example
 from tutor.engine.marking import quantities
-from tutor.protocol.answers import Node, names_in
+from tutor.protocol.answers import Node, names_in, read_number
+from tutor.protocol.answers.numbers import is_arithmetic
+from tutor.protocol.answers.parser import Link
 from tutor.protocol.answers.tree import SUMS, contains, walk, written
 from tutor.protocol.errors import UserError
 from tutor.protocol.goals import STATISTICS, Goal
@@ -37,9 +39,9 @@ def with_examples(goal: Goal, homework: Homework, update: int) -> Goal:
 
 
 def as_arithmetic(
-    trees: Sequence[Node], goal: Goal, homework: Homework, update: int, own: Mapping[str, float]
+    links: Sequence[Link], goal: Goal, homework: Homework, update: int, own: Mapping[str, str]
 ) -> list[str]:
-    """Each expression with every letter's value put in, or nothing if some letter has no one value.
+    """Each expression with its letters' values put in, or nothing if some letter has no one value.
 
     `own` has the learner's other answers, which are used before the right values.
     """
@@ -61,13 +63,19 @@ def as_arithmetic(
         if node.kind not in ("name", "derivative"):
             return node._replace(parts=tuple(map(filled, node.parts)))
         name = quantity(node)
-        value = own[name] if name in own else quantities.value(homework.problem, name)
+        value = (
+            read_number(own[name]).value
+            if name in own
+            else quantities.value(homework.problem, name)
+        )
         size = Node("number", text=f"{abs(value):.12g}")
         return Node("neg", (size,)) if value < 0 else size
 
-    if not contains(trees[0], "number") or any(contains(tree, *SUMS) for tree in trees):
+    if not contains(links[0].tree, "number") or any(contains(link.tree, *SUMS) for link in links):
         return []
     try:
-        return [written(filled(tree)) for tree in trees]
+        return [
+            link.text if is_arithmetic(link.text) else written(filled(link.tree)) for link in links
+        ]
     except UserError:
         return []

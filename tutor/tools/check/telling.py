@@ -15,7 +15,7 @@ from tutor.protocol.cells import read_cell
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, show
 from tutor.tools.check.answers import Answer
-from tutor.tools.check.names import READINGS
+from tutor.tools.check.names import two_readings
 
 MOST_ROWS_LISTED = 12
 
@@ -33,9 +33,7 @@ def what_was_read(homework: Homework, answers: Sequence[Answer] = ()) -> list[Bl
         # These mean different things on different problems, or in different books.
         name, with_updates = quantity_name(answer.typed), (homework.steps or 1) > 1
         is_of_best = answer.entries[0].name.startswith("best_") and not name.startswith("best_")
-        is_ambiguous = re.fullmatch(r"w\d*|b|r\d*", name) or (
-            name in READINGS and answer.entries[0].name != name
-        )
+        is_ambiguous = re.fullmatch(r"w\d*|b|r\d*", name) or two_readings(answer.typed, homework)
         if is_ambiguous or is_of_best or (with_updates and name == "loss"):
             labels = ", ".join(homework.label(entry.name) for entry in answer.entries)
             said.append(f"{answer.typed} as {labels}")
@@ -117,6 +115,10 @@ def solution_json(homework: Homework, names: dict[str, str]) -> dict[str, Any]:
     problem = homework.problem
     hints = describe(problem, list(names.values()), homework.notation).hints
     return {
-        key: {"expected": quantities.value(problem, name), "message": hints[name][-1]}
+        key: {
+            "expected": quantities.value(problem, name),
+            "message": hints[name][-1],
+            "working": [note.text.strip() for note in solution(homework, [name])],
+        }
         for key, name in names.items()
     }
