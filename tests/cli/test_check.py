@@ -158,6 +158,8 @@ def test_an_error_is_carried_from_one_update_to_the_next():
         ("'b1=r*sx/sy'", "wrong", None),
         ("'b1=s_xy/s_x^2'", "right", None),
         ("'r=cov(x,y)/(sx sy)'", "right", None),
+        ("'r=cov/(sx sy); Sxy/sqrt(Sxx Syy)'", "right", None),
+        (f"{STATISTICS} 'r=Sxy/sqrt(Sxx Syy); 19/sqrt(20*26.75)'", "right", None),
         ("'r=b1*sx/sy'", "right", None),
         ("'R2=1 - SSE/SST'", "right", None),
         ("'R2=SSE/SST'", "wrong", None),

@@ -204,6 +204,19 @@ def test_a_formula_that_agrees_only_in_places_is_never_right(goal, text):
     assert marked(goal, text).overall.verdict in ("wrong", "unreadable")
 
 
+def test_arithmetic_left_undone_is_finished_only_if_no_line_can_follow():
+    goal, text = Goal("db", one_example=True), "2(y - wx - b)(0 - 0 - 1)"
+    assert marked(goal, text, complete=False).next_task == "tidy"
+    assert marked(goal, text).overall.verdict == "right"
+    assert marked(goal, f"{text}; -2r", complete=False).overall.verdict == "right"
+
+
+def test_a_letter_can_be_given_a_meaning_while_more_lines_may_come():
+    goal = Goal("dw", one_example=True)
+    assert marked(goal, "let u = y - wx - b", complete=False).overall.verdict == "close"
+    assert marked(goal, "let u = y - wx - b; -2ux", complete=False).overall.verdict == "right"
+
+
 def test_a_stray_factor_is_pointed_out_though_no_mistake_gives_it():
     assert "only by a factor" in marked(DW, "-6 mean(r x)").overall.message
 

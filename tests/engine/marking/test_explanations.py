@@ -123,6 +123,10 @@ def test_a_sign_lost_in_one_row_is_asked_about_when_it_fits_as_well():
     assert (mark.explanations[0], mark.ask) == (("bracket",), "r1")
 
 
+def test_a_step_the_wrong_way_is_settled_by_its_derivative():
+    assert marks(TWO, "new_w=-0.8")["new_w"].ask == "dw"
+
+
 def test_one_example_is_not_asked_for_its_sum():
     mark = marks(replace(TWO, method="sgd", example=2), "dw=-6")["dw"]
     assert {("no-two",), ("no-x",)} <= set(mark.explanations)

@@ -55,6 +55,10 @@ def _entropy(weights: list[float], total: float) -> float:
     return round(-sum(share * math.log(share) for share in shares if share > 1e-12), 9)
 
 
+def _is_main_result(cell: Cell) -> bool:
+    return not cell.row and not cell.quantity.minor
+
+
 def _with_its_column(cell: Cell, replies: _Replies) -> list[Cell]:
     """Going down a column a row at a time would take many questions, so all are put as one."""
     column = [other for other in replies if other._replace(row=cell.row) == cell]
@@ -80,8 +84,8 @@ def cells_to_ask(
     if not total:
         return ()
     information = {cell: _entropy([*replies[cell].values()], total) for cell in replies}
-    # Of two cells that tell as much, the learner is likelier to have written the main one down.
-    best = max(information, key=lambda cell: (information[cell], not cell.quantity.minor))
+    # Of two cells that tell as much, the learner is likelier to have written a main result down.
+    best = max(information, key=lambda cell: (information[cell], _is_main_result(cell)))
     if information[best]:
         cells = _with_its_column(best, replies) if slips else [best]
         return tuple(cell.name for cell in cells)

@@ -138,7 +138,8 @@ def _answer(typed: str, text: str, homework: Homework) -> Answer:
     if readings := two_readings(typed, homework):
         return Answer(typed, [Entry(_as_meant(readings, text, homework), text)])
     values = split_values(text)
-    names = meanings(typed, homework, len(values))
+    is_list = all(map(is_arithmetic, values))  # and not the lines of a derivation
+    names = meanings(typed, homework, len(values) if is_list else 1)
     if len(names) == 1:
         return Answer(typed, [Entry(names[0], text)])
     if len(values) != len(names):

@@ -85,7 +85,7 @@ def _entries(stem: str, typed: str, homework: Homework, values: int, update: int
         return [f"d{name}" for name in homework.parameters]
     if stem in ("w", "dw"):
         return [stem.removesuffix("w") + name for name in homework.weights]
-    if stem in ("r", "yhat", "sq") and values > 1:
+    if stem in ("r", "yhat", "sq") and values > 1 and homework.data:
         return [f"{stem}{row + 1}" for row in range(homework.rows)]
     if stem in ("r", "yhat", "sq") and (homework.rows == 1 or homework.procedure == "sgd"):
         return [f"{stem}{homework.row_of(update)}"]
