@@ -19,7 +19,6 @@ from tutor.app import picture_cache
 from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.pictures_ahead import fill_ahead
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.settings import Glyphs, Settings
 from tutor.app.render.appearance import Appearance
@@ -87,7 +86,10 @@ class TutorApp(BaseApp):
         sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
         await asyncio.to_thread(_import_ahead)
         sys.setswitchinterval(interval)
+        await self.step.view.mount_ahead()
         gc.freeze()  # or each full collection would hold up a key
+        from tutor.app.course.pictures_ahead import fill_ahead
+
         await fill_ahead(self.navigator.context, self.navigator.lesson)
 
     # Input

@@ -62,7 +62,12 @@ async def _drain(widget: DOMNode) -> None:
     """Wait until the widget, and then each ancestor, has handled the messages that it has now."""
     for node in widget.ancestors_with_self:
         handled = asyncio.get_running_loop().create_future()
-        if node.call_later(handled.set_result, None):
+        if node.call_later(_resolve, handled):
             # A widget that is being removed ends its task without getting to the callback.
             ends = [] if isinstance(node, App) else [node.task]
             await asyncio.wait([handled, *ends], return_when=asyncio.FIRST_COMPLETED)
+
+
+def _resolve(future: asyncio.Future[None]) -> None:
+    """Textual reads a callback's signature, which for a built-in method is slow every time."""
+    future.set_result(None)

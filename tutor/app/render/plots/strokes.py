@@ -4,8 +4,10 @@ It is imported at the first stroke, since that takes longer than drawing a hundr
 """
 
 import re
+import sys
 from functools import lru_cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from tutor.app.render.plots.axes import Ticks
@@ -17,8 +19,7 @@ _INKED = re.compile("[^ ⠀]")
 @lru_cache(maxsize=1)
 def _figure(framed: bool) -> Any:
     """plotext has one global figure. Setting it up is slow, so it is kept while its use is."""
-    import plotext
-
+    plotext = load()
     plotext.terminal.limit(False, False)
     figure = plotext.figure.clear()
     figure.theme("colorless")
@@ -31,9 +32,13 @@ def _figure(framed: bool) -> Any:
     return figure
 
 
-def load() -> None:
-    """For a thread to call ahead of need."""
-    import_module("plotext")
+def load() -> Any:
+    """Import plotext. A thread may call this ahead of need."""
+    # Most of its import goes on typesetting its own manual, so it is given an empty one.
+    manual = ModuleType("plotext._doc.doc")
+    vars(manual)["docs"] = None
+    sys.modules.setdefault(manual.__name__, manual)
+    return import_module("plotext")
 
 
 def is_loaded() -> bool:

@@ -6,7 +6,9 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.reactive import var
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import OptionList
 
 from tutor.app.course.commands import Command, Shown
@@ -18,11 +20,12 @@ from tutor.app.tui.page_updater import PageUpdater
 from tutor.app.tui.widgets.footer import KeyBar
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
+from tutor.app.tui.widgets.quick import Borderless
 
 _NEVER_WAIT = ("escape", "ctrl+p", "ctrl+z", *QUIT_KEYS)
 
 
-class StepScreen(Screen[None]):
+class StepScreen(Screen[None], Borderless):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "enter", priority=True),
@@ -31,6 +34,8 @@ class StepScreen(Screen[None]):
         Binding("shift+tab", "move(-1)"),
     ]
     app: BaseApp
+    # Textual would repaint the whole screen whenever the focus moves.
+    focused: var[Widget | None] = var(None, init=False)
 
     def __init__(
         self,
@@ -47,6 +52,7 @@ class StepScreen(Screen[None]):
         self.updater = PageUpdater(app, navigator, self.view, self._show_keys)
 
     def compose(self) -> ComposeResult:
+        self.view.fit_the_window(self.app.size)  # now, or all its parts would be styled twice
         yield self.view
         yield self._footer
 
@@ -57,7 +63,8 @@ class StepScreen(Screen[None]):
     async def on_mount(self) -> None:
         await self.updater.show()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # they are kept current under other screens too
         self.updater.show_soon()
 
     async def on_resize(self) -> None:

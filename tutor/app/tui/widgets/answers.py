@@ -1,5 +1,6 @@
 """Where a page is answered: its list, its fields, and which of them has the focus."""
 
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +13,7 @@ from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
 from tutor.app.tui.widgets.fields import FieldGroup, FieldRow, LineInput, has_label_above
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
+from tutor.app.tui.widgets.quick import Borderless
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import spread
 from tutor.protocol.errors import UserError
@@ -30,14 +32,14 @@ class Draft:
     offered: dict[str, str] = field(default_factory=dict)  # each field's value on the last page
 
 
-class AnswerForm(VerticalGroup):
+class AnswerForm(VerticalGroup, Borderless):
     def __init__(self) -> None:
         self.choices, self._picks = ChoiceList(), PickList()
         self._legend, self._reading = TextView("legend"), TextView("reading")
-        groups = [FieldGroup(id) for id in ("settings", "lines", "sentences")]
-        self._settings, self._lines, self._sentences = groups
+        self._settings, self._lines = FieldGroup("settings"), FieldGroup("lines")
+        self._sentences = FieldGroup("sentences", for_sentences=True)
         self._lines.add_class("-few", update=False)
-        super().__init__(self._legend, *groups, self._reading)
+        super().__init__(self._legend, self._settings, self._lines, self._sentences, self._reading)
         self.page, self._appearance = Page(""), Appearance()
         self._drafts: dict[str, Draft] = {}
         self.moves_focus = True
@@ -48,10 +50,10 @@ class AnswerForm(VerticalGroup):
         self.page, self._appearance = page, appearance
         picks = [each for each in page.fields if each.kind == "pick"]
         # The lists are mounted when first needed, to keep the launch quick.
-        if page.entries and not self.choices.is_mounted:
-            await self.mount(self.choices, before=self._legend)
-        if picks and not self._picks.is_mounted:
-            await self.mount(self._picks, after=self._legend)
+        if page.entries:
+            await self._mount_choices()
+        if picks:
+            await self._mount_picks()
         self._show_choices(draft)
         self._picks.can_focus = not page.closed
         self._picks.show(picks, draft.typed, appearance)
@@ -67,6 +69,23 @@ class AnswerForm(VerticalGroup):
         elif focused != self.focused_name:  # a new field has moved the rows
             self.focus_on(focused)
         self.annotate()
+
+    async def _mount_choices(self) -> None:
+        if not self.choices.is_mounted:
+            await self.mount(self.choices, before=self._legend)
+
+    async def _mount_picks(self) -> None:
+        if not self._picks.is_mounted:
+            await self.mount(self._picks, after=self._legend)
+
+    def mounts_ahead(self) -> Iterator[Callable[[], Awaitable[None]]]:
+        """Each mounts one of the parts that most lessons come to."""
+        yield self._mount_choices
+        yield self._mount_picks
+        yield partial(self._sentences.mount_rows, 1)
+        for count in range(1, MOST_TALL_FIELDS + 1):
+            yield partial(self._lines.mount_rows, count)
+            yield partial(self._settings.mount_rows, count)
 
     def _draft_for(self, page: Page) -> Draft:
         """Put away what is in the widgets, and take over each value that the page has changed."""

@@ -15,6 +15,7 @@ from tutor.app.render.appearance import Appearance, printable
 from tutor.app.render.lines import Line
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.tui.widgets.lists import SIGNS
+from tutor.app.tui.widgets.quick import Borderless
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import Unreadable, preview
 
@@ -75,7 +76,7 @@ class LineInput(Input):
         super().replace(fitting(text, kept, self), start, end)
 
 
-class FieldRow(HorizontalGroup):
+class FieldRow(HorizontalGroup, Borderless):
     def __init__(self, box: LineInput | SentenceBox) -> None:
         self._label, self._aside = TextView(classes="label"), TextView(classes="aside")
         self.box, self.field = box, Field("", "")
@@ -117,14 +118,23 @@ class FieldRow(HorizontalGroup):
         return below
 
 
-class FieldGroup(VerticalGroup):
+class FieldGroup(VerticalGroup, Borderless):
     """Its rows stay mounted from page to page, which is much quicker than making new ones."""
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, for_sentences: bool = False) -> None:
         super().__init__(id=id)
-        self.display = False
+        self.display, self._for_sentences = False, for_sentences
         self.shown: list[FieldRow] = []
         self._rows: list[FieldRow] = []
+
+    async def mount_rows(self, count: int) -> None:
+        """Up to that many. They are hidden until a page has fields for them."""
+        added = [FieldRow(_new_box(self._for_sentences)) for _ in range(len(self._rows), count)]
+        for row in added:
+            row.display = False
+        if added:
+            self._rows += added
+            await self.mount(*added)
 
     async def show(
         self,
@@ -134,9 +144,7 @@ class FieldGroup(VerticalGroup):
         closed: bool,
         appearance: Appearance,
     ) -> None:
-        if added := [FieldRow(_box_for(field)) for field in fields[len(self._rows) :]]:
-            self._rows += added
-            await self.mount(*added)
+        await self.mount_rows(len(fields))
         self.display, self.shown = bool(fields), self._rows[: len(fields)]
         for row, field in zip(self.shown, fields, strict=True):
             row.show(field, typed[field.name], label_width, closed, appearance)
@@ -144,8 +152,8 @@ class FieldGroup(VerticalGroup):
             row.display = row in self.shown
 
 
-def _box_for(field: Field) -> LineInput | SentenceBox:
-    if field.kind != "text":
+def _new_box(for_sentences: bool) -> LineInput | SentenceBox:
+    if not for_sentences:
         return LineInput()
     from tutor.app.tui.widgets.sentences import SentenceBox  # slow to import
 

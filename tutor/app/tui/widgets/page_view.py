@@ -6,6 +6,7 @@ from functools import partial
 
 from rich.cells import cell_len
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.geometry import Size
 from textual.widgets import Static
 
 from tutor.app.course.page import Block, Page
@@ -15,26 +16,36 @@ from tutor.app.tui.widgets.answers import AnswerForm
 from tutor.app.tui.widgets.footer import KeyBar
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.plot import PlotView
+from tutor.app.tui.widgets.quick import Borderless
 from tutor.app.tui.widgets.text import TextView
 
 SMALLEST = (60, 18)
 ROOMY = (110, 36)  # from this size on, there are rows to spare for borders
 _LAYOUTS = ("-words", "-beside", "-stacked", "-enlarged")
+_BETWEEN_MOUNTS_SECONDS = 0.02
 _TOO_SMALL = "This window is too small. Make it at least {}x{}. What you typed is kept."
 
 
-class PageView(Vertical):
+class _Body(VerticalScroll, Borderless):
+    pass
+
+
+class _Panels(Horizontal, Borderless):
+    pass
+
+
+class PageView(Vertical, Borderless):
     def __init__(self) -> None:
         self._header, self._question = PageHeader(), TextView("question")
         self.plots: list[PlotView] = []
-        self._panels, self.form = Horizontal(id="plots"), AnswerForm()
+        self._panels, self.form = _Panels(id="plots"), AnswerForm()
         self._readout = TextView("readout")
         self.controls = KeyBar("controls")  # a live view's keys, if too many for the footer
         # Beside a plot in a small window the text's column is narrow, so feedback goes under both.
         self._feedback = TextView("feedback", "feedback")
         self._wide_feedback = TextView("wide-feedback", "feedback")
         parts = self._question, self._panels, self.form, self._readout, self.controls
-        self.body = VerticalScroll(*parts, self._feedback, id="body", can_focus=False)
+        self.body = _Body(*parts, self._feedback, id="body", can_focus=False)
         too_small = Static(_TOO_SMALL.format(*SMALLEST), id="too-small")
         super().__init__(self._header, self.body, self._wide_feedback, too_small)
         self.page, self._appearance = Page(""), Appearance()
@@ -83,10 +94,14 @@ class PageView(Vertical):
             elif page.feedback and page.feedback != before.feedback and not page.live:
                 self.show_the_end()  # on a long page, the field is near the end
 
+    def fit_the_window(self, size: Size) -> None:
+        too_small = size.width < SMALLEST[0] or size.height < SMALLEST[1]
+        roomy = size.width >= ROOMY[0] and size.height >= ROOMY[1]
+        self.update_classes({"-too-small": too_small, "-roomy": roomy}, update=self.is_attached)
+
     def _set_layout(self) -> None:
-        page, (width, height) = self.page, self.app.size
-        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "-too-small")
-        self.set_class(width >= ROOMY[0] and height >= ROOMY[1], "-roomy")
+        page = self.page
+        self.fit_the_window(self.app.size)
         if self.enlarged is not None:
             layout = "-enlarged"
         elif page.live or page.panels > 1:
@@ -98,12 +113,23 @@ class PageView(Vertical):
             self.update_classes({name: name == layout for name in _LAYOUTS}, update=False)
             self.app.stylesheet.update_nodes([self.body, *self.body.children, *self.plots])
 
+    async def mount_ahead(self) -> None:
+        """Mount what later pages will need, hidden. One part at a time, so that no key waits."""
+        for mount in (partial(self._mount_plots, 2), *self.form.mounts_ahead()):
+            await asyncio.sleep(_BETWEEN_MOUNTS_SECONDS)
+            async with self._showing:
+                await mount()
+
+    async def _mount_plots(self, count: int) -> None:
+        for index in range(len(self.plots), count):
+            plot = PlotView(classes="-later" if index else "")
+            plot.display = False
+            self.plots.append(plot)
+            await self._panels.mount(plot)
+
     async def _show_plots(self) -> None:
         page = self.page
-        new = range(len(self.plots), page.panels)
-        if added := [PlotView(classes="-later" if index else "") for index in new]:
-            self.plots += added
-            await self._panels.mount(*added)
+        await self._mount_plots(page.panels)
         self._panels.display = page.panels > 0
         figures = dict(enumerate(page.figures))
         for index, plot in enumerate(self.plots):

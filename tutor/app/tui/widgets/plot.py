@@ -12,12 +12,12 @@ from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import kept, strokes
 from tutor.app.render.plots.plot import Plot, Run, plot
+from tutor.app.tui.widgets.quick import LaidOutOnce
 from tutor.protocol.figure import Figure
 
 Phase = Literal["press", "move", "release"]
@@ -35,7 +35,7 @@ def _over(base: Style, style: str) -> Style:
     return base + Style.parse(style)
 
 
-class PlotView(Widget):
+class PlotView(LaidOutOnce):
     DEFAULT_CSS = "PlotView { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False
 

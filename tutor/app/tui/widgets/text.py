@@ -16,6 +16,7 @@ from tutor.app.course.page import Block
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, length, text_of
 from tutor.app.render.typeset import typeset
+from tutor.app.tui.widgets.quick import LaidOutOnce
 
 Setter = Callable[[int], list[Line]]  # given the width
 
@@ -70,7 +71,7 @@ def _selected(line: Line, start: int, end: int) -> Line:
     return characters[:start] + chosen + characters[end:]
 
 
-class TextView(Static):
+class TextView(Static, LaidOutOnce):
     """It hides itself while it has nothing to show, and its text can be selected."""
 
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
