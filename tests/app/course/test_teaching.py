@@ -432,6 +432,8 @@ async def test_a_mended_answer_is_taken_even_in_the_field_of_the_cell(at):
     page = await enter(session, dw="-19.2")
     page = await enter(session, **{page.focus: "-18.8"})
     assert verdicts(page) == ["right", None]
+    page = await enter(session, db="-7.6")
+    assert verdicts(await enter(session, **{page.focus: "db=-7.2"})) == ["right", "right"]
 
 
 async def test_labels_decide_which_field_a_value_goes_to(at):

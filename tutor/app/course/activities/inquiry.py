@@ -19,10 +19,13 @@ class Inquiry:
     def texts(self) -> dict[str, str]:
         return {name: text for name, (text, _) in self.replies.items()}
 
-    def typed(self, answers: Mapping[str, str]) -> dict[str, str]:
-        """What has been entered for each of the cells that were asked for."""
+    def typed(self, answers: Mapping[str, str], labels: Mapping[str, str]) -> dict[str, str]:
+        """What has been entered in its field. A label there may name one of the step's own."""
         text = answers.get(self.asked[0], "") if self.asked else ""
-        return spread(self.asked, {self.asked[0]: text}) if text.strip() else {}
+        if not text.strip():
+            return {}
+        names = [*self.asked, *labels] if "=" in text else self.asked
+        return spread(names, {self.asked[0]: text}, labels)
 
     def go_on(self, marks: Mapping[str, Mark], on_page: Collection[str]) -> None:
         """Take the sheet's new marks, and with them the marker's next question."""

@@ -199,7 +199,9 @@ class NumbersActivity(Activity[Numbers]):
         known = self.entered
         labels = {ask.value: self.heading(ask) for ask in self.step.asks}
         texts = spread(self.names, answers, labels)
-        if replies := self.inquiry.typed(answers):
+        replies = self.inquiry.typed(answers, labels)
+        texts |= {name: replies.pop(name) for name in self.names if name in replies}
+        if replies:
             texts |= await self._take_replies(replies, texts)
         changed = {name for name, text in texts.items() if known.get(name, ("",))[0] != text}
         if changed:  # replies about the old working say nothing of the new
