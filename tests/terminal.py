@@ -1,20 +1,22 @@
 """A real program on a pseudo-terminal, seen through a terminal emulator."""
 
-import fcntl
 import os
-import pty
 import re
 import select
 import struct
 import subprocess
 import sys
-import termios
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pyte
+import pytest
+
+# Windows has no pseudo-terminals, so there the tests that import this are skipped.
+termios = pytest.importorskip("termios")
+fcntl = pytest.importorskip("fcntl")
 
 TUTOR = [sys.executable, "-m", "tutor"]
 SECONDS = float(os.environ.get("TUTOR_TEST_PATIENCE", 90))  # before a wait gives up
@@ -28,7 +30,7 @@ _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
 
 class Terminal:
     def __init__(self, *arguments, size=(80, 24), command=TUTOR, env=None, **options):
-        self.master, self.slave = pty.openpty()
+        self.master, self.slave = os.openpty()
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self.output = bytearray()

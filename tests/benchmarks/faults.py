@@ -1,8 +1,13 @@
-"""Kills at random moments, and random input."""
+"""Kills at random moments, and random input. With LONG=1, five times as many kills.
 
+TUTOR_KEYS sets another number of random keys.
+"""
+
+import os
 import random
 import re
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 
 from tests import monkey
@@ -43,7 +48,8 @@ STARTS = [
     ("explore", "calibration"),
     ("pair", "derivatives", "--names", "a,b", "--owner", "neither", "--minutes", "1"),
 ]
-KILLS = 100
+KILLS = 100 if os.environ.get("LONG") else 20
+KEYS = int(os.environ.get("TUTOR_KEYS", 20_000))
 
 
 def killed(rng, name):
@@ -80,11 +86,21 @@ def keys_for(kind, *details):
     return character or _SEQUENCES.get(key) or chr(ord(key[-1]) & 31)
 
 
-def battered(start, actions):
+def random_input(seed, keys):
+    """That many keys, with clicks, pastes and resizes between them."""
+    for action in monkey.actions(seed, 2 * keys):
+        yield action
+        if action[0] == "key":
+            keys -= 1
+        if not keys:
+            return
+
+
+def battered(start, home):
     """Whether it crashed or hung. A random key that quits is followed by a fresh launch."""
-    actions = iter(actions)
+    actions = random_input(str(start[:2]), KEYS // len(STARTS))
     while True:
-        with Terminal(*start) as terminal:
+        with Terminal(*start, env={"TUTOR_HOME": str(home)}) as terminal:
             terminal.expect("esc")
             for action in actions:
                 if action[0] == "resize":
@@ -108,13 +124,19 @@ def has_failed(terminal):
     return bool(status)
 
 
+def shown_and_lost(trial):
+    shown = killed(random.Random(trial), str(trial))
+    events = Journal.open(str(trial)).history("tour/sum", "answer")
+    saved = {text for event in events for text in event.answers.values()}
+    return len(shown), len(set(shown) - saved)
+
+
 def run(folder):
-    rng, seen, lost = random.Random(0), 0, 0
-    for trial in range(KILLS):
-        shown = killed(rng, str(trial))
-        events = Journal.open(str(trial)).history("tour/sum", "answer")
-        saved = {text for event in events for text in event.answers.values()}
-        seen, lost = seen + len(shown), lost + len(set(shown) - saved)
-    row(f"{KILLS} kills at random moments: shown answers lost", f"{lost} of {seen:,}", target="0")
-    crashes = sum(battered(start, monkey.actions(str(start[:2]), 2000)) for start in STARTS)
-    row("20,000 random keys, clicks, pastes and resizes: crashes", str(crashes), target="0")
+    with ProcessPoolExecutor(2) as pool:  # nothing here is timed
+        seen, lost = map(sum, zip(*pool.map(shown_and_lost, range(KILLS)), strict=True))
+        name = f"{KILLS} kills at random moments: shown answers lost"
+        row(name, f"{lost} of {seen:,}", target="0")
+        homes = [folder / f"home-{number}" for number in range(len(STARTS))]
+        crashes = sum(pool.map(battered, STARTS, homes))
+    name = f"{KEYS:,} random keys, with clicks, pastes and resizes between them: crashes"
+    row(name, str(crashes), target="0")

@@ -4,17 +4,31 @@ import io
 import shutil
 import statistics
 import time
+from pathlib import Path
 
 import numpy
 
 from tests import ssh
 from tests.benchmarks.launch import cpu_seconds
-from tests.benchmarks.measuring import p95, response, row, timed
-from tests.benchmarks.steps import DERIVATIVES, FOUR_FIELDS, MOVING
-from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, UP, Terminal
+from tests.benchmarks.measuring import IMPORT_TORCH, p95, process, response, row, timed
+from tests.benchmarks.steps import DERIVATIVES, MOVING
+from tests.terminal import DOWN, ENTER, ESCAPE, LEFT, RIGHT, SKIP, TAB, UP, Terminal
 from tutor.app.course.loader import Course
+from tutor.app.record.home import learner_folder
 
 WALK = [RIGHT] * 14 + [DOWN] * 10 + [LEFT] * 14 + [UP] * 10
+LAB_SOLUTION = Path(__file__).parents[1] / "engine" / "scripts" / "solutions" / "matrix.py"
+FOUR_FIELDS = """
+[[step]]
+id = "step-{0}"
+kind = "numbers"
+phase = "try"
+text = "Step number {0}."
+problem = {{ data = "sensor", method = "sgd", rate = 0.1, example = 1 }}
+view = {{ show = ["line"] }}
+generate = true
+asks = ["dw", "db", "new_w", "new_b"]
+"""
 
 
 def warmed_up(terminal):
@@ -71,16 +85,44 @@ def live_view():
             row("a key held for 3 s: release to stillness", lag, target="≤ 100 ms")
 
 
-def verdicts():
-    with Terminal("learn", FOUR_FIELDS) as terminal:
+def verdicts(folder):
+    """Each miss is on a step of its own: after several on one, the tutor changes its approach."""
+    course, count = folder / "course", 30
+    course.mkdir()
+    lesson = 'title = "Misses"\n' + "".join(FOUR_FIELDS.format(n) for n in range(count + 1))
+    (course / "misses.toml").write_text(lesson, encoding="utf-8")
+    with Terminal("learn", "misses", "--course", course, "--as", "misses") as terminal:
         warmed_up(terminal)
         times = []
-        for count in range(40):
-            response(terminal, f"{count * 7.3 + 100.01:.2f}", 0.02)
-            times.append(response(terminal, ENTER)[0])
-            terminal.send("\t")
-            terminal.settle(0.02)
+        for step in range(count):
+            terminal.expect(f"Step number {step}.")
+            wrong = [f"{(4 * step + field) * 7.3 + 100.01:.2f}" for field in range(4)]
+            terminal.send(TAB.join(wrong))
+            terminal.expect(wrong[-1])
+            terminal.settle(0.1)
+            sent = terminal.send(ENTER)
+            terminal.until(lambda: terminal.text.count("not yet") >= 4)
+            terminal.settle(0.08)
+            times.append(terminal.arrived - sent)
+            terminal.send(SKIP)
         row("Enter to diagnosis, four wrong fields, p95", p95(times), target="≤ 50 ms")
+
+
+def saving():
+    right = LAB_SOLUTION.read_text("utf-8")
+    wrong = right.replace("w - rate * slope_w, b - ", "w + rate * slope_w, b + ")
+    with Terminal("learn", "lab/minibatch", "--as", "lab") as terminal:
+        terminal.expect("Still to do")
+        times = []
+        for source, verdict in [(right, "minibatch: Right"), (wrong, "instead of subtracted")] * 5:
+            terminal.settle(0.7)
+            (learner_folder("lab") / "lab.py").write_text(source, encoding="utf-8")
+            saved = time.perf_counter()
+            times.append(terminal.expect(verdict) - saved)
+    torch = statistics.median(process(IMPORT_TORCH)() for _ in range(3))
+    name = "lab: save to a right verdict, beside `import torch`"
+    row(name, statistics.median(times[::2]), torch, "≤ 0.25")
+    row("lab: save to a diagnosis", statistics.median(times[1::2]), torch, "≤ 0.25")
 
 
 def moving_on():
@@ -122,7 +164,8 @@ def slow_link(folder):
 
 def run(folder):
     live_view()
-    verdicts()
+    verdicts(folder)
     moving_on()
+    saving()
     if ssh.SSHD.exists() and shutil.which("ssh"):
         slow_link(folder)

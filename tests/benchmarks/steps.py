@@ -23,9 +23,8 @@ def asks(step):
     return [ask.value for ask in step.asks]
 
 
-# Both derivatives beside a plot; four fields; and a line to move, beside the loss map.
+# Both derivatives beside a plot, and a line to move, beside the loss map.
 DERIVATIVES = first("numbers", lambda s: asks(s) == ["dw", "db"] and s.view and not s.generate).key
-FOUR_FIELDS = first("numbers", lambda s: asks(s) == ["dw", "db", "new_w", "new_b"] and s.view).key
 MOVING = first(
     "experiment", lambda s: "move" in s.controls and s.view.panels == ("data", "map")
 ).key

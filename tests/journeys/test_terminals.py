@@ -5,13 +5,13 @@ import shlex
 import shutil
 import signal
 import sys
-import termios
 from pathlib import Path
 
 import pytest
 
 from tests.terminal import ENTER, ESCAPE, QUIT, RIGHT, SAMPLE, TUTOR, UP, Terminal, all_ended
 
+termios = pytest.importorskip("termios")
 STEP = ("learn", "tour/numbers", *SAMPLE)
 
 

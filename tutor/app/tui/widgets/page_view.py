@@ -115,7 +115,9 @@ class PageView(Vertical, Borderless):
 
     async def mount_ahead(self) -> None:
         """Mount what later pages will need, hidden. One part at a time, so that no key waits."""
-        for mount in (partial(self._mount_plots, 2), *self.form.mounts_ahead()):
+        mounts = list(self.form.mounts_ahead())
+        mounts.append(partial(self._mount_plots, 2))
+        for mount in mounts:
             await asyncio.sleep(_BETWEEN_MOUNTS_SECONDS)
             async with self._showing:
                 await mount()
