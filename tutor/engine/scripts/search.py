@@ -67,10 +67,11 @@ class Search(Generic[T]):
     grade: Callable[[T], Grade]
     most_trials: int
     most_seconds: float
+    clock: Callable[[], float] = time.monotonic
 
     def repair(self, start: T, most_edits: int = _MOST_EDITS) -> Repair[T] | None:
         """Every single edit is tried first. Then those that came closest are built on."""
-        self._deadline = time.monotonic() + self.most_seconds
+        self._deadline = self.clock() + self.most_seconds
         self._texts, self._behaviours = {start.text}, {start.behaviour}
         self._harmful: set[Hashable] = set()
         waiting = [Repair(start.text, start)]
@@ -85,7 +86,7 @@ class Search(Generic[T]):
         return None
 
     def _is_spent(self) -> bool:
-        return self.most_trials <= 0 or time.monotonic() > self._deadline
+        return self.most_trials <= 0 or self.clock() > self._deadline
 
     def _try_each(self, parent: Repair[T]) -> tuple[Repair[T] | None, list[Repair[T]]]:
         before, fair, closer = parent.result, None, []

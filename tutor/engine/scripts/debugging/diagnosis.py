@@ -82,7 +82,7 @@ def _crashed(run: Run) -> Diagnosis:
 
 
 def _may_be_a_faulty_fit(run: Run) -> bool:
-    has_data = any(value.shape for value in run.suspects(run.main_loop).values.values())
+    has_data = any(value.shape for value in run.training_code(run.main_loop).values.values())
     return has_data and (run.rule is not None or run.is_surely_linear or not run.is_solved)
 
 
@@ -155,7 +155,7 @@ def _sure_mistakes(run: Run) -> tuple[str, ...]:
 
 
 def _update_lines(run: Run) -> tuple[int, ...]:
-    return tuple(each.lineno for each in run.suspects(run.main_loop).update_statements)
+    return tuple(each.lineno for each in run.training_code(run.main_loop).update_statements)
 
 
 def _completed(run: Run, repair: Repair[Run], trials: Trials) -> Diagnosis:

@@ -60,7 +60,7 @@ def _repair_of_formula(first: Run, trials: Trials) -> Repair[Run] | None:
 
     def edits(run: Run) -> Iterator[Edit]:
         proposers = [formulas.solved_line, formulas.brackets, formulas.squares]
-        for edit in proposed(run.suspects(None), proposers):
+        for edit in proposed(run.training_code(None), proposers):
             if edit.certainty != "risky":
                 yield replace(edit, ids=edit.ids[:1])
 
@@ -85,7 +85,7 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
     later = []
     never_ran = any(loop.number == first.main_loop and not loop.passes for loop in run.trace.loops)
     proposers = [statements.stopping_tests] if never_ran else PROPOSERS
-    for edit in proposed(run.suspects(first.main_loop), proposers):
+    for edit in proposed(run.training_code(first.main_loop), proposers):
         if supported := tuple(id for id in edit.ids if id in named):
             yield replace(edit, ids=supported)
         elif edit.certainty in allowed:

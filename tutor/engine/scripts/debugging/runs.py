@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tutor.engine.scripts import catalogue
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.descent import Descent, descents
 from tutor.engine.scripts.reading.outcome import Outcome
 from tutor.engine.scripts.reading.rules import Rule
@@ -147,7 +147,7 @@ class Run:
         numbers = range(len(script.loops)) if self.trace.crash else sorted(ran)
         return max((each for each in numbers if each not in inner), key=arithmetic, default=None)
 
-    def suspects(self, main_loop: int | None) -> Suspects:
+    def training_code(self, main_loop: int | None) -> TrainingCode:
         script = self.script
         values: Snapshot = {}
         for snapshot in self.trace.finals:
@@ -159,5 +159,5 @@ class Run:
         if self.trace.crash:
             values = self.trace.crash.values | values
         if main_loop is None or main_loop >= len(script.loops):
-            return Suspects(script, [script.tree], values)
-        return Suspects(script, script.reached_from(script.loops[main_loop]), values)
+            return TrainingCode(script, [script.tree], values)
+        return TrainingCode(script, script.reached_from(script.loops[main_loop]), values)

@@ -17,8 +17,8 @@ _SCALING = ("std", "stdev", "pstdev", "fit_transform", "zscore", "scale")
 
 
 def missing_value(run: Run) -> Mend | None:
-    suspects = run.suspects(run.main_loop)
-    gapped = with_gaps(suspects) if run.main_loop is not None else []
+    training = run.training_code(run.main_loop)
+    gapped = with_gaps(training) if run.main_loop is not None else []
     ends = (
         value
         for loop in run.trace.loops
@@ -28,7 +28,7 @@ def missing_value(run: Run) -> Mend | None:
     )
     if not gapped or run.rule or not any(numpy.isnan(numbers(value)).all() for value in ends):
         return None
-    return Mend(("missing-value",), lines_of(suspects.making(gapped[0])))
+    return Mend(("missing-value",), lines_of(training.making(gapped[0])))
 
 
 def shuffled_apart(run: Run, trials: Trials) -> Repair[Run] | None:
@@ -66,7 +66,7 @@ def leak(run: Run) -> Mend | None:
     train = layout.design[:, layout.order][:, : len(layout.weight_features)]
     tables = {
         path: numbers(value).reshape(value.shape[0], -1)
-        for path, value in run.suspects(run.main_loop).values.items()
+        for path, value in run.training_code(run.main_loop).values.items()
         if value.shape
         and value.shape[0] > 2
         and len(numbers(value)) == value.shape[0] * train.shape[1]
@@ -129,7 +129,7 @@ def wrong_loss(run: Run, trials: Trials) -> Repair[Run] | None:
 
     edits = [
         replace(each, ids=each.ids[:1])
-        for each in proposed(run.suspects(run.main_loop), [formulas.squares])
+        for each in proposed(run.training_code(run.main_loop), [formulas.squares])
         if "square-of-sum" in each.ids
     ]
     return Search(lambda _: edits, trials.whole, grade, 5, 20).repair(run, most_edits=1)

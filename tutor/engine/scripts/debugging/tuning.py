@@ -92,7 +92,7 @@ class Tuner:
                 value in (0.5, 1, 2) and isinstance(script.parents[node], ast.BinOp | ast.UnaryOp)
             )
         ]
-        in_loop = set(run.suspects(self.loop).all(ast.Constant))
+        in_loop = set(run.training_code(self.loop).all(ast.Constant))
         for value in dict.fromkeys(each.value for each in rates):
             nodes = tuple(
                 node for node, same in script.number_nodes if same == value and node in in_loop
@@ -142,7 +142,7 @@ class Tuner:
     def _lost_factor(self, run: Run) -> Iterator[tuple[Edit, Run]]:
         """The steps are not the size that the script's own rate says."""
         (outcome, rule), rate = _reading(run), self.rate_in(run)
-        count, suspects = batch_size(outcome), run.suspects(self.loop)
+        count, training = batch_size(outcome), run.training_code(self.loop)
         if rule.name == "adaptive" or (
             rate and _is_multiple(rate.factor, 1) and rule.varies_by != "parameter"
         ):
@@ -150,7 +150,7 @@ class Tuner:
         if rate is None:
             if not _is_multiple(rule.rate, 1) and not _is_multiple(rule.rate, count):
                 return
-            edits = proposed(suspects, [scale.unused_rates])
+            edits = proposed(training, [scale.unused_rates])
         else:
             units = {"sum": count, "times-n": count**2, "divided-twice": 1 / count}
             id = next(
@@ -163,7 +163,7 @@ class Tuner:
             # Dividing by 2 for the two parameters gives the same steps as a sum with a ½.
             ids = ("wrong-count", id) if id == "sum" else (id,)
             factors = [partial(scale.FACTORS[each], count=count) for each in ids]
-            edits = proposed(suspects, [*factors, moves.out_of_loops])
+            edits = proposed(training, [*factors, moves.out_of_loops])
         for edit, trial in self._tried(run, edits, whole=False):
             new = _reading(trial)[1]
             written = [rate.value] if rate else run.script.literals
@@ -202,7 +202,7 @@ class Tuner:
         ]
         edits = [
             each
-            for each in proposed(run.suspects(self.loop), proposers)
+            for each in proposed(run.training_code(self.loop), proposers)
             if "early-exit" in each.ids
         ]
         for edit, trial in self._tried(run, edits, whole=True):
@@ -220,7 +220,7 @@ class Tuner:
         if not outcome.is_very_narrow or (can_reach and is_rate_tiny):
             return
         layout = outcome.descent.layout
-        edits = proposed(run.suspects(self.loop), [partial(standardizing, layout=layout)])
+        edits = proposed(run.training_code(self.loop), [partial(standardizing, layout=layout)])
         for edit, trial in self._tried(run, edits, whole=False):
             if evaluation.condition_number(_reading(trial)[0].rows) < condition / 10:
                 whole, rate = self.trials.whole(trial.text), self.rate_in(run)

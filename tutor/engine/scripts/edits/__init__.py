@@ -13,10 +13,10 @@ from tutor.engine.scripts.edits import (
     statements,
     variables,
 )
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.syntax import Edit
 
-Proposer = Callable[[Suspects], Iterator[Edit]]
+Proposer = Callable[[TrainingCode], Iterator[Edit]]
 # Those that seldom apply, and so cost little, come first. So does a cause before what hides it.
 PROPOSERS: tuple[Proposer, ...] = (
     autograd.uncalled_methods,
@@ -57,10 +57,10 @@ PROPOSERS: tuple[Proposer, ...] = (
 _SMALL_FAMILY = 4
 
 
-def proposed(suspects: Suspects, proposers: Sequence[Proposer] = PROPOSERS) -> Iterator[Edit]:
+def proposed(training: TrainingCode, proposers: Sequence[Proposer] = PROPOSERS) -> Iterator[Edit]:
     for proposer in proposers:
         families: dict[str, list[Edit]] = {}
-        for index, edit in enumerate(proposer(suspects)):
+        for index, edit in enumerate(proposer(training)):
             if edit.changes:
                 families.setdefault(edit.family or str(index), []).append(edit)
         for family in families.values():

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.syntax import Change, Edit, called_name, names_in, target_of
 
 _OPTIMIZERS = ("SGD", "Adam", "AdamW", "RMSprop", "Adagrad")
@@ -15,8 +15,8 @@ _METHODS = {
 }
 
 
-def _calling(s: Suspects, *names: str) -> list[ast.Expr]:
-    return [each for each in s.all(ast.Expr) if called_name(each.value) in names]
+def _calling(training: TrainingCode, *names: str) -> list[ast.Expr]:
+    return [each for each in training.all(ast.Expr) if called_name(each.value) in names]
 
 
 def _tracked(*nodes: ast.AST) -> list[str]:
@@ -25,41 +25,44 @@ def _tracked(*nodes: ast.AST) -> list[str]:
     return list(dict.fromkeys(ast.unparse(each.value) for each in grads if each.attr == "grad"))
 
 
-def _optimizers(s: Suspects) -> list[str]:
+def _optimizers(training: TrainingCode) -> list[str]:
     made = [
         ast.unparse(each.targets[0])
-        for each in (*s.setup, *s.all(ast.Assign), *s.script.nodes)
+        for each in (*training.setup, *training.all(ast.Assign), *training.script.nodes)
         if isinstance(each, ast.Assign)
         and isinstance(each.value, ast.Call)
         and called_name(each.value) in _OPTIMIZERS
     ]
     used = [
         ast.unparse(each.value)
-        for each in s.all(ast.Attribute)
+        for each in training.all(ast.Attribute)
         if each.attr in ("step", "zero_grad")
     ]
     return list(dict.fromkeys([*used, *made]))
 
 
-def uncalled_methods(s: Suspects) -> Iterator[Edit]:
-    for node in (*s.all(ast.Attribute), *(n for each in s.setup for n in ast.walk(each))):
+def uncalled_methods(training: TrainingCode) -> Iterator[Edit]:
+    for node in (
+        *training.all(ast.Attribute),
+        *(n for each in training.setup for n in ast.walk(each)),
+    ):
         if not isinstance(node, ast.Attribute) or node.attr not in _METHODS:
             continue
         if isinstance(node.ctx, ast.Load) and node is not getattr(
-            s.script.parents[node], "func", 0
+            training.script.parents[node], "func", 0
         ):
-            end = s.script.span(node)[1]
+            end = training.script.span(node)[1]
             cause = f"`.{node.attr}` only names the method: it takes `()` to call it"
             yield Edit(
                 _METHODS[node.attr], ((end, end, "()"),), (node.lineno,), "sure", "call", cause
             )
 
 
-def clearing(s: Suspects) -> Iterator[Edit]:
-    script, ids = s.script, ("no-zero-grad",)
-    clears = _calling(s, *_CLEARING)
-    updates = [each for each in s.all(ast.stmt) if _is_update(each)]
-    for backward in _calling(s, "backward"):
+def clearing(training: TrainingCode) -> Iterator[Edit]:
+    script, ids = training.script, ("no-zero-grad",)
+    clears = _calling(training, *_CLEARING)
+    updates = [each for each in training.all(ast.stmt) if _is_update(each)]
+    for backward in _calling(training, "backward"):
         for outside in script.nodes:  # it is there, but not in the loop that needs it
             if isinstance(outside, ast.Expr) and called_name(outside.value) == "zero_grad":
                 moved = script.inserting([script.source(outside)], backward)
@@ -69,7 +72,7 @@ def clearing(s: Suspects) -> Iterator[Edit]:
                 )
                 names = ("no-step", "grad-none", *ids) if is_misplaced else ids
                 yield Edit(names, (script.removing([outside]), moved), blamed, "sure")
-        for optimizer in _optimizers(s):
+        for optimizer in _optimizers(training):
             change = script.inserting([f"{optimizer}.zero_grad()"], backward)
             yield Edit(ids, (change,), (backward.lineno,), "sure")
         if updates:
@@ -97,18 +100,18 @@ def _is_update(statement: ast.stmt) -> bool:
     )
 
 
-def missing_calls(s: Suspects) -> Iterator[Edit]:
-    script, ids = s.script, ("no-step", "grad-none")
-    backwards, steps = _calling(s, "backward"), _calling(s, "step")
+def missing_calls(training: TrainingCode) -> Iterator[Edit]:
+    script, ids = training.script, ("no-step", "grad-none")
+    backwards, steps = _calling(training, "backward"), _calling(training, "step")
     for backward in backwards:
-        for optimizer in _optimizers(s):
+        for optimizer in _optimizers(training):
             change = script.inserting([f"{optimizer}.step()"], backward, after=True)
             early = [step for step in steps if script.source(step) == f"{optimizer}.step()"]
             changes = (change, *(script.removing([step]) for step in early))
             blamed = tuple(each.lineno for each in (*early, backward))
             yield Edit((*ids, "stale-gradient"), changes, blamed, "sure")
-    for update in (*steps, *filter(_is_update, s.all(ast.stmt))) if not backwards else ():
-        for statement in reversed(s.all(ast.Assign)):
+    for update in (*steps, *filter(_is_update, training.all(ast.stmt))) if not backwards else ():
+        for statement in reversed(training.all(ast.Assign)):
             if statement.lineno < update.lineno and isinstance(statement.targets[0], ast.Name):
                 line = f"{statement.targets[0].id}.backward()"
                 block = script.block_of(statement)
@@ -119,18 +122,21 @@ def missing_calls(s: Suspects) -> Iterator[Edit]:
                 cause = "nothing calls backward(), so there is no gradient to step with"
                 yield Edit(ids, (change,), (update.lineno, statement.lineno), "sure", cause=cause)
                 break
-    for call in s.all(ast.Call):
+    for call in training.all(ast.Call):
         if called_name(call) == "backward" and isinstance(call.func, ast.Attribute):
             change = script.replacing(call.func.value, f"{script.operand(call.func.value)}.mean()")
             yield Edit((), (change,), (call.lineno,), cause="the loss is not reduced to one number")
-        if isinstance(s.script.parents[call], ast.Expr) and called_name(call) in ("sub", "add"):
+        if isinstance(training.script.parents[call], ast.Expr) and called_name(call) in (
+            "sub",
+            "add",
+        ):
             end = script.span(call.func)[1]
             yield Edit(("no-step",), ((end, end, "_"),), (call.lineno,), "sure", "in place")
 
 
-def in_place_updates(s: Suspects) -> Iterator[Edit]:
-    script = s.script
-    updates = [each for each in s.all(ast.stmt) if _is_update(each)]
+def in_place_updates(training: TrainingCode) -> Iterator[Edit]:
+    script = training.script
+    updates = [each for each in training.all(ast.stmt) if _is_update(each)]
     if not updates:
         return
     rewritten = {
@@ -148,7 +154,7 @@ def in_place_updates(s: Suspects) -> Iterator[Edit]:
         yield Edit(ids, changes, lines, "sure")
     elif updates[-1] in (block := script.block_of(updates[0])):
         run = block[block.index(updates[0]) : block.index(updates[-1]) + 1]
-        yield Edit(ids, (_without_recording(s, run, rewritten),), lines, "sure")
+        yield Edit(ids, (_without_recording(training, run, rewritten),), lines, "sure")
     # A new leaf needs no clearing, so this serves a loop that has none.
     leaves = (
         script.replacing(each.value, f"({script.source(each.value)}).detach().requires_grad_()")
@@ -157,8 +163,10 @@ def in_place_updates(s: Suspects) -> Iterator[Edit]:
     yield Edit(ids, tuple(leaves), lines, "sure")
 
 
-def _without_recording(s: Suspects, run: Sequence[ast.stmt], new: dict[ast.Assign, str]) -> Change:
-    script, indent = s.script, s.script.indent(run[0])
+def _without_recording(
+    training: TrainingCode, run: Sequence[ast.stmt], new: dict[ast.Assign, str]
+) -> Change:
+    script, indent = training.script, training.script.indent(run[0])
     start, end = script.whole_lines(run)
     text = script.text[start:end]
     for statement, rewritten in new.items():
@@ -172,14 +180,14 @@ def _without_recording(s: Suspects, run: Sequence[ast.stmt], new: dict[ast.Assig
     return start, end, f"{indent}with {torch}.no_grad():\n{body}"
 
 
-def recording(s: Suspects) -> Iterator[Edit]:
+def recording(training: TrainingCode) -> Iterator[Edit]:
     """Autograd has no record that leads from the parameters to the loss."""
-    script, ids = s.script, ("grad-none", "no-step")
-    if not any(each.attr in ("backward", "grad") for each in s.all(ast.Attribute)):
+    script, ids = training.script, ("grad-none", "no-step")
+    if not any(each.attr in ("backward", "grad") for each in training.all(ast.Attribute)):
         return
-    wanted = set(_tracked(*s.code))
+    wanted = set(_tracked(*training.code))
     wanted |= names_in(*(each for each in script.nodes if isinstance(each, ast.List)))
-    for statement in (*s.setup, *s.all(ast.Assign)):
+    for statement in (*training.setup, *training.all(ast.Assign)):
         value = statement.value
         if ast.unparse(statement.targets[0]) not in wanted or _is_update(statement):
             continue
@@ -195,7 +203,7 @@ def recording(s: Suspects) -> Iterator[Edit]:
         cause = "this parameter is not a leaf tensor that autograd tracks, so it gets no .grad"
         yield Edit(ids, (change,), (statement.lineno,), "sure", "track", cause)
     cause = "this cuts autograd's record between the parameters and the loss"
-    for call in s.all(ast.Call):
+    for call in training.all(ast.Call):
         inner = call.args[0] if call.args else getattr(call.func, "value", None)
         if inner and called_name(call) in (
             "detach",
@@ -209,11 +217,11 @@ def recording(s: Suspects) -> Iterator[Edit]:
                 inner = getattr(inner.func, "value", inner.func)
             change = script.replacing(call, script.operand(inner))
             yield Edit(ids[::-1], (change,), (call.lineno,), "sure", "cut", cause)
-    for node in s.all(ast.Attribute):
+    for node in training.all(ast.Attribute):
         if node.attr == "data" and not _is_update(script.statement_of(node)):
             change = script.replacing(node, script.source(node.value))
             yield Edit(ids[::-1], (change,), (node.lineno,), "sure", "cut", cause)
-    for block in s.all(ast.With):
+    for block in training.all(ast.With):
         if any(target_of(each) and not _is_update(each) for each in block.body):
             text = "".join(
                 f"{script.indent(block)}{line}\n" for line in script.unindented(block.body)
@@ -223,10 +231,13 @@ def recording(s: Suspects) -> Iterator[Edit]:
             )
 
 
-def optimised_parameters(s: Suspects) -> Iterator[Edit]:
+def optimised_parameters(training: TrainingCode) -> Iterator[Edit]:
     """The optimizer holds other tensors than those that the loss is made from."""
-    script, cause = s.script, "the optimizer is not given every parameter that the loss depends on"
-    for held in script.nodes if _optimizers(s) else ():
+    script, cause = (
+        training.script,
+        "the optimizer is not given every parameter that the loss depends on",
+    )
+    for held in script.nodes if _optimizers(training) else ():
         if (
             isinstance(held, ast.Assign)
             and isinstance(held.targets[0], ast.Attribute)
@@ -238,11 +249,11 @@ def optimised_parameters(s: Suspects) -> Iterator[Edit]:
             )
             reason = "a module hands its optimizer only the tensors that are an nn.Parameter"
             yield Edit(("no-step",), (change,), (held.lineno,), family="wrap", cause=reason)
-    for made in s.setup:
+    for made in training.setup:
         if not isinstance(made.value, ast.Call) or called_name(made.value) not in _OPTIMIZERS:
             continue
         given = made.value.args[0] if made.value.args else made.value
-        for other in s.setup:
+        for other in training.setup:
             name = ast.unparse(other.targets[0])
             if name in names_in(given) and other.lineno > made.lineno:
                 changes = (
@@ -266,8 +277,8 @@ def optimised_parameters(s: Suspects) -> Iterator[Edit]:
                     )
 
 
-def library_choices(s: Suspects) -> Iterator[Edit]:
-    script = s.script
+def library_choices(training: TrainingCode) -> Iterator[Edit]:
+    script = training.script
     losses = {"L1Loss": "MSELoss", "l1_loss": "mse_loss"}
     for node in script.nodes:
         if isinstance(node, ast.Attribute) and node.attr in losses:
@@ -279,7 +290,7 @@ def library_choices(s: Suspects) -> Iterator[Edit]:
             yield Edit(
                 ("no-bias",), (script.replacing(node.value, "True"),), (node.lineno,), "risky"
             )
-    for statement in s.setup:
+    for statement in training.setup:
         if isinstance(statement.value, ast.UnaryOp):  # a negative rate
             change = script.replacing(statement.value, script.source(statement.value.operand))
             yield Edit(("uphill", "sign"), (change,), (statement.lineno,))

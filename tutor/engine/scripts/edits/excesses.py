@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.syntax import Edit, called_name, is_reference, target_of
 
 _EXTRA = "this changes the plain calculation that is asked for"
 _LIMITING = ("clamp", "clip", "clamp_", "clip_", "min", "max", "round", "nan_to_num", "tanh")
 
 
-def constants(s: Suspects) -> Iterator[Edit]:
-    script = s.script
+def constants(training: TrainingCode) -> Iterator[Edit]:
+    script = training.script
     ids = ("half", "no-two", "rate-slip", "n-minus-one", "wrong-count", "divided-twice")
-    for node in s.all(ast.BinOp):
+    for node in training.all(ast.BinOp):
         for kept, dropped in ((node.left, node.right), (node.right, node.left)):
             is_droppable = dropped is node.right or isinstance(node.op, ast.Mult | ast.Add)
             if is_droppable and not is_reference(dropped) and not isinstance(node.op, ast.Pow):
@@ -27,17 +27,17 @@ def constants(s: Suspects) -> Iterator[Edit]:
                     f"drop {ast.unparse(dropped)[:6]}",
                     "" if is_number else _EXTRA,
                 )
-    for statement in (*s.assignments, *s.all(ast.Return)):
+    for statement in (*training.assignments, *training.all(ast.Return)):
         for value in getattr(statement.value, "elts", [statement.value]):
             if isinstance(value, ast.BinOp | ast.UnaryOp | ast.Call):
                 start = script.span(value)[0] + script.source(value).startswith("-")
                 yield Edit(("no-two",), ((start, start, "2 * "),), (value.lineno,), "risky", "two")
 
 
-def extras(s: Suspects) -> Iterator[Edit]:
+def extras(training: TrainingCode) -> Iterator[Edit]:
     """Clipping, caps, decay and the like."""
-    script = s.script
-    for call in s.all(ast.Call):
+    script = training.script
+    for call in training.all(ast.Call):
         owner = getattr(call.func, "value", call.func)
         for inner in (*call.args, owner) if called_name(call) in (*_LIMITING, "sqrt") else ():
             if not isinstance(inner, ast.Constant):
@@ -51,12 +51,12 @@ def extras(s: Suspects) -> Iterator[Edit]:
                 yield Edit(
                     (), (script.replacing(keyword.value, "0"),), (keyword.lineno,), cause=_EXTRA
                 )
-    for block in s.blocks:
+    for block in training.blocks:
         for statement in block if len(block) > 1 else ():
             if isinstance(statement, ast.Expr | ast.If) or target_of(statement):
                 change = script.removing([statement])
                 yield Edit((), (change,), (statement.lineno,), family="statement", cause=_EXTRA)
-    for node in s.all(ast.Subscript):
+    for node in training.all(ast.Subscript):
         if isinstance(node.slice, ast.Slice):
             change = script.replacing(node, script.source(node.value))
             yield Edit((), (change,), (node.lineno,), cause=_EXTRA)

@@ -5,55 +5,55 @@ from collections.abc import Iterator
 
 import numpy
 
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.layouts import numbers
 from tutor.engine.scripts.syntax import Edit, called_name
 
 _IDS = ("missing-value",)
 
 
-def with_gaps(s: Suspects) -> list[str]:
+def with_gaps(training: TrainingCode) -> list[str]:
     """The variables that hold a NaN before the loop has changed them."""
-    changed = {ast.unparse(target) for each in s.all(ast.Assign) for target in each.targets}
-    changed |= {ast.unparse(old) for _, old, _ in s.updates}
+    changed = {ast.unparse(target) for each in training.all(ast.Assign) for target in each.targets}
+    changed |= {ast.unparse(old) for _, old, _ in training.updates}
     return [
         name
-        for name, value in s.values.items()
+        for name, value in training.values.items()
         if value.shape
         and numpy.isnan(numbers(value)).any()
         and name not in changed
-        and s.making(name)
+        and training.making(name)
     ]
 
 
-def missing_values(s: Suspects) -> Iterator[Edit]:
-    script, gapped = s.script, with_gaps(s)
-    for statement in reversed(s.setup) if gapped else ():
+def missing_values(training: TrainingCode) -> Iterator[Edit]:
+    script, gapped = training.script, with_gaps(training)
+    for statement in reversed(training.setup) if gapped else ():
         if called_name(statement.value).startswith(("read_", "DataFrame")):
             change = script.replacing(statement.value, f"{script.source(statement.value)}.dropna()")
             yield Edit(_IDS, (change,), (statement.lineno,), "sure")
     for name in gapped:
-        count = s.values[name].shape[0]
+        count = training.values[name].shape[0]
         alike = [
             other
-            for other, value in s.values.items()
+            for other, value in training.values.items()
             if value.shape[:1] == (count,) and other.isidentifier()
         ]
-        made = {other: s.making(other) for other in alike if s.making(other)}
-        blamed = tuple(sorted({each.lineno for each in s.making(name)}))
+        made = {other: training.making(other) for other in alike if training.making(other)}
+        blamed = tuple(sorted({each.lineno for each in training.making(name)}))
         places = {
             script.enclosing_block(each) for statements in made.values() for each in statements
         }
         for place in sorted(places, key=lambda each: each.lineno):
             ready = [other for other in made if made[other][0].lineno <= (place.end_lineno or 0)]
             if name in ready and place.lineno >= made[name][0].lineno - 3:
-                lines = _dropping(s, [each for each in ready if each in gapped], ready)
+                lines = _dropping(training, [each for each in ready if each in gapped], ready)
                 yield Edit(_IDS, (script.inserting(lines, place, after=True),), blamed, "sure")
 
 
-def _dropping(s: Suspects, gapped: list[str], names: list[str]) -> list[str]:
+def _dropping(training: TrainingCode, gapped: list[str], names: list[str]) -> list[str]:
     """Lines that keep only the complete rows of each of `names`."""
-    if s.values[gapped[0]].kind == "list":
+    if training.values[gapped[0]].kind == "list":
         rows = names[0] if len(names) == 1 else f"zip({', '.join(names)})"
         complete = f"[row for row in {rows} if all(v == v for v in row)]  # NaN != NaN"
         if len(names) == 1:
@@ -63,9 +63,11 @@ def _dropping(s: Suspects, gapped: list[str], names: list[str]) -> list[str]:
     for name in gapped:
         test = (
             f"{name}.isnan()"
-            if s.values[name].kind == "tensor"
-            else f"{s.numpy_prefix}isnan({name})"
+            if training.values[name].kind == "tensor"
+            else f"{training.numpy_prefix}isnan({name})"
         )
-        tests.append(f"~{test}.any(axis=1)" if len(s.values[name].shape) == 2 else f"~{test}")
+        tests.append(
+            f"~{test}.any(axis=1)" if len(training.values[name].shape) == 2 else f"~{test}"
+        )
     kept = ", ".join(f"{name}[complete]" for name in names)
     return [f"complete = {' & '.join(tests)}", f"{', '.join(names)} = {kept}"]

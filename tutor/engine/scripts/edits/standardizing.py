@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy
 
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.layouts import Layout, numbers
 from tutor.engine.scripts.syntax import Edit
 from tutor.engine.scripts.watcher.trace import Value
 
 
-def standardizing(s: Suspects, layout: Layout) -> Iterator[Edit]:
+def standardizing(training: TrainingCode, layout: Layout) -> Iterator[Edit]:
     """For each variable that holds a feature, once that variable is complete."""
     features = [numpy.sort(each.values) for each in layout.weight_features]
     edits = []
-    for name, value in s.values.items():
+    for name, value in training.values.items():
         if not name.isidentifier() or value.shape[:1] != features[0].shape or len(value.shape) > 2:
             continue
         table = numpy.sort(numbers(value).reshape(value.shape[0], -1), axis=0)
@@ -23,10 +23,10 @@ def standardizing(s: Suspects, layout: Layout) -> Iterator[Edit]:
             for index, column in enumerate(table.T)
             if any(numpy.allclose(column, feature, rtol=1e-6) for feature in features)
         ]
-        if held and (made := s.making(name)):
-            last = s.script.enclosing_block(made[-1])
+        if held and (made := training.making(name)):
+            last = training.script.enclosing_block(made[-1])
             lines = _standardized(name, value, held, centre=layout.bias_index is not None)
-            change = s.script.inserting(lines, last, after=True)
+            change = training.script.inserting(lines, last, after=True)
             family = "one of several" if len(held) < len(features) else name
             edits.append(Edit(("unscaled",), (change,), (made[0].lineno,), family=family))
     yield from sorted(edits, key=lambda edit: edit.changes)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.syntax import (
     Edit,
     called_name,
@@ -15,9 +15,9 @@ from tutor.engine.scripts.syntax import (
 )
 
 
-def assignments(s: Suspects) -> Iterator[Edit]:
-    script = s.script
-    for statement in s.assignments:
+def assignments(training: TrainingCode) -> Iterator[Edit]:
+    script = training.script
+    for statement in training.assignments:
         target, value, line = target_of(statement), statement.value, (statement.lineno,)
         if target is None or not is_reference(target) or isinstance(value, ast.Constant):
             continue
@@ -27,7 +27,7 @@ def assignments(s: Suspects) -> Iterator[Edit]:
             ids: tuple[str, ...] = ("no-zero-grad",)
             if name in map(ast.unparse, ast.iter_child_nodes(value)):
                 ids = ("stepped-twice", "step-only")
-            if not s.is_running_total(statement):
+            if not training.is_running_total(statement):
                 yield Edit(ids, (change,), line, family="assign")
         elif name not in map(ast.unparse, ast.walk(value)):
             is_negative = text.startswith("-")
@@ -35,11 +35,11 @@ def assignments(s: Suspects) -> Iterator[Edit]:
             if not isinstance(getattr(value, "op", None), ast.Add | ast.Sub):
                 yield Edit(("step-only",), (step,), line, family=f"step {is_negative}")
             total = script.replacing(statement, f"{name} += {text.removeprefix('+').lstrip()}")
-            if s.is_running_total(statement):
+            if training.is_running_total(statement):
                 yield Edit(("one-row",), (total,), line, family="total")
             elif not is_negative:
                 yield Edit(("step-only",), (total,), line, family="step up")
-    for node, old, _ in s.updates:
+    for node, old, _ in training.updates:
         holder = script.statement_of(node)
         target = target_of(holder)
         if isinstance(holder, ast.Expr) and holder.value is node:
@@ -50,18 +50,18 @@ def assignments(s: Suspects) -> Iterator[Edit]:
         ):
             change = script.replacing(target, script.source(old))
             yield Edit(("no-step", "wrong-variable"), (change,), (node.lineno,), family="keep")
-    for bare in s.all(ast.Expr):
+    for bare in training.all(ast.Expr):
         if isinstance(bare.value, ast.Compare):
             change = script.replacing_operator(bare.value.left, bare.value.comparators[0], "=")
             yield Edit(("no-step",), (change,), (bare.lineno,), family="equals")
 
 
-def lost_results(s: Suspects) -> Iterator[Edit]:
+def lost_results(training: TrainingCode) -> Iterator[Edit]:
     """A function works out the new parameters, and its caller never gets them."""
-    script = s.script
-    for statement in s.all(ast.Expr):
+    script = training.script
+    for statement in training.all(ast.Expr):
         call = statement.value
-        if not isinstance(call, ast.Call) or not (function := s.function_called(call)):
+        if not isinstance(call, ast.Call) or not (function := training.function_called(call)):
             continue
         given = [script.source(argument) for argument in call.args]
         names = [each.arg for each in function.args.args][-len(given) :] if given else []
@@ -69,7 +69,7 @@ def lost_results(s: Suspects) -> Iterator[Edit]:
         if isinstance(last, ast.Return) and last.value is not None:
             count = len(getattr(last.value, "elts", [last.value]))
             options = [given[at : at + count] for at in range(len(given) - count + 1)]
-            options += [[script.source(old) for _, old, _ in s.updates][:count]]
+            options += [[script.source(old) for _, old, _ in training.updates][:count]]
             for kept in options:
                 change = script.replacing(call, f"{', '.join(kept)} = {script.source(call)}")
                 yield Edit(("no-step",), (change,), (statement.lineno,))
@@ -82,48 +82,52 @@ def lost_results(s: Suspects) -> Iterator[Edit]:
                 script.inserting([f"return {inner}"], last, after=True),
                 script.replacing(call, f"{outer} = {script.source(call)}"),
             )
-            updates = [each for each in s.update_statements if function in script.ancestors(each)]
+            updates = [
+                each for each in training.update_statements if function in script.ancestors(each)
+            ]
             yield Edit(("no-step",), changes, (statement.lineno, *lines_of(updates)))
 
 
-def missing_returns(s: Suspects) -> Iterator[Edit]:
-    for function in s.all(ast.FunctionDef):
-        targets = [s.script.source(target) for each in function.body if (target := target_of(each))]
+def missing_returns(training: TrainingCode) -> Iterator[Edit]:
+    for function in training.all(ast.FunctionDef):
+        targets = [
+            training.script.source(target) for each in function.body if (target := target_of(each))
+        ]
         if not any(isinstance(node, ast.Return) for node in ast.walk(function)):
             for count in (1, 2)[: len(targets)]:
                 line, last = f"return {', '.join(targets[-count:])}", function.body[-1]
-                change = s.script.inserting([line], last, after=True)
+                change = training.script.inserting([line], last, after=True)
                 yield Edit((), (change,), (last.lineno,), cause="this function returns nothing")
 
 
-def spent_iterators(s: Suspects) -> Iterator[Edit]:
-    for statement in s.setup:
+def spent_iterators(training: TrainingCode) -> Iterator[Edit]:
+    for statement in training.setup:
         value = statement.value
         if called_name(value) in ("zip", "map", "enumerate") or isinstance(value, ast.GeneratorExp):
-            change = s.script.replacing(value, f"list({s.script.source(value)})")
+            change = training.script.replacing(value, f"list({training.script.source(value)})")
             cause = "this can be gone through only once, so every epoch but the first is empty"
             yield Edit(("early-exit",), (change,), (statement.lineno,), cause=cause)
 
 
-def missing_updates(s: Suspects) -> Iterator[Edit]:
+def missing_updates(training: TrainingCode) -> Iterator[Edit]:
     """One parameter's update, written out again for another."""
-    for node, old, step in s.updates:
-        statement, name = s.script.statement_of(node), ast.unparse(old).removesuffix(".data")
+    for node, old, step in training.updates:
+        statement, name = training.script.statement_of(node), ast.unparse(old).removesuffix(".data")
         parts = [ast.unparse(each) for each in ast.walk(step) if is_reference(each)]
-        renamings = [(part, other) for part in parts for other in s.partners.get(part, [])]
-        renamings.sort(key=lambda pair: pair[1] not in s.unread)
-        for other in s.partners.get(name, []):
+        renamings = [(part, other) for part in parts for other in training.partners.get(part, [])]
+        renamings.sort(key=lambda pair: pair[1] not in training.unread)
+        for other in training.partners.get(name, []):
             for part, new_part in [(name, other), *renamings[:3]]:
-                text = s.script.source(statement)
+                text = training.script.source(statement)
                 for before, after in ((part, new_part), (name, other)):
                     text = re.sub(rf"(?<![\w.]){re.escape(before)}(?!\w)", after, text)
-                change = s.script.inserting([text], statement, after=True)
+                change = training.script.inserting([text], statement, after=True)
                 yield Edit(("no-step",), (change,), (statement.lineno,))
 
 
-def rows(s: Suspects) -> Iterator[Edit]:
-    script, ids = s.script, ("missed-row",)
-    for call in s.all(ast.Call):
+def rows(training: TrainingCode) -> Iterator[Edit]:
+    script, ids = training.script, ("missed-row",)
+    for call in training.all(ast.Call):
         if called_name(call) == "range" and 1 <= len(call.args) <= 2:
             start, stop = call.args[0], call.args[-1]
             if len(call.args) == 2 and getattr(start, "value", None) == 1:
@@ -132,33 +136,33 @@ def rows(s: Suspects) -> Iterator[Edit]:
             if isinstance(stop, ast.BinOp) and getattr(stop.right, "value", None) == 1:
                 change = script.replacing(stop, script.source(stop.left))
                 yield Edit((*ids, "early-exit"), (change,), (call.lineno,), "sure", "last row")
-    for test in (each.test for each in s.all(ast.While)):
+    for test in (each.test for each in training.all(ast.While)):
         for bound in getattr(test, "comparators", []):
             if has_operator(bound, ast.Sub) and ast.unparse(bound.right) == "1":
                 change = script.replacing(bound, script.source(bound.left))
                 yield Edit(ids, (change,), (test.lineno,), "sure")
-    for statement in s.assignments:
+    for statement in training.assignments:
         if isinstance(statement, ast.Assign) and ast.unparse(statement.value) == "1":
             yield Edit(ids, (script.replacing(statement.value, "0"),), (statement.lineno,))
-    for node in s.all(ast.Subscript):
+    for node in training.all(ast.Subscript):
         if ast.unparse(node.slice) in ("1:", ":-1"):
             change = script.replacing(node, script.source(node.value))
             yield Edit(ids, (change,), (node.lineno,), family="slice")
         elif ast.unparse(node.slice) in ("0", "1", "-1") and isinstance(node.ctx, ast.Load):
-            for loop in s.loops:
+            for loop in training.loops:
                 if loop in script.ancestors(node) and isinstance(loop, ast.For):
                     change = script.replacing(node.slice, script.source(loop.target))
                     yield Edit(("one-row",), (change,), (node.lineno,), family=f"row {loop.lineno}")
 
 
-def removals(s: Suspects) -> Iterator[Edit]:
-    script = s.script
-    for block in s.blocks:
+def removals(training: TrainingCode) -> Iterator[Edit]:
+    script = training.script
+    for block in training.blocks:
         for index, statement in enumerate(block):
             change, line = script.removing([statement]), (statement.lineno,)
             if isinstance(statement, ast.Break | ast.Continue):
                 yield Edit(("early-exit",), (change,), line)
-            elif (len(block) > 1 and statement in s.update_statements) or called_name(
+            elif (len(block) > 1 and statement in training.update_statements) or called_name(
                 getattr(statement, "value", statement)
             ) == "step":
                 yield Edit(("stepped-twice",), (change,), line, "risky")
@@ -168,12 +172,14 @@ def removals(s: Suspects) -> Iterator[Edit]:
                 yield Edit(ids, (change,), line, "risky", "remove")
 
 
-def stopping_tests(s: Suspects) -> Iterator[Edit]:
+def stopping_tests(training: TrainingCode) -> Iterator[Edit]:
     """The test for being done is met at once."""
-    script, ids = s.script, ("early-exit",)
-    tests = [loop.test for loop in s.all(ast.While)]
+    script, ids = training.script, ("early-exit",)
+    tests = [loop.test for loop in training.all(ast.While)]
     tests += [
-        each.test for each in s.all(ast.If) if isinstance(each.body[-1], ast.Break | ast.Return)
+        each.test
+        for each in training.all(ast.If)
+        if isinstance(each.body[-1], ast.Break | ast.Return)
     ]
     for test in (node for each in tests for node in ast.walk(each)):
         if not isinstance(test, ast.Compare) or len(test.ops) != 1:
@@ -187,11 +193,11 @@ def stopping_tests(s: Suspects) -> Iterator[Edit]:
         yield Edit(ids, (script.replacing_operator(left, right, opposite),), line)
         literals = [
             right,
-            *(a.value for a in s.setup if ast.unparse(a.targets[0]) == ast.unparse(right)),
+            *(a.value for a in training.setup if ast.unparse(a.targets[0]) == ast.unparse(right)),
         ]
         for literal in literals:
             if isinstance(literal, ast.Constant) and isinstance(literal.value, float | int):
                 yield Edit(ids, (script.replacing(literal, "1e-9"),), (literal.lineno, *line))
-    for each in s.all(ast.If):
+    for each in training.all(ast.If):
         if isinstance(each.body[-1], ast.Break | ast.Return):
             yield Edit(ids, (script.removing([each]),), (each.lineno, each.body[-1].lineno))

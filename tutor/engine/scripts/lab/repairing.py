@@ -1,13 +1,14 @@
 """Searches for the edits after which one of the lab's functions passes."""
 
 import ast
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from tutor.engine.scripts.catalogue import Explanations
 from tutor.engine.scripts.edits import PROPOSERS, Proposer, excesses, proposed, scale, statements
-from tutor.engine.scripts.edits.suspects import Suspects
+from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.lab.behaviour import Behaviour, behaviour_of
 from tutor.engine.scripts.lab.probes import Probe
 from tutor.engine.scripts.lab.workfile import Kind, Workfile
@@ -15,7 +16,8 @@ from tutor.engine.scripts.search import Repair, Search
 from tutor.engine.scripts.syntax import Edit, Script
 from tutor.engine.scripts.watcher import files
 
-_FEW_TRIALS, _MANY_TRIALS, _MOST_SECONDS = 12, 400, 3
+_FEW_TRIALS, _MANY_TRIALS = 12, 400
+_MOST_SECONDS = 3  # of processor time, so that a busy machine finds the same repairs
 
 
 @dataclass
@@ -33,7 +35,14 @@ class Repairer:
 
     def repair(self, seen: Behaviour, thorough: bool) -> Repair[Behaviour] | None:
         trials = _MANY_TRIALS if thorough else _FEW_TRIALS
-        search = Search(self._edits, self._attempt, lambda each: each.grade, trials, _MOST_SECONDS)
+        search = Search(
+            self._edits,
+            self._attempt,
+            lambda each: each.grade,
+            trials,
+            _MOST_SECONDS,
+            time.process_time,
+        )
         return search.repair(seen, most_edits=1 if self._is_one_mistake and not seen.crash else 2)
 
     def _attempt(self, text: str) -> Behaviour:
@@ -58,9 +67,9 @@ class Repairer:
         ]
         proposers: list[Proposer] = [statements.stopping_tests, *excesses.PROPOSERS]
         if seen.failed is None or not seen.failed[0].unusual:
-            proposers = [*PROPOSERS, *factors, scale.unused_rates, *proposers]
+            proposers = [*factors, *PROPOSERS, scale.unused_rates, *proposers]
         telling, later = [], []
-        for edit in proposed(Suspects(edited.script, code, {}), proposers) if code else ():
+        for edit in proposed(TrainingCode(edited.script, code, {}), proposers) if code else ():
             if not own_lines.issuperset(edit.lines):
                 continue
             supported = tuple(id for id in edit.ids if id in named)

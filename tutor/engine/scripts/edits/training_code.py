@@ -14,7 +14,7 @@ REDUCTIONS = ("sum", "mean", "average", "fsum", "fmean")
 _REPORTING = ("print", "append", "plot", "scatter", "write", "info", "format")
 
 
-class Suspects:
+class TrainingCode:
     """`code` is what runs for every update. `values` are those that were seen, by their paths."""
 
     def __init__(self, script: Script, code: Sequence[ast.AST], values: Snapshot) -> None:
