@@ -13,8 +13,8 @@ from tutor.protocol import expansion
 from tutor.protocol.cells import Cell
 
 _MOST_ACCOUNTS = 12
-# A column is asked for in one go, unless its two likeliest rows hold this share of its chances.
-_SHARE_OF_TWO_ROWS = 0.85
+_BY_A_SLIP = "any wrong value"
+_MOST, _NEARLY_ALL = 0.6, 0.85  # as shares of the chances
 # For each cell: the replies other than the right one, and the weight of the causes that give each.
 _Replies = dict[Cell, dict[str, float]]
 
@@ -29,7 +29,7 @@ def _add_slips(replies: _Replies, sheet: Sheet, answer: Answer, slips: Sequence[
         sources = (behind.get(source, ()) for source in expansion.sources(cell, sheet.shape))
         behind[cell] = ({cell} & weights.keys()).union(*sources)
         if cell in replies:
-            replies[cell]["wrong"] += sum(weights[source] for source in behind[cell])
+            replies[cell][_BY_A_SLIP] += sum(weights[source] for source in behind[cell])
 
 
 def _weight(account: Account) -> float:
@@ -59,11 +59,13 @@ def _is_main_result(cell: Cell) -> bool:
     return not cell.row and not cell.quantity.minor
 
 
-def _with_its_column(cell: Cell, replies: _Replies) -> list[Cell]:
+def _with_its_column(cell: Cell, replies: _Replies, total: float) -> list[Cell]:
     """Going down a column a row at a time would take many questions, so all are put as one."""
     column = [other for other in replies if other._replace(row=cell.row) == cell]
-    chances = sorted(sum(replies[other].values()) for other in column)
-    if sum(chances[-2:]) >= _SHARE_OF_TWO_ROWS * sum(chances):
+    chances = sorted(replies[other][_BY_A_SLIP] for other in column)
+    has_one_suspect = chances[-1] >= _MOST * sum(chances)
+    is_settled_by_two = sum(chances[-2:]) >= _NEARLY_ALL * total
+    if has_one_suspect or is_settled_by_two:
         return [cell]
     return sorted(column, key=lambda other: other.row)
 
@@ -87,7 +89,7 @@ def cells_to_ask(
     # Of two cells that tell as much, the learner is likelier to have written a main result down.
     best = max(information, key=lambda cell: (information[cell], _is_main_result(cell)))
     if information[best]:
-        cells = _with_its_column(best, replies) if slips else [best]
+        cells = _with_its_column(best, replies, total) if slips else [best]
         return tuple(cell.name for cell in cells)
     # With no doubt left, the cell is still asked for, so that the learner sees the slip.
     likeliest = max(slips, key=lambda slip: slip.weight).cell if slips else None

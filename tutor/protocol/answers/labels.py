@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LETTERS = {
     "θ": "theta",
@@ -66,6 +67,7 @@ def _parameter(spelling: str) -> str:
     return f"w{index}"
 
 
+@lru_cache(maxsize=512)
 def quantity_name(label: str) -> str:
     """Our name for what a label means: `new_b@2` for `new θ₀@2`. One that is not known is kept.
 

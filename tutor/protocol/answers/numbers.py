@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -43,8 +44,9 @@ def _word(text: str, at: int) -> Token:
     raise unknown_word(text, at, "Type a number, or arithmetic on numbers.")
 
 
-def number_links(text: str) -> list[Link]:
-    return Parser(text, _word).chain()
+@lru_cache(maxsize=512)
+def number_links(text: str) -> tuple[Link, ...]:
+    return tuple(Parser(text, _word).chain())
 
 
 def is_arithmetic(text: str) -> bool:
