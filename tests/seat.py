@@ -96,6 +96,8 @@ class Seat:
             for _ in range(2):
                 if not app._exit:
                     await self.pilot.pause(0)
+                    # Scrolling to a newly focused field is put off until the next paint.
+                    await self.until(lambda: app._exit or not app.screen._callbacks)
         assert not app.fault, app.fault
         return before
 

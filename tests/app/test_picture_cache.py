@@ -135,7 +135,8 @@ async def test_filling_ahead_opens_an_unseen_step_and_records_nothing(context, d
     monkeypatch.setattr(pictures_ahead, "FIRST_PAUSE_SECONDS", 0)
     (data.parent / "tiny.toml").write_text(LESSON)
     context = replace(context, course=Course(data.parent))
-    await pictures_ahead.fill_ahead(replace(context, engine=CachingEngine(LocalEngine(), ())))
+    cached = replace(context, engine=CachingEngine(LocalEngine(), ()))
+    await pictures_ahead.fill_ahead(cached, "", give_way=lambda: asyncio.sleep(0))
     assert not context.journal.history("tiny/slope", "problem")
     later = replace(context, engine=CachingEngine(Loading(), ()))
     assert len((await shown(CourseSession(later, "tiny"))).figures) == 2

@@ -161,3 +161,11 @@ async def test_no_verdict_shows_before_its_answer_is_on_disk(context):
         assert "not yet" not in seat.text
         written.set()
         assert "That adds them" in await seat.settled()
+
+
+async def test_a_field_scrolls_to_keep_the_end_of_a_long_answer_in_view(context):
+    async with at_step(context, "tour/sum") as seat:
+        await seat.press("98765")
+        assert "+4321" in await seat.paste("+1" * 70 + "+4321")
+        shown = await seat.press("<home>")
+        assert "98765+1" in shown and "+4321" not in shown

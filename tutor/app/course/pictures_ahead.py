@@ -1,6 +1,7 @@
 """Fills the picture cache with every step's opening picture, slowly, while the learner reads."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -27,8 +28,13 @@ class _Keeping:
         return await self.cache.ask_and_keep(request)
 
 
-async def fill_ahead(context: Context, lesson: str = "") -> None:
-    """It starts at `lesson`. A lesson that has been filled as it now stands is passed over."""
+async def fill_ahead(
+    context: Context, lesson: str, give_way: Callable[[], Awaitable[None]]
+) -> None:
+    """It starts at `lesson`. A lesson that has been filled as it now stands is passed over.
+
+    `give_way` is awaited before each piece of work, and returns once the learner is not busy.
+    """
     if not isinstance(context.engine, CachingEngine):
         return
     course = context.course
@@ -37,6 +43,7 @@ async def fill_ahead(context: Context, lesson: str = "") -> None:
     first = course.ids.index(lesson) if lesson in course.ids else 0
     await asyncio.sleep(FIRST_PAUSE_SECONDS)
     for id in course.ids[first:] + course.ids[:first]:
+        await give_way()
         try:
             content = await asyncio.to_thread(course.file(id).read_bytes)
             filled = picture_cache.entry_name("filled", content, str(course.folder), context.seed)
@@ -44,6 +51,7 @@ async def fill_ahead(context: Context, lesson: str = "") -> None:
                 continue
             for step in await asyncio.to_thread(course.steps, id):
                 if step.view:
+                    await give_way()
                     await activity_for(step, scratch).update()
                     await asyncio.sleep(PAUSE_SECONDS)
             await asyncio.to_thread(picture_cache.write, filled, True)

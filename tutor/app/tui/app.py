@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from tutor.app.tui.screens.palette import PaletteScreen
 
 MOST_SECONDS_GIVING_WAY = 15
+READING_SECONDS = 1.0  # with no key for this long, the learner is taken to be reading
 _NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 
 
@@ -72,8 +74,8 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
-        await asyncio.sleep(0.03)  # keys that were typed during the launch come first
         await asyncio.to_thread(picture_cache.entry_name)  # its first call reads many files
+        await self.key_queue.wait_for_pause(0.01)  # keys typed during the launch come first
         await self.step.updater.begin_fetching()
         await self.step.wait_for_refresh()
         # When a class launches together, the others' first pages come before our next one.
@@ -90,7 +92,8 @@ class TutorApp(BaseApp):
         gc.freeze()  # or each full collection would hold up a key
         from tutor.app.course.pictures_ahead import fill_ahead
 
-        await fill_ahead(self.navigator.context, self.navigator.lesson)
+        give_way = partial(self.key_queue.wait_for_pause, READING_SECONDS)
+        await fill_ahead(self.navigator.context, self.navigator.lesson, give_way)
 
     # Input
 

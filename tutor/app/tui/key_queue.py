@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from textual import events
@@ -25,11 +26,18 @@ class KeyQueue:
         self._arrived = asyncio.Event()
         self.empty = asyncio.Event()
         self.empty.set()
+        self._last_input = 0.0
 
     def put(self, event: events.Event) -> None:
+        self._last_input = monotonic()
         self.waiting.append(event)
         self.empty.clear()
         self._arrived.set()
+
+    async def wait_for_pause(self, seconds: float) -> None:
+        """Until no key has come for that long."""
+        while (left := self._last_input + seconds - monotonic()) > 0:
+            await asyncio.sleep(left)
 
     async def run(self) -> None:
         while await self._arrived.wait():

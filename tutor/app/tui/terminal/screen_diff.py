@@ -13,6 +13,7 @@ from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
+_ENDS = {"1": "22", "2": "22", "3": "23", "4": "24", "7": "27"}  # what turns each one off
 _GREYS = {Color.from_ansi(number).get_truecolor(): number for number in range(232, 256)}
 # Stepping over fewer cells than this costs more than sending them again.
 _SHORTEST_JUMP = 4
@@ -68,12 +69,17 @@ def _cells(text: str, style: Style | None, depth: int) -> list[Cell]:
 @lru_cache(maxsize=4096)
 def _change(old: Pen, new: Pen) -> str:
     """The shortest sequence that turns one pen into the other."""
-    codes = []
-    if not set(old.attributes) <= set(new.attributes):
-        codes, old = ["0"], Pen()
-    codes += [code for code in new.attributes if code not in old.attributes]
-    codes += [now for was, now in zip(old[1:], new[1:], strict=True) if now != was]
-    return f"\x1b[{';'.join(codes)}m" if codes else ""
+    ends = sorted({_ENDS[code] for code in old.attributes if code not in new.attributes})
+    kept = old._replace(attributes=tuple(c for c in old.attributes if _ENDS[c] not in ends))
+    by_ending = ";".join([*ends, *_added(kept, new)])
+    by_resetting = ";".join(["0", *_added(Pen(), new)])
+    codes = min(by_ending, by_resetting, key=len)
+    return f"\x1b[{codes}m" if codes else ""
+
+
+def _added(old: Pen, new: Pen) -> list[str]:
+    codes = [code for code in new.attributes if code not in old.attributes]
+    return codes + [now for was, now in zip(old[1:], new[1:], strict=True) if now != was]
 
 
 @lru_cache(maxsize=4096)

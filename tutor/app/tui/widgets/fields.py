@@ -15,7 +15,7 @@ from tutor.app.render.appearance import Appearance, printable
 from tutor.app.render.lines import Line
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.tui.widgets.lists import SIGNS
-from tutor.app.tui.widgets.quick import Borderless
+from tutor.app.tui.widgets.quick import Borderless, LaidOutOnce
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import Unreadable, preview
 
@@ -47,15 +47,10 @@ def fitting(text: str, kept: int, widget: Widget) -> str:
     return printable(text[:room])
 
 
-class LineInput(Input):
+class LineInput(Input, LaidOutOnce):
     def __init__(self) -> None:
         super().__init__(select_on_focus=False)
         self.cursor_blink = False  # blinking would keep a remote terminal busy
-
-    @property
-    def content_width(self) -> int:
-        """Textual lays the whole screen out again whenever this changes, so it seldom does."""
-        return max(super().content_width, 100)
 
     @property
     def holds_words(self) -> bool:

@@ -78,7 +78,8 @@ class PageView(Vertical, Borderless):
                 self._set_layout()
                 self._header.show(page, appearance)
                 self._question.show_blocks(page.blocks, appearance)
-                self._question.border_title = page.phase.capitalize() or None
+                if page.phase != before.phase:
+                    self._question.border_title = page.phase.capitalize() or None
                 await self._show_plots()
                 await self.form.show(page, appearance)
                 readout = [appearance.text(line) for line in page.readout]
@@ -111,7 +112,8 @@ class PageView(Vertical, Borderless):
         if not self.has_class(layout):
             # Textual would restyle every list and field as well, which takes many times as long.
             self.update_classes({name: name == layout for name in _LAYOUTS}, update=False)
-            self.app.stylesheet.update_nodes([self.body, *self.body.children, *self.plots])
+            placed = self.body, self._question, self._panels, self.form, self._feedback
+            self.app.stylesheet.update_nodes([*placed, *self.plots])
 
     async def mount_ahead(self) -> None:
         """Mount what later pages will need, hidden. One part at a time, so that no key waits."""

@@ -6,7 +6,7 @@ from textual.widget import Widget
 
 
 class LaidOutOnce(Widget):
-    """Its virtual size is only a result of the layout, so a new one needs no second layout."""
+    """Its place does not depend on its virtual size, so a change in that needs no new layout."""
 
     virtual_size = var(Size(0, 0), init=False)
 
