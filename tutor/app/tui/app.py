@@ -19,6 +19,7 @@ from textual.screen import Screen
 from tutor.app import picture_cache
 from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
+from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.settings import Glyphs, Settings
@@ -26,6 +27,7 @@ from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import strokes
 from tutor.app.tui.base import LAST_ANSWER_SECONDS, QUIT_KEYS, BaseApp
 from tutor.app.tui.screens.step import StepScreen
+from tutor.protocol.errors import UserError
 from tutor.protocol.platform import has_idle_core
 
 if TYPE_CHECKING:
@@ -86,7 +88,7 @@ class TutorApp(BaseApp):
         self._start_engine()
         interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
-        await asyncio.to_thread(_import_ahead)
+        await asyncio.to_thread(_load_ahead, self.navigator.context.course)
         sys.setswitchinterval(interval)
         await self.step.view.mount_ahead()
         gc.freeze()  # or each full collection would hold up a key
@@ -190,8 +192,11 @@ class TutorApp(BaseApp):
         self.step.updater.show_soon()
 
 
-def _import_ahead() -> None:
+def _load_ahead(course: Course) -> None:
     strokes.load()
     activities.import_all()
     for name in ("screens.menu", "screens.popup", "widgets.sentences"):
         import_module(f"tutor.app.tui.{name}")
+    for id in course.ids:
+        with suppress(UserError):  # the learner is told when they open that lesson
+            course.lesson(id)

@@ -126,7 +126,7 @@ class ScreenDiff(CompositorUpdate):
         if old == new:
             return []
         # Terminals disagree about the widths of unusual characters, so send such a row whole.
-        if any(len(character) != 1 for character, _ in {*old, *new}):
+        if {len(character) for character, _ in old + new} != {1}:
             return list(range(len(new)))
         return [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
 
