@@ -346,3 +346,8 @@ def test_a_bad_call_gets_one_message(arguments, said):
     status, out, err = tutor(*arguments)
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert said in err
+
+
+def test_one_product_with_its_sign_turned_round_is_a_slip_in_that_cell():
+    found = marks("--x=-2,1,3,4 --y=-8,2,1,5 --w 2 r1=-4 rx1=-8")
+    assert found["rx1"]["explanations"] == [["cell-slip"]]

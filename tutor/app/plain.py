@@ -10,6 +10,7 @@ from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose
+from tutor.app.course.questions import is_question
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
@@ -33,6 +34,7 @@ _SPOKEN = {
 }
 _CREDITED = ("right", "follows")
 _NO_EDITOR = "Plain mode has no editor: save the file in yours, then press Enter."
+_NEED_NO_COLON = ("help", "hint", "skip")  # no one means these as an answer
 _MOST_FOUND = 9
 
 
@@ -48,6 +50,8 @@ class Plain:
         self._finished = False
 
     async def run(self) -> None:
+        if sys.stdin.isatty():
+            self._say([Note("Type ? for a hint, or :help for all the commands.")])
         try:
             while not self._finished:
                 page = await self._current_page()
@@ -115,13 +119,14 @@ class Plain:
             if len(text) <= LONGEST_ANSWER:
                 break
             self._say([Note(f"{TOO_LONG} That had {len(text):,}, so it was not taken.")])
-        if text == "?" or text.startswith(":"):
+        if text in ("?", *_NEED_NO_COLON) or text.startswith(":"):
             raise _CommandTyped(text.removeprefix(":").strip())
         return text.encode(errors="replace").decode()
 
     def _ask(self, page: Page) -> dict[str, str]:
         if page.closed or not (page.fields or page.entries):
-            self._read(f"Enter: {page.enter}")
+            if is_question(typed := self._read(f"Enter: {page.enter}")):
+                raise _CommandTyped(f"search {typed}")
             return {}
         answers = {field.name: field.value for field in page.fields}
         if page.ticks or not page.fields:
@@ -198,12 +203,14 @@ class Plain:
         self._say([Note(f"{n}. {choice.label}") for n, choice in enumerate(choices, 1)])
         numbered = {str(n): choice for n, choice in enumerate(choices, 1)}
         try:
-            chosen = numbered.get(self._read("Number, or Enter for none"))
+            text = self._read("Number, or Enter for none")
+            if is_question(text):
+                raise _CommandTyped(f"search {text}")
         except _CommandTyped as typed:
             word, _, rest = str(typed).partition(" ")
             await self._obey(self.navigator.page(), word, rest.strip())
         else:
-            if chosen:
+            if chosen := numbered.get(text):
                 await self._run(chosen)
 
     async def _obey(self, page: Page, word: str, rest: str) -> None:

@@ -260,6 +260,14 @@ async def test_an_option_found_by_trial_brings_its_twin(at):
     assert unaided(session, "a/which")
 
 
+async def test_a_twin_that_was_begun_is_there_after_quitting(at):
+    session = at("a/asked")
+    await show_solution(session, "dw")
+    await solve(session)
+    numbers = words((await enter(session)).blocks)
+    assert words((await shown(at("a/asked"))).blocks) == numbers
+
+
 async def test_a_twin_can_be_skipped(at):
     session = at("a/asked")
     await show_solution(session, "dw")
@@ -415,7 +423,8 @@ async def test_a_project_takes_the_learners_own_table(at, tmp_path):
 
 async def test_the_marker_asks_for_a_cell_and_goes_on_from_the_reply(at):
     session = at("a/again")
-    page = await enter(session, dw="-19.2")  # one product is 1 too large
+    assert not (await enter(session, dw="-19.2")).focus  # the next number may be for ∂L/∂b
+    page = await enter(session, db="-7.2")  # so one product is 1 too large
     asked = []
     while page.focus:
         asked.append(page.focus)
@@ -430,7 +439,7 @@ async def test_the_marker_asks_for_a_cell_and_goes_on_from_the_reply(at):
 async def test_a_mended_answer_is_taken_even_in_the_field_of_the_cell(at):
     session = at("a/again")
     page = await enter(session, dw="-19.2")
-    page = await enter(session, **{page.focus: "-18.8"})
+    page = await enter(session, **{page.fields[-1].name: "-18.8"})
     assert verdicts(page) == ["right", None]
     page = await enter(session, db="-7.6")
     assert verdicts(await enter(session, **{page.focus: "db=-7.2"})) == ["right", "right"]

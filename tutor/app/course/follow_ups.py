@@ -44,7 +44,7 @@ def example(asking: NumbersActivity, number: int) -> Step:
     return Worked(id=f"{step.id}+example{number}", text=text, **_varied(asking))
 
 
-def twin(main: Activity[Any], number: int) -> Step | None:
+def twin(main: Activity[Any], number: int, was_begun: bool = False) -> Step | None:
     """The lesson's own twin, or else the same calculation on fresh numbers."""
     step: Step = main.step
     lead = "**Now one on your own.**"
@@ -52,7 +52,7 @@ def twin(main: Activity[Any], number: int) -> Step | None:
         written = step.twins[number - 1]
         return replace(written, text=f"{lead} {written.text.lstrip()}")
     asking = by_hand(main)
-    if asking is None or step.kind != "numbers" or not can_be_varied(asking):
+    if asking is None or step.kind != "numbers" or not (was_begun or can_be_varied(asking)):
         return None
     text = f"{lead} The same again, with other numbers.{_method(asking.problem)}"
     # The step's formulas come along, unless they hold figures of its own.
@@ -103,16 +103,16 @@ def _about(mistake: str, context: Context, lead: str) -> Step:
 def review_problems(summary: Step, context: Context) -> list[Step]:
     """A fresh problem for each mistake that was made more than once."""
     steps: list[Step] = []
-    for mistake in repeated_mistakes.repeated(context.journal)[:MOST_REVIEWED]:
-        if mistake.id not in MISTAKES:
-            continue
+    known = [each for each in repeated_mistakes.repeated(context.journal) if each.id in MISTAKES]
+    for number, mistake in enumerate(known[:MOST_REVIEWED], 1):
+        title = f"To revisit, {number} of {len(known[:MOST_REVIEWED])}."
         step = context.course.topics.get(mistake.skill)
         if isinstance(step, Numbers) and step.generate:
             description = MISTAKES[mistake.id].description
-            lead = f"**One to revisit.** This came up more than once: {description}"
+            lead = f"**{title}** This came up more than once: {description}"
             again: Step = replace(step, text=f"{lead}\n\n{step.text}", skill=mistake.skill)
         else:
-            again = _about(mistake.id, context, "One to revisit.")
+            again = _about(mistake.id, context, title)
         again = replace(again, lesson=summary.lesson, id=f"{summary.id}+{mistake.id}")
         if not any(event.done for event in context.journal.current(again.key)):
             steps.append(again)

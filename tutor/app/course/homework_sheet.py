@@ -46,6 +46,9 @@ class SheetActivity(NumbersActivity):
     async def describe(self, names: Sequence[str]) -> Description:
         return await self.engine.ask(Describe(self.problem, tuple(names), self._notation))
 
+    def expects_more(self, page: Page) -> bool:
+        return False
+
     @property
     def all_right(self) -> bool:
         marks = [mark for _, mark in self.entered.values()]

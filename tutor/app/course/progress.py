@@ -12,7 +12,7 @@ from tutor.protocol.problem import Mark
 Entered = dict[str, tuple[str, Mark]]
 
 MOST_TWINS = 2
-STRUGGLE = 2  # misses
+STRUGGLE = 2  # misses, or questions from the marker
 WORKING = "working"  # the note of the hint event that opens the working table
 SOLID_SHARE = 0.8  # of a lesson's questions, which must have gone smoothly
 # In a hint event's values: 1 if the hint gave the solution or ruled an option out, and else 0.
@@ -71,9 +71,11 @@ def is_unaided(journal: Journal, step: Step) -> bool:
 
 
 def went_smoothly(journal: Journal, step: Step) -> bool:
-    """Unaided, and also without a struggle: no run of misses, and no need of the working table."""
+    """Unaided, and also without a struggle: no run of misses or questions, no working table."""
     return any(
-        misses(events) < STRUGGLE and not any(event.note == WORKING for event in events)
+        misses(events) < STRUGGLE
+        and sum(event.kind == "cell" for event in events) < STRUGGLE
+        and not any(event.note == WORKING for event in events)
         for events in _unaided_attempts(journal, step)
     )
 

@@ -24,7 +24,9 @@ class Teaching:
         self._examples_seen: dict[str, int] = {}
         self._twins_begun = 0
         self._leaving = False  # the question has been left, and only `_in_front` remains
-        if main.step.kind == "summary" and not main.done:
+        if main.done:
+            self._resume_twin()
+        elif main.step.kind == "summary":
             for step in reversed(follow_ups.review_problems(main.step, main.context)):
                 self._in_front.append(activity_for(step, main.context))
 
@@ -87,7 +89,9 @@ class Teaching:
     def _mistake_to_teach(self, activity: Activity[Any]) -> str:
         if activity.step.lesson == repeated_mistakes.SHORT_LESSON or activity.step.kind == "code":
             return ""
-        made = [id for e in activity.events("answer") for id in repeated_mistakes.named_in(e)]
+        made = [
+            id for e in reversed(activity.events("answer")) for id in repeated_mistakes.named_in(e)
+        ]
         for id in dict.fromkeys(made):
             if repeated_mistakes.needs_teaching(activity.journal, id):
                 return id
@@ -184,6 +188,16 @@ class Teaching:
                 self._question, self._leaving = twin, False
                 return False
         return True
+
+    def _resume_twin(self) -> None:
+        """One that was begun and then left by quitting, and not by skipping it."""
+        main = self.main
+        for number in range(1, progress.MOST_TWINS + 1):
+            events = main.journal.current(progress.twin_key(main.step, number))
+            if not events or any(event.done or event.kind == "skip" for event in events):
+                continue
+            if step := follow_ups.twin(main, number, was_begun=True):
+                self._question, self._twins_begun = activity_for(step, main.context), number
 
     def _twin_is_due(self) -> bool:
         main = self.main

@@ -7,13 +7,18 @@ from tutor.engine.figures.curves import difference_errors
 from tutor.engine.figures.scene_runs import SceneRuns
 from tutor.protocol.numerals import operand, plural, show
 
+MOST_TOLD = 3  # parameters; of more, only the two on the map
+
 
 def position(shown: SceneRuns) -> str:
     main, names = shown.main, shown.prepared.parameter_names
-    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in sorted(set(shown.pair))]
+    told = list(range(len(names))) if len(names) <= MOST_TOLD else sorted(set(shown.pair))
+    parts = [f"{names[k]} = {show(main.theta[k].item(), 4)}" for k in told]
+    if len(told) < len(names):
+        parts.append(f"and {len(names) - len(told)} more")
     if scaler := shown.prepared.scaler:
         original = scaler.to_original(main.theta).tolist()
-        values = ", ".join(show(original[k], 4) for k in sorted(set(shown.pair)))
+        values = ", ".join(show(original[k], 4) for k in told)
         parts.append(f"standardized (raw: {values})")
     if main.run.steps:
         unit = "sweep" if main.problem.method == "coordinate" else "update"

@@ -116,6 +116,9 @@ class Diagnosis:
         return tied if len({rival.causes[answer].ids for rival in tied}) > 1 else []
 
     def _told(self, answer: Answer, best: Account) -> Finding:
+        if self._is_only_its_sign(answer, best):
+            told = f"{self.sheet.label(answer.name)} {WRONG_SIGN}"
+            return Finding((Cause(("cell-slip",), (told,)),))
         causes: dict[tuple[str, ...], Cause] = {}
         believed = set()
         for rival in accounts.rivals(answer, best, self.accounts):
@@ -124,6 +127,15 @@ class Diagnosis:
             if rival.needed <= best.needed:
                 believed.add(cause.ids)
         return Finding(tuple(causes.values()), len(believed))
+
+    def _is_only_its_sign(self, answer: Answer, best: Account) -> bool:
+        """One row's value with its sign turned round, which a rarer mistake gives by chance."""
+        is_turned = math.isclose(answer.typed.value, -answer.exact)
+        is_about_signs = best.causes[answer].ids in (("sign",), ("negative-square",), ("absolute",))
+        is_alone = len(best.causes) == 1
+        return (
+            bool(answer.cell and answer.cell.row) and is_turned and is_alone and not is_about_signs
+        )
 
     def _looked_into(self, answer: Answer) -> dict[Answer, Finding]:
         """What can be said of an answer that no known mistake explains beyond doubt."""

@@ -27,43 +27,41 @@ _OF_X = rf"\s*\(x{_LABEL}?\)"
 _OF_PARAMETERS = r"(?:\((?:[wmbθβ]|theta|beta|[_\d₀-₉]|,\s*)+\))?"
 _HAT = r"(?:\u0302|_?hat|\*(?=\s*=))?"
 # Each spelling, with the name that it stands for. The first that matches is taken.
+# They are compiled when first used, which keeps that work out of every launch.
 _SPELLINGS = [
-    (re.compile(pattern, re.IGNORECASE), name)
-    for pattern, name in (
-        (r"x[_-]?bar|x\u0304|mean_x", MEAN_X),
-        (r"y[_-]?bar|y\u0304|ȳ|mean_y", MEAN_Y),
-        (r"ss?_?xx", "Sxx"),
-        (r"ss?_?xy", "Sxy"),
-        (r"ss?_?yy|sst|tss", "Syy"),
-        (r"cov(?:\((?:x,\s*y|y,\s*x)\)|_?xy)?", "cov"),
-        (r"var(?:\(x\)|_?x)", "var(x)"),
-        (r"var(?:\(y\)|_?y)", "var(y)"),
-        (r"(?:std|sd|s|σ|sigma)(?:\(x\)|_?x)", "sx"),
-        (r"(?:std|sd|s|σ|sigma)(?:\(y\)|_?y)", "sy"),
-        (r"corr(?:elation)?(?:\(x,\s*y\))?|r_xy|ρ", "corr"),
-        (rf"(?:y[_-]?hat|y\u0302|ŷ|y_?pred|pred){_LABEL}?(?:{_OF_X})?", "ŷ"),
-        (rf"[hf](?:_?[{{(]?(?:θ|theta|w,?\s*b|w)[}})]?)?{_OF_X}", "ŷ"),
-        (rf"(?:theta|θ|beta|β){_HAT}{_INDEX}{_HAT}|slope", "w"),
-        ("intercept|bias", "b"),
-        (r"(?:new|best)[_ ]?w|w_?new", "new_w"),
-        (r"(?:new|best)[_ ]?b|b_?new", "new_b"),
-        (r"old[_ ]?w|w_?old", "w"),
-        (r"old[_ ]?b|b_?old", "b"),
-        (r"learning_rate|eta|η|alpha|α|lr|rate", "η"),
-        (rf"ℓ{_LABEL}?{_OF_PARAMETERS}|[lj]{_LABEL}", "ℓ"),
-        (rf"(?:loss|cost|mse|sse|ssr|rss|j|(?-i:[LES])(?![a-z])){_OF_PARAMETERS}", "L"),
-        (rf"l(?!n|og){_OF_PARAMETERS}", "l"),
-        (r"pi|π", "π"),
-        (rf"b{_HAT}{_INDEX}{_HAT}", "w"),
-        (rf"(?:w|ŵ){_HAT}(?:{_INDEX})?", "w"),
-        (rf"b{_HAT}|c", "b"),
-        (rf"x{_LABEL}?(?:{_INDEX})?{_LABEL}?", "x"),
-        (rf"y(?:_?(?:true|actual|obs))?{_LABEL}?", "y"),
-        (rf"(?:residual|error|r|e(?!xp)){_LABEL}?", "r"),
-        *((f"{letter}{_LABEL}?", letter) for letter in OWN_LETTERS),
-        (r"m(?!ean)", "m"),
-        ("n", "n"),
-    )
+    (r"x[_-]?bar|x\u0304|mean_x", MEAN_X),
+    (r"y[_-]?bar|y\u0304|ȳ|mean_y", MEAN_Y),
+    (r"ss?_?xx", "Sxx"),
+    (r"ss?_?xy", "Sxy"),
+    (r"ss?_?yy|sst|tss", "Syy"),
+    (r"cov(?:\((?:x,\s*y|y,\s*x)\)|_?xy)?", "cov"),
+    (r"var(?:\(x\)|_?x)", "var(x)"),
+    (r"var(?:\(y\)|_?y)", "var(y)"),
+    (r"(?:std|sd|s|σ|sigma)(?:\(x\)|_?x)", "sx"),
+    (r"(?:std|sd|s|σ|sigma)(?:\(y\)|_?y)", "sy"),
+    (r"corr(?:elation)?(?:\(x,\s*y\))?|r_xy|ρ", "corr"),
+    (rf"(?:y[_-]?hat|y\u0302|ŷ|y_?pred|pred){_LABEL}?(?:{_OF_X})?", "ŷ"),
+    (rf"[hf](?:_?[{{(]?(?:θ|theta|w,?\s*b|w)[}})]?)?{_OF_X}", "ŷ"),
+    (rf"(?:theta|θ|beta|β){_HAT}{_INDEX}{_HAT}|slope", "w"),
+    ("intercept|bias", "b"),
+    (r"(?:new|best)[_ ]?w|w_?new", "new_w"),
+    (r"(?:new|best)[_ ]?b|b_?new", "new_b"),
+    (r"old[_ ]?w|w_?old", "w"),
+    (r"old[_ ]?b|b_?old", "b"),
+    (r"learning_rate|eta|η|alpha|α|lr|rate", "η"),
+    (rf"ℓ{_LABEL}?{_OF_PARAMETERS}|[lj]{_LABEL}", "ℓ"),
+    (rf"(?:loss|cost|mse|sse|ssr|rss|j|(?-i:[LES])(?![a-z])){_OF_PARAMETERS}", "L"),
+    (rf"l(?!n|og){_OF_PARAMETERS}", "l"),
+    (r"pi|π", "π"),
+    (rf"b{_HAT}{_INDEX}{_HAT}", "w"),
+    (rf"(?:w|ŵ){_HAT}(?:{_INDEX})?", "w"),
+    (rf"b{_HAT}|c", "b"),
+    (rf"x{_LABEL}?(?:{_INDEX})?{_LABEL}?", "x"),
+    (rf"y(?:_?(?:true|actual|obs))?{_LABEL}?", "y"),
+    (rf"(?:residual|error|r|e(?!xp)){_LABEL}?", "r"),
+    *((f"{letter}{_LABEL}?", letter) for letter in OWN_LETTERS),
+    (r"m(?!ean)", "m"),
+    ("n", "n"),
 ]
 # The limits of a sum, as in Σ_{i=1}^n, say nothing new: it always runs over all examples.
 _LIMITS = re.compile(r"(?:[Σ∑]|sum)(?:_?[{(]?i\s*=\s*1[})]?\^\{?[nmN]\}?|_i|_\{i\}|ᵢ(?:₌₁[ⁿᵐ])?)")
@@ -89,7 +87,7 @@ def formula_word(text: str, at: int, m_counts: bool = False) -> Token:
     if text[at] in "d∂":
         return Token("d", "d", at, at + 1)
     for pattern, name in _SPELLINGS:
-        if not (found := pattern.match(text, at)):
+        if not (found := re.compile(pattern, re.IGNORECASE).match(text, at)):
             continue
         index = (found.groupdict().get("index") or "").translate(PLAIN_DIGITS)
         if name == "m":

@@ -42,7 +42,8 @@ class Inquiry:
             f"{label(name)} = {text} is {'right' if mark.verdict == 'right' else 'off'}."
             for name, (text, mark) in self.replies.items()
         ]
-        sentences.append(f"What did you get for {', '.join(map(label, self.asked))}?")
+        cells = ", ".join(map(label, self.asked)).replace("factor", "the factor")
+        sentences.append(f"What did you get for {cells}?")
         if len(self.asked) > 1:
             sentences.append("Type them in that order, with commas.")
         return Note(" ".join(sentences), "hint", "Let's look")

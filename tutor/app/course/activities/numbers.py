@@ -46,6 +46,7 @@ class NumbersActivity(Activity[Numbers]):
         self.description = Description()
         self.working: WorkingTable | None = None
         self.inquiry = Inquiry()
+        self._has_worked_cells = False
 
     @property
     def problem(self) -> Problem:
@@ -119,8 +120,14 @@ class NumbersActivity(Activity[Numbers]):
             page.fields.append(Field(ask.value, self.heading(ask), "number", text, verdict))
         page.feedback = self._feedback(known)
         if self.inquiry.asked and not self.done:
-            page.fields.append(self.inquiry.reply_field())
-            page.focus = page.fields[-1].name
+            reply = self.inquiry.reply_field()
+            if not self.expects_more(page):
+                page.focus = reply.name
+            page.fields.append(reply)
+
+    def expects_more(self, page: Page) -> bool:
+        """A quick typist's next number is then for an empty field, not for the question."""
+        return not self.context.plain and not all(field.value for field in page.fields)
 
     def _found_just_before(self) -> list[Block]:
         """The learner's own results from the step before, so that no prose need give them away."""
@@ -204,6 +211,8 @@ class NumbersActivity(Activity[Numbers]):
         if replies:
             texts |= await self._take_replies(replies, texts)
         changed = {name for name, text in texts.items() if known.get(name, ("",))[0] != text}
+        if self._has_worked_cells and not changed and not replies:
+            return self.say("The working is right. Now type the answer that it leads to.")
         if changed:  # replies about the old working say nothing of the new
             self.inquiry.replies = {}
         elif not replies and all(known[name][1].verdict == "right" for name in texts):
@@ -325,3 +334,4 @@ class NumbersActivity(Activity[Numbers]):
         working.take(text, mark)
         if working.finished:
             self.said, self.working = [working.conclusion()], None
+            self._has_worked_cells = True

@@ -21,7 +21,7 @@ class SummaryActivity(Activity[Summary]):
     def _missed_in_review(self) -> dict[str, Step]:
         """The lessons that this review's own questions have shown to be shaky."""
         own = progress.standing(self.journal, self.context.course.steps(self.step.lesson))
-        tried = (step for step in own.shaky if self.journal.current(step.key))
+        tried = (step for step in own.shaky if self.journal.current(step.key, "answer"))
         return {step.bridge: step for step in tried if step.bridge}
 
     def fill(self, page: Page) -> None:
