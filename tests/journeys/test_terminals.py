@@ -151,7 +151,7 @@ def test_without_256_colours_the_terminals_own_are_used_on_its_own_background(en
         sequences = re.findall(rb"\x1b\[([\d;]+)m", terminal.output)
     codes = {int(code) for found in sequences for code in found.split(b";")}
     colours = set() if "NO_COLOR" in env else {*range(31, 38), *range(90, 98)}
-    assert codes - {0, 1, 2, 4, 7, 39, 49} <= colours
+    assert codes - {0, 1, 2, 4, 7, 22, 24, 27, 39, 49} <= colours
     assert {4, 7} <= codes  # a field, the caret and the phase show without colour
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.seat import at_step
+from tests.seat import at_step, on_sample_course, seated
+from tutor.app.course.route import CourseSession
 from tutor.app.render.typed import LONGEST_ANSWER
 
 
@@ -169,3 +170,20 @@ async def test_a_field_scrolls_to_keep_the_end_of_a_long_answer_in_view(context)
         assert "+4321" in await seat.paste("+1" * 70 + "+4321")
         shown = await seat.press("<home>")
         assert "98765+1" in shown and "+4321" not in shown
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+async def test_a_field_hides_none_of_an_answer_that_fits(context, size):
+    context = on_sample_course(context)
+    async with seated(CourseSession(context, "tour/sum"), size) as seat:
+        await seat.press("-8765 <enter>")
+    async with seated(CourseSession(context, "tour/sum"), size) as seat:  # filled before its layout
+        assert "-8765" in seat.text
+        assert "-4321" in await seat.press("-4321")
+        assert "-4321" in await seat.press("+1" * 15 + " <backspace>" * 20)
+        await seat.press("+1" * 30 + " <enter>")
+        assert "-5678" in await seat.press("-5678")  # it replaces one that had scrolled
+        await seat.press("+1" * 30 + " <pageup>")
+        assert "-9876" in await seat.press("-9876")
+        await seat.press("<tab> -2468 <pagedown> <pagedown> <pageup> <pageup>")
+        assert "-9876" in seat.text and "-2468" in seat.text

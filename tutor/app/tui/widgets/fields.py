@@ -52,6 +52,10 @@ class LineInput(Input, LaidOutOnce):
         super().__init__(select_on_focus=False)
         self.cursor_blink = False  # blinking would keep a remote terminal busy
 
+    def watch_virtual_size(self) -> None:
+        """Shorter text has less to scroll through. Its start, and any minus sign, must show."""
+        self.scroll_target_x = self.scroll_x = min(self.scroll_x, self.max_scroll_x)
+
     @property
     def holds_words(self) -> bool:
         return _is_question(self.value)
