@@ -2,8 +2,8 @@
 
 import asyncio
 
+from tests.benchmarks.measuring import row
 from tests.simulated_learners import LIKELIEST, Copier, Guesser, Learner, Misled, lessons_of
-from tutor.app.course import progress
 from tutor.app.course.loader import Course
 
 GUESSERS = 10
@@ -12,19 +12,17 @@ GUESSERS = 10
 async def _simulate():
     course = Course()
     core, every = lessons_of(course, 0), lessons_of(course)
-    for name, lessons in (("core route", core), ("all but the lab", every)):
-        print(f"knows it all, {name}: {(await Learner().take(course, lessons)).answers} answers")
-    learners = [await Copier().take(course, every)]
-    learners += [await Guesser(seed).take(course, every) for seed in range(1, GUESSERS + 1)]
-    for learner in learners:
-        standings = [progress.standing(learner.journal, course.steps(id)) for id in every]
-        print(
-            f"{type(learner).__name__} {learner.seed}: solid {learner.solid_lessons()},"
-            f" smooth {sum(s.smooth for s in standings)} of {sum(s.asked for s in standings)}"
-        )
-    for mistake in LIKELIEST:
-        learner = await Misled(1, mistake=mistake).take(course, core)
-        print(f"{mistake}: taught {learner.taught}, after {learner.problems} problems")
+    for name, lessons, before in (("the core route", core, 249), ("all but the lab", every, 304)):
+        answers = (await Learner().take(course, lessons)).answers
+        row(f"knows it all: answers given on {name}", str(answers), target=f"≤ {before}, as in 0.1")
+    copier = await Copier().take(course, every)
+    row("copies every solution: solid lessons", str(len(copier.solid_lessons())), target="0")
+    guessers = [await Guesser(seed).take(course, every) for seed in range(1, GUESSERS + 1)]
+    solid = sum(len(guesser.solid_lessons()) for guesser in guessers)
+    row(f"guesses: solid lessons, over {GUESSERS} learners", str(solid), target="0")
+    misled = [await Misled(1, mistake=mistake).take(course, core) for mistake in LIKELIEST]
+    in_time = sum(learner.taught and learner.problems <= 3 for learner in misled)
+    row("steady misconceptions taught by the third problem", f"{in_time} of 10", target="10")
 
 
 def run(folder):

@@ -5,14 +5,16 @@ import pytest
 from tests.simulated_learners import LIKELIEST, Copier, Guesser, Learner, Misled, lessons_of
 from tutor.app.course import progress
 
-# What the same learner entered on the core route of version 0.1.0.
-ANSWERS_BEFORE = 249
+# What the same learner entered in version 0.1.0: on the core route, and in all but the lab.
+ANSWERS_BEFORE = 249, 304
 
 
 async def test_one_who_knows_it_all_is_solid_and_gives_no_more_answers_than_before(course):
     learner = await Learner().take(course, lessons_of(course, 0))
     assert learner.solid_lessons() == lessons_of(course, 0)
-    assert learner.answers <= ANSWERS_BEFORE
+    assert learner.answers <= ANSWERS_BEFORE[0]
+    rest = await Learner().take(course, lessons_of(course)[len(lessons_of(course, 0)) :])
+    assert learner.answers + rest.answers <= ANSWERS_BEFORE[1]
 
 
 async def test_one_who_copies_every_solution_finishes_and_masters_nothing(course):
