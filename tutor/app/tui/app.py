@@ -90,11 +90,11 @@ class TutorApp(BaseApp):
         sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
         await asyncio.to_thread(_load_ahead, self.navigator.context.course)
         sys.setswitchinterval(interval)
-        await self.step.view.mount_ahead()
         gc.freeze()  # or each full collection would hold up a key
         from tutor.app.course.pictures_ahead import fill_ahead
 
         give_way = partial(self.key_queue.wait_for_pause, READING_SECONDS)
+        await self.step.view.mount_ahead(give_way)
         await fill_ahead(self.navigator.context, self.navigator.lesson, give_way)
 
     # Input

@@ -1,7 +1,7 @@
 """A page on the screen. The stylesheet places its parts, by the classes that are set here."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from rich.cells import cell_len
@@ -115,12 +115,15 @@ class PageView(Vertical, Borderless):
             placed = self.body, self._question, self._panels, self.form, self._feedback
             self.app.stylesheet.update_nodes([*placed, *self.plots])
 
-    async def mount_ahead(self) -> None:
+    async def mount_ahead(self, give_way: Callable[[], Awaitable[None]]) -> None:
         """Mount what later pages will need, hidden. One part at a time, so that no key waits."""
         mounts = list(self.form.mounts_ahead())
         mounts.append(partial(self._mount_plots, 2))
         for mount in mounts:
             await asyncio.sleep(_BETWEEN_MOUNTS_SECONDS)
+            await give_way()
+            if self.screen.selections:  # Textual clears them when a field is mounted
+                return
             async with self._showing:
                 await mount()
 
