@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy
 import pytest
 
 from tests import scripts
@@ -20,6 +21,7 @@ SAMPLE = """
     r-ridge r-clipped r-coordinate r-closed-form r-rate-sweep r-scaled-inline r-pandas-iloc
     r-exact-line u-logistic w-sequential-entries w-stale w-abs-residual w-no-rate w-inverted
     w-sign-and-rate w-unscaled-frame w-leak w-reported-loss w-second-loop
+    forum-bias-fixed-at-mean forum-points-return forum-stale-and-no-x
 """.split()  # noqa: SIM905
 
 
@@ -53,3 +55,13 @@ def test_a_repair_reaches_the_fit_in_a_python_of_its_own(runner, tmp_path):
     assert repaired == source.replace("w -=", "w +=")
     printed = subprocess.run([sys.executable, "-c", repaired], capture_output=True, check=True)
     assert printed.stdout.split() == [b"2.0", b"1.0"]
+
+
+def test_standardizing_leaves_alone_a_target_that_is_made_from_the_feature(runner, tmp_path):
+    case = CASES["forum-made-target-unscaled"]
+    before, after = {}, {}
+    with numpy.errstate(all="ignore"):
+        exec(case["source"], before)
+    exec(scripts.debugged(runner, case, tmp_path)["repaired"], after)
+    assert after["price"].tolist() == before["price"].tolist()
+    assert after["b"] == pytest.approx(before["price"].mean(), rel=0.01)

@@ -18,6 +18,7 @@ _QUESTIONS = {
     ),
     "one-row": "Print the total after each example. Does it build up?",
     "missed-row": "Print each row as it is used. Is every one there?",
+    "divided-twice": "Follow the first example's term into the step. How often is it divided by n?",
     "times-n": "Python reads 1/2*n as (1/2)·n. Is your n under the fraction bar?",
     "swapped": (
         "Follow each of the two values from where it is made to where it is used. Do they keep"

@@ -111,7 +111,7 @@ def why(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
         lead = "I cannot tell why" if outcome else "No linear fit was found"
         return [Note(_no_cause(diagnosis), "near", lead)]
     blocks: list[Block] = []
-    if outcome and outcome.reached_fit and not diagnosis.run.crash:
+    if outcome and outcome.reached_fit and not outcome.needs_bias and not diagnosis.run.crash:
         blocks.append(Note("It ends near the fit this time, but in spite of a fault.", "near"))
     for fault in diagnosis.faults:
         if fault.lines:
@@ -198,12 +198,10 @@ def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
             batch_size(outcome),
         )
         findings = advice.explain(descent)
-    # The gap to the least loss has been told already, as an MSE.
-    texts = [
-        re.sub(r"^Least squares reaches .*? lower\. ?", "", each.text)
-        for each in findings
-        if each.cause != "converged"
-    ]
+    # The gap to the least loss has been told already, as an MSE. And a script, unlike `fit`,
+    # runs on once it has blown up, so its count of updates does not say when that was.
+    left_out = r"^Least squares reaches .*? lower\. ?|(?<=blew up) after \S+ updates?"
+    texts = [re.sub(left_out, "", each.text) for each in findings if each.cause != "converged"]
     cures = [each.cure for each in findings if each.cause == fault.ids[0]]
     return " ".join(["", "The updates themselves are right.", *filter(None, texts), *cures])
 

@@ -79,6 +79,8 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
         named.update(known.ids)
     if run.goes_astray:
         named.add("absolute")  # |r| is r, until some prediction passes its target
+    if run.repeats_its_step and not run.looks_settled:
+        named.add("stale-gradient")
     if run.looks_settled:
         named.discard("absolute")  # a fair choice of loss
     allowed = _allowed_certainties(run)

@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy
+
 from tutor.engine.scripts import catalogue
 from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.descent import Descent, descents
@@ -61,6 +63,14 @@ class Run:
     @property
     def goes_astray(self) -> bool:
         return self.outcome is not None and not self.is_brief and self.outcome.goes_astray
+
+    @property
+    def repeats_its_step(self) -> bool:
+        """The parameters move, and yet every update is the same as the first."""
+        if self.outcome is None:
+            return False
+        moves = self.outcome.descent.steps.moves
+        return len(moves) > 3 and numpy.allclose(moves, moves[0], rtol=1e-5, atol=0)
 
     @property
     def rule(self) -> Rule | None:

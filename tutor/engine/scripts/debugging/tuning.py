@@ -222,7 +222,10 @@ class Tuner:
         layout = outcome.descent.layout
         edits = proposed(run.training_code(self.loop), [partial(standardizing, layout=layout)])
         for edit, trial in self._tried(run, edits, whole=False):
-            if evaluation.condition_number(_reading(trial)[0].rows) < condition / 10:
+            scaled = _reading(trial)[0]
+            # A target that is made from the features must not be scaled along with them.
+            has_same_target = math.isclose(scaled.baseline, outcome.baseline, rel_tol=1e-4)
+            if has_same_target and evaluation.condition_number(scaled.rows) < condition / 10:
                 whole, rate = self.trials.whole(trial.text), self.rate_in(run)
                 lines = (*edit.lines, *rate.lines) if rate else edit.lines
                 if _descends(whole):

@@ -116,12 +116,22 @@ def broadcasts(training: TrainingCode) -> Iterator[Edit]:
         ):
             met = [node.lineno for node, side in sides if ast.unparse(side) == name]
             for shape in _other_shapes(training, name):
-                change = script.replacing(statement.value, script.operand(statement.value) + shape)
+                made = statement.value
+                if shape.startswith(".reshape"):
+                    made = _before_reshaping(made)
+                change = script.replacing(statement.value, script.operand(made) + shape)
                 yield Edit(ids, (change,), (statement.lineno, *met), "sure", f"made {shape}")
     for node, side in sides:
         for shape in _other_shapes(training, ast.unparse(side)):
             change = script.replacing(side, script.operand(side) + shape)
             yield Edit(ids, (change,), (node.lineno,), "sure", f"met {shape} {ast.unparse(side)}")
+
+
+def _before_reshaping(node: ast.expr) -> ast.expr:
+    """`x` for `x.reshape(-1, 1)`, so that a repair does not reshape twice."""
+    is_method = isinstance(node, ast.Call) and called_name(node) == "reshape"
+    owner = getattr(getattr(node, "func", None), "value", node)
+    return owner if is_method and ast.unparse(owner) not in ("np", "numpy", "torch") else node
 
 
 def _could_be_column(training: TrainingCode, node: ast.expr) -> bool:

@@ -149,12 +149,15 @@ def out_of_loops(training: TrainingCode) -> Iterator[Edit]:
         for count in range(1, min(len(loop.body) - 1, _LONGEST_RUN) + 1):
             last, first = loop.body[-count:], loop.body[:count]
             ids: tuple[str, ...] = ("stepped-twice", "sequential", "no-zero-grad")
+            cause = ""
             if isinstance(last[-1], ast.Return):
                 ids = ("early-exit",)
             elif not any(each in training.update_statements for each in last):
                 ids = ("divided-twice", "wrong-count")
+                if all(any(isinstance(n, ast.Div) for n in ast.walk(each)) for each in last):
+                    cause = "the division is inside the loop, so the total is divided on every pass"
             text = "".join(f"{script.indent(loop)}{line}\n" for line in script.unindented(last))
-            yield Edit(ids, ((*script.whole_lines(last), text),), lines_of(last))
+            yield Edit(ids, ((*script.whole_lines(last), text),), lines_of(last), cause=cause)
             if all(isinstance(each, ast.Assign) for each in first):
                 changes = script.removing(first), script.inserting(script.unindented(first), loop)
                 ids = (

@@ -1,12 +1,13 @@
 """The edit that standardizes the features, in the style of whatever holds them."""
 
+import ast
 from collections.abc import Iterator
 
 import numpy
 
 from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.layouts import Layout, numbers
-from tutor.engine.scripts.syntax import Edit
+from tutor.engine.scripts.syntax import Edit, names_in, target_of
 from tutor.engine.scripts.watcher.trace import Value
 
 
@@ -24,12 +25,32 @@ def standardizing(training: TrainingCode, layout: Layout) -> Iterator[Edit]:
             if any(numpy.allclose(column, feature, rtol=1e-6) for feature in features)
         ]
         if held and (made := training.making(name)):
-            last = training.script.enclosing_block(made[-1])
+            last = _after_target(training, layout, training.script.enclosing_block(made[-1]))
             lines = _standardized(name, value, held, centre=layout.bias_index is not None)
             change = training.script.inserting(lines, last, after=True)
             family = "one of several" if len(held) < len(features) else name
             edits.append(Edit(("unscaled",), (change,), (made[0].lineno,), family=family))
     yield from sorted(edits, key=lambda edit: edit.changes)
+
+
+def _after_target(training: TrainingCode, layout: Layout, made: ast.stmt) -> ast.stmt:
+    """The statement that completes a feature, or a later one that makes the target from it."""
+    script, target = training.script, numpy.sort(layout.target.values)
+    holders = {
+        name
+        for name, value in training.values.items()
+        if numpy.array_equal(numpy.sort(numbers(value)), target)
+    }
+    block, last = script.block_of(made), made
+    derived = names_in(target_of(made) or made)
+    for statement in block[block.index(made) + 1 :]:
+        if isinstance(statement, ast.Assign) and names_in(statement.value) & derived:
+            assigned = names_in(*statement.targets)
+            derived |= assigned
+            if assigned & holders:
+                last = statement
+                break
+    return last
 
 
 def _standardized(name: str, value: Value, held: list[int], centre: bool) -> list[str]:

@@ -86,6 +86,22 @@ def moving_values(loop: Loop) -> dict[str, int]:
     return found
 
 
+def _less_their_means(used: Snapshot) -> Snapshot:
+    """With centred features the best bias is the target's mean, so a script may fix it there."""
+    fixed = {path: numbers(each)[0] for path, each in used.items() if len(numbers(each)) == 1}
+    found = {}
+    for path, value in used.items():
+        column = numbers(value)
+        if len(column) < 3 or len(column) != max(value.shape):
+            continue
+        mean = column.mean()
+        for name, number in fixed.items():
+            if abs(mean) > 1e-3 * column.std() and math.isclose(number, mean, rel_tol=1e-6):
+                centred = value._replace(doubles=(column - number).tobytes(), whole=False)
+                found[f"{path} - {name.lstrip('^')}"] = centred
+    return found
+
+
 def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
     """First those made of what the loop's own code refers to, and then the rest."""
     moving = moving_values(loop)
@@ -96,6 +112,7 @@ def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
     values = {path: each for path, each in (before | unchanged).items() if path not in moving}
     names = script.names_used_by(loop.outermost) | {GONE_OVER}
     used = {path: value for path, value in values.items() if variable_of(path) in names}
+    used = _less_their_means(used) | used
     # All the rows but one are no choice of data, but a slip.
     nearly_all = {value.shape[0] - 1 for value in used.values() if value.shape}
     operands = {path: each for path, each in values.items() if path.startswith(OPERAND)}

@@ -72,6 +72,14 @@ def _typed_in(script: Script) -> set[str]:
     return constant - worked_out
 
 
+def _holds_data(layout: Layout, held: Array) -> bool:
+    """A short table of round numbers often has the slope and the bias among them by chance."""
+    columns = (layout.target, *layout.weight_features)
+    return len(held) >= len(layout.y) and any(
+        numpy.isin(each.values, held).all() for each in columns
+    )
+
+
 def _holds_fit(script: Script, layout: Layout, small: dict[str, Array]) -> bool:
     if len(layout.y) <= len(layout.features):
         return False
@@ -79,8 +87,9 @@ def _holds_fit(script: Script, layout: Layout, small: dict[str, Array]) -> bool:
     close = {
         path: numpy.isclose(best[:, None], held, rtol=3e-3, atol=1e-6 * abs(best).max()).any(axis=1)
         for path, held in small.items()
+        if not _holds_data(layout, held)
     }
-    if not numpy.any(list(close.values()), axis=0).all():
+    if not close or not numpy.any(list(close.values()), axis=0).all():
         return False
     # Predictions lie on the line that made them, whichever line that is.
     holders = {variable_of(path) for path, found in close.items() if found.any()}
