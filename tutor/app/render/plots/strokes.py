@@ -6,7 +6,6 @@ It is imported at the first stroke, since that takes longer than drawing a hundr
 import re
 import sys
 from functools import lru_cache
-from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -38,7 +37,9 @@ def load() -> Any:
     manual = ModuleType("plotext._doc.doc")
     vars(manual)["docs"] = None
     sys.modules.setdefault(manual.__name__, manual)
-    return import_module("plotext")
+    import plotext
+
+    return plotext
 
 
 def is_loaded() -> bool:
