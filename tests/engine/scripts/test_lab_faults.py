@@ -183,3 +183,11 @@ def test_one_check_leaves_nothing_behind_for_the_next(finding, tmp_path):
     for two, verdict in ((2, "right"), (30, "wrong")):
         (tmp_path / "helper.py").write_text(f"TWO = {two}")
         assert finding("gradient", "-2 /", "-TWO /", False, source).verdict == verdict
+
+
+@pytest.mark.parametrize("decay", ["w = w * 0.999", "w = w * 0.99999", "w *= 0.999"])
+def test_decay_is_not_taken_for_another_mistake(finding, decay):
+    found = finding("descend", UPDATE, f"{UPDATE}        {decay}\n")
+    assert found.verdict == "wrong"
+    assert not found.explanations
+    assert decay in found.message

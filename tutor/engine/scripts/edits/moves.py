@@ -153,8 +153,9 @@ def out_of_loops(training: TrainingCode) -> Iterator[Edit]:
             if isinstance(last[-1], ast.Return):
                 ids = ("early-exit",)
             elif not any(each in training.update_statements for each in last):
-                ids = ("divided-twice", "wrong-count")
-                if all(any(isinstance(n, ast.Div) for n in ast.walk(each)) for each in last):
+                ids, cause = (), "this is inside the loop, so it is repeated on every pass"
+                if any(isinstance(node, ast.Div) for each in last for node in ast.walk(each)):
+                    ids = ("divided-twice", "wrong-count")
                     cause = "the division is inside the loop, so the total is divided on every pass"
             text = "".join(f"{script.indent(loop)}{line}\n" for line in script.unindented(last))
             yield Edit(ids, ((*script.whole_lines(last), text),), lines_of(last), cause=cause)

@@ -168,8 +168,14 @@ def removals(training: TrainingCode) -> Iterator[Edit]:
                 yield Edit(("stepped-twice",), (change,), line, "risky")
             elif (target := target_of(statement)) is not None:
                 earlier = [ast.unparse(t) for each in block[:index] if (t := target_of(each))]
-                ids = ("sequential",) if ast.unparse(target) in earlier else ("no-step",)
-                yield Edit(ids, (change,), line, "risky", "remove")
+                uses = [ast.unparse(each) for each in ast.walk(statement)]
+                if ast.unparse(target) in earlier:
+                    yield Edit(("sequential",), (change,), line, "risky", "remove")
+                elif isinstance(statement, ast.AugAssign) or uses.count(ast.unparse(target)) > 1:
+                    cause = "this changes the value again, apart from the step of descent"
+                    yield Edit((), (change,), line, "risky", "remove", cause)
+                else:
+                    yield Edit(("no-step",), (change,), line, "risky", "remove")
 
 
 def stopping_tests(training: TrainingCode) -> Iterator[Edit]:
