@@ -35,17 +35,15 @@ class _Asked:
 
 
 class ChildEngine:
-    """Unless a running child is given, one is started by `start` or by the first request."""
+    """The child is started by `start` or by the first request."""
 
-    def __init__(self, child: "subprocess.Popen[bytes] | None" = None) -> None:
+    def __init__(self) -> None:
         self.ready = self._closed = False
         self._child: subprocess.Popen[bytes] | None = None
         self._numbers = itertools.count()
         # Writing to the pipe may block, so one thread does it, and alone touches what follows.
         self._sender = ThreadPoolExecutor(1)
         self._unanswered: dict[int, _Asked] = {}
-        if child:
-            self._adopt(child)
 
     def start(self) -> None:
         self._sender.submit(self._start)

@@ -1,4 +1,4 @@
-"""Starts the PyTorch process. This module imports little, so that it can be used first of all."""
+"""Starts the PyTorch process."""
 
 import os
 import subprocess

@@ -76,8 +76,9 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
-        await asyncio.to_thread(picture_cache.entry_name)  # its first call reads many files
-        await self.key_queue.wait_for_pause(0.01)  # keys typed during the launch come first
+        # Keys that were typed during the launch come first. Meanwhile the cache reads many files.
+        await asyncio.gather(asyncio.sleep(0.03), asyncio.to_thread(picture_cache.entry_name))
+        await self.key_queue.wait_for_pause(0.01)
         await self.step.updater.begin_fetching()
         await self.step.wait_for_refresh()
         # When a class launches together, the others' first pages come before our next one.
