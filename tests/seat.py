@@ -13,7 +13,7 @@ from textual.geometry import Size
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.settings import Settings
 from tutor.app.tui.app import TutorApp
 from tutor.app.tui.terminal.parser import KeyParser

@@ -9,7 +9,7 @@ from tutor.app.course import progress
 from tutor.app.course.activities.base import Context
 from tutor.app.course.activities.numbers import NumbersActivity
 from tutor.app.course.page import CHOICE
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.journal import Journal
 from tutor.engine.server import LocalEngine
 from tutor.protocol.mistakes import MISTAKES

@@ -8,7 +8,7 @@ from tests.learner import shown
 from tutor.app import picture_cache
 from tutor.app.course import pictures_ahead
 from tutor.app.course.loader import Course
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import kept

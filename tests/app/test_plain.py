@@ -7,7 +7,7 @@ import pytest
 
 from tests.seat import on_sample_course
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.plain import Plain
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.typed import LONGEST_ANSWER

@@ -16,7 +16,7 @@ from tests.terminal import ENTER, RIGHT, TUTOR, Terminal
 from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.background import finish_writes
 from tutor.app.record.journal import Journal

@@ -10,12 +10,12 @@ from tests.commands import tutor
 from tests.learner import shown, solve
 from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
-from tutor.app.course.exercise import exercise_steps
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE
-from tutor.app.course.pair import PairSession
-from tutor.app.course.practice import PracticeSession
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.exercise import exercise_steps
+from tutor.app.course.sessions.pair import PairSession
+from tutor.app.course.sessions.practice import PracticeSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.cli import run
 from tutor.engine.server import LocalEngine
 

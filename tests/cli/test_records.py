@@ -12,7 +12,7 @@ from tests.commands import tutor
 from tests.learner import solve
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.journal import Journal
 from tutor.protocol.problem import Mark
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
+from tutor.app.course.help.questions import is_question
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose
-from tutor.app.course.questions import is_question
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG

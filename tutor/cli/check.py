@@ -11,7 +11,7 @@ from tutor.protocol.answers import read_list
 from tutor.protocol.errors import UserError
 
 if TYPE_CHECKING:
-    from tutor.app.course.homework_problem import Homework
+    from tutor.app.course.homework.problem import Homework
 
 # Other books' names for the options.
 _SPELLINGS = {
@@ -105,7 +105,7 @@ def _ask_for_everything() -> int:
     from tutor.cli.launch import launching
 
     with launching() as front:
-        from tutor.app.course.homework import HomeworkSession
+        from tutor.app.course.homework.session import HomeworkSession
 
         session = HomeworkSession(front.context, has_menu=False)
         front.run(session)
@@ -133,7 +133,7 @@ def _check(options: dict[str, Any], arguments: tuple[str, ...], show: bool, as_j
 
 
 def _homework(options: dict[str, Any], typed_names: list[str]) -> "Homework":
-    from tutor.app.course.homework_problem import Homework
+    from tutor.app.course.homework.problem import Homework
     from tutor.engine import preparation
     from tutor.protocol.problem import Problem
     from tutor.tools.check.names import notation_of

@@ -28,7 +28,7 @@ from tutor.protocol.platform import read_keys_from_terminal
 def command(data: str, inputs: tuple[str, ...], target: str) -> None:
     """The live view with every control open, on a built-in data set or a file."""
     with _as_file(data) as name, launching() as front:
-        from tutor.app.course.explore import ExploreSession
+        from tutor.app.course.sessions.explore import ExploreSession
 
         front.run(ExploreSession(front.context, name, source(name, inputs, target)))
 

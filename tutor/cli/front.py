@@ -12,7 +12,7 @@ from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.app.engine_client import ChildEngine
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.home import learner_folder

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.app.room import joining
 from tutor.cli.front import Front
 

@@ -19,7 +19,7 @@ def command(context: click.Context) -> None:
     """Write the training loop in PyTorch, and have it diagnosed."""
     if context.invoked_subcommand is None:
         with launching() as front:
-            from tutor.app.course.route import CourseSession
+            from tutor.app.course.sessions.route import CourseSession
 
             front.run(CourseSession(front.context, "lab"))
 

@@ -16,7 +16,7 @@ def command(target: str, room: Path | None = None) -> None:
     if room is None and os.environ.get("TUTOR_ROOM"):  # click does not read it for a bare `tutor`
         room = Path(os.environ["TUTOR_ROOM"])
     with launching() as launch:
-        from tutor.app.course.route import CourseSession
+        from tutor.app.course.sessions.route import CourseSession
 
         exercise = None
         if room:

@@ -40,10 +40,10 @@ def command(
     """Two learners at one keyboard."""
     with launching() as front:
         from tutor.app.course.belonging import open_journal
-        from tutor.app.course.exercise import exercise_steps
-        from tutor.app.course.pair import PairSession
-        from tutor.app.course.practice import random_seed, tidy_code
         from tutor.app.course.schema import Step
+        from tutor.app.course.sessions.exercise import exercise_steps
+        from tutor.app.course.sessions.pair import PairSession
+        from tutor.app.course.sessions.practice import random_seed, tidy_code
         from tutor.app.room.joining import enter_room, in_room
         from tutor.cli.output import show
 

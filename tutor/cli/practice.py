@@ -27,7 +27,7 @@ def command(
     if progress:
         return _print_progress()
     with launching() as front:
-        from tutor.app.course.practice import PracticeSession
+        from tutor.app.course.sessions.practice import PracticeSession
 
         if not (worksheet or key):
             exercise = None
@@ -45,7 +45,7 @@ def command(
 def _print_progress() -> None:
     from tutor.app.course.belonging import open_journal
     from tutor.app.course.loader import Course
-    from tutor.app.course.practice import skills_overview
+    from tutor.app.course.sessions.practice import skills_overview
     from tutor.cli.output import show
 
     course = Course(chosen().course)

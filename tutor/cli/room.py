@@ -42,7 +42,7 @@ def command(
     ACTIVITY is LESSON, LESSON/STEP, LESSON/FIRST..LAST, or practice/TOPIC. Without it, a room
     keeps the exercise that it has.
     """
-    from tutor.app.course.practice import tidy_code
+    from tutor.app.course.sessions.practice import tidy_code
     from tutor.app.room.folder import Exercise, is_room, read_exercise
 
     folder, options = Path(os.path.abspath(folder)), chosen()  # noqa: PTH100 (a link may be shorter)

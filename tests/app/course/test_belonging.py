@@ -12,7 +12,7 @@ from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.fingerprints import question_of
 from tutor.app.course.loader import Course
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.home import learner_folder, learner_name
 from tutor.engine.server import LocalEngine
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.learner import shown, words
 from tutor.app.course import progress
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 
 SOLUTIONS = Path(__file__).parents[2] / "engine" / "scripts" / "solutions"
 RIGHT = (SOLUTIONS / "matrix.py").read_text()

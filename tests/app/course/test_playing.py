@@ -10,8 +10,8 @@ import pytest
 from tests.learner import shown, solve, words
 from tutor.app.course import progress
 from tutor.app.course.page import CHOICE, CLAIM
-from tutor.app.course.route import CourseSession, on_route
 from tutor.app.course.schema import Numbers
+from tutor.app.course.sessions.route import CourseSession, on_route
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
 from tutor.protocol.mistakes import MISTAKES

@@ -8,7 +8,7 @@ from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.background import finish_writes
 from tutor.app.room.joining import join
 from tutor.engine.server import LocalEngine

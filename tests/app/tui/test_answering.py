@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.seat import at_step, on_sample_course, seated
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.render.typed import LONGEST_ANSWER
 
 

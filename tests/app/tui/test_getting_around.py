@@ -6,10 +6,10 @@ from textual.geometry import Size
 
 from tests import monkey
 from tests.seat import at_step, on_sample_course, seated
-from tutor.app.course.explore import ExploreSession
 from tutor.app.course.page import Note, Page
-from tutor.app.course.practice import PracticeSession
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.explore import ExploreSession
+from tutor.app.course.sessions.practice import PracticeSession
+from tutor.app.course.sessions.route import CourseSession
 from tutor.app.tui.measuring import measuring
 from tutor.app.tui.terminal.parser import KeyParser
 

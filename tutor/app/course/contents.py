@@ -3,7 +3,7 @@
 from tutor.app.course import progress
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Entry, Tone
-from tutor.app.course.route import on_route
+from tutor.app.course.sessions.route import on_route
 from tutor.app.record.journal import Journal
 
 

@@ -2,15 +2,15 @@
 
 import inspect
 
-from tutor.app.course import reference
 from tutor.app.course.activities.base import Answers
 from tutor.app.course.activities.recap import course_summary
 from tutor.app.course.commands import Command, Go, Outcome, Popup, Shown
+from tutor.app.course.help import reference
+from tutor.app.course.help.search import search
 from tutor.app.course.page import Note, Page
-from tutor.app.course.practice import PracticeSession, skills_overview
-from tutor.app.course.route import CourseSession
-from tutor.app.course.search import search
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
+from tutor.app.course.sessions.practice import PracticeSession, skills_overview
+from tutor.app.course.sessions.route import CourseSession
 from tutor.protocol.errors import UserError
 
 
@@ -124,11 +124,11 @@ class Navigator:
             if place == "practice":
                 return PracticeSession(self.context, topic)
             if place == "explore":
-                from tutor.app.course.explore import ExploreSession
+                from tutor.app.course.sessions.explore import ExploreSession
 
                 return ExploreSession(self.context)
             if place == "check":
-                from tutor.app.course.homework import HomeworkSession
+                from tutor.app.course.homework.session import HomeworkSession
 
                 return HomeworkSession(self.context)
         return CourseSession(self.context, target, self.short)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tutor.app.course.belonging import CourseQuestions
-from tutor.app.course.exercise import exercise_steps
 from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.exercise import exercise_steps
 from tutor.app.record.events import Event
 from tutor.app.room.folder import Exercise
 from tutor.app.room.learners import Attempt, Learner, question_key

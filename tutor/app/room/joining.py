@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal
-from tutor.app.course.exercise import ExerciseSession, exercise_steps, is_practice
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Note
-from tutor.app.course.practice import tidy_code
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.exercise import ExerciseSession, exercise_steps, is_practice
+from tutor.app.course.sessions.practice import tidy_code
 from tutor.app.record.background import ROOM_WRITER
 from tutor.app.record.home import owns_account
 from tutor.app.record.journal import Journal

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from tutor.app.course import progress
 from tutor.app.course.belonging import CourseQuestions
-from tutor.app.course.exercise import AFTER_TALKING, PREDICTION, is_practice
 from tutor.app.course.page import CHOICE, without_claims
-from tutor.app.course.practice import is_coded, problem_step
 from tutor.app.course.schema import Choice, Experiment, Explain, Numbers, Step
+from tutor.app.course.sessions.exercise import AFTER_TALKING, PREDICTION, is_practice
+from tutor.app.course.sessions.practice import is_coded, problem_step
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
 from tutor.app.room.wording import right_options

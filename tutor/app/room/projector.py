@@ -8,10 +8,10 @@ from typing import Literal
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.bars import Bars
 from tutor.app.course.commands import Command, Outcome, Popup
-from tutor.app.course.exercise import heading_of, is_practice
 from tutor.app.course.page import Block, Grid, Listing, Note, Page, Prose, without_claims
 from tutor.app.course.schema import Read, Step
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
+from tutor.app.course.sessions.exercise import heading_of, is_practice
 from tutor.app.record.journal import Journal
 from tutor.app.room.class_state import Watcher
 from tutor.app.room.results import QuestionResults, share_bar

@@ -16,10 +16,10 @@ from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
 from tutor.app.course.activities.worked import WorkedActivity
 from tutor.app.course.bars import Bar, Bars
 from tutor.app.course.commands import Popup
-from tutor.app.course.exercise import open_step
 from tutor.app.course.loader import lock_before
 from tutor.app.course.page import Block, Note, Page, Prose, Tone
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.exercise import open_step
 from tutor.app.room.class_state import Watcher
 from tutor.app.room.tally import Tally
 from tutor.app.room.wording import gist, in_words, right_options

@@ -1,8 +1,8 @@
 """Short names for questions and wrong answers, shared by the projector and the reports."""
 
-from tutor.app.course.exercise import is_practice
 from tutor.app.course.page import without_claims
 from tutor.app.course.schema import Choice, Code, Derivation, Formula, Numbers, Step
+from tutor.app.course.sessions.exercise import is_practice
 from tutor.protocol.goals import Goal
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.names import label

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.engine.marking import quantities
 from tutor.protocol.answers import Unreadable, read_formula, read_number, split_values
 from tutor.protocol.answers.fields import labelled_values

@@ -8,7 +8,7 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from tutor.app.course.homework_problem import Homework, Method
+from tutor.app.course.homework.problem import Homework, Method
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import ObjectiveName, Source
 from tutor.tools.check.answers import read_answers

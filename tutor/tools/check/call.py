@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tutor.app.course.activities.base import Context
-from tutor.app.course.homework import HomeworkSession
-from tutor.app.course.homework_problem import Homework
-from tutor.app.course.homework_sheet import SheetActivity
+from tutor.app.course.homework.problem import Homework
+from tutor.app.course.homework.session import HomeworkSession
+from tutor.app.course.homework.sheet import SheetActivity
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Block, Note

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.engine.derivations.diagnosis import of_an_example
 from tutor.engine.derivations.letters import SPREADS
 from tutor.engine.derivations.marking import mark_derivation

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.engine.marking import quantities
 from tutor.engine.marking.verdicts import mark_numbers
 from tutor.protocol.answers import Unreadable, split_values

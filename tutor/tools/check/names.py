@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.protocol.answers.labels import quantity_name, spelled_out
 from tutor.protocol.cells import Cell, read_cell
 from tutor.protocol.errors import UserError

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.engine import preparation
 from tutor.engine.derivations.diagnosis import of_an_example
 from tutor.engine.marking import quantities

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tutor.app.course.homework_problem import STATISTICS, Homework
+from tutor.app.course.homework.problem import STATISTICS, Homework
 from tutor.app.course.page import TONES, Block, Note
 from tutor.engine import preparation
 from tutor.engine.marking import quantities

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tutor.app.course import follow_ups
 from tutor.app.course.loader import SHORT_LESSONS, Course
 from tutor.app.course.schema import Lesson, Step
+from tutor.app.course.teaching import follow_ups
 from tutor.app.tui.measuring import measuring
 from tutor.engine.examples import load
 from tutor.protocol.errors import UserError

@@ -3,15 +3,16 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from tutor.app.course import follow_ups, schema
+from tutor.app.course import schema
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Context
 from tutor.app.course.activities.recap import RecapActivity
 from tutor.app.course.loader import Course, lock_before
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, Page, Prose, without_claims
-from tutor.app.course.route import CourseSession
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.route import CourseSession
+from tutor.app.course.teaching import follow_ups
 from tutor.app.record.journal import Journal
 from tutor.engine.scripts.lab.experiments import EXPERIMENTS
 from tutor.engine.server import LocalEngine

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import get_args
 
-from tutor.app.course import questions, schema
+from tutor.app.course import schema
 from tutor.app.course.activities.recap import RECAP
+from tutor.app.course.help import questions
+from tutor.app.course.help.reference import core_source
 from tutor.app.course.loader import Course, lock_before
 from tutor.app.course.page import without_claims
 from tutor.app.course.progress import MOST_TWINS
-from tutor.app.course.reference import core_source
 from tutor.app.course.schema import Lesson, Step
 from tutor.protocol.errors import UserError
 from tutor.protocol.mistakes import MISTAKES

@@ -7,11 +7,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from tutor.app.course.exercise import is_practice
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Block, Grid, Note, without_claims
-from tutor.app.course.route import on_route
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.exercise import is_practice
+from tutor.app.course.sessions.route import on_route
 from tutor.app.record.events import BUILT_IN_COURSE
 from tutor.app.render.appearance import printable
 from tutor.app.room.learners import Attempt, Learner

@@ -8,13 +8,13 @@ from tutor.app import picture_cache
 from tutor.app.course import progress
 from tutor.app.course.activities.experiment import on_data
 from tutor.app.course.chosen_table import on_chosen_table
-from tutor.app.course.exercise import AFTER_TALKING
 from tutor.app.course.loader import Course
 from tutor.app.course.page import without_claims
-from tutor.app.course.practice import is_coded, known_skills
-from tutor.app.course.repeated_mistakes import SHORT_LESSON
-from tutor.app.course.route import on_route
 from tutor.app.course.schema import Experiment, Step
+from tutor.app.course.sessions.exercise import AFTER_TALKING
+from tutor.app.course.sessions.practice import is_coded, known_skills
+from tutor.app.course.sessions.route import on_route
+from tutor.app.course.teaching.repeated_mistakes import SHORT_LESSON
 from tutor.app.record.events import BUILT_IN_COURSE, Event
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance

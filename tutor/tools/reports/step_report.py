@@ -7,10 +7,10 @@ from tutor.app.course.activities.explain import TICKED, WORDS
 from tutor.app.course.activities.guess import REASON, SIDES
 from tutor.app.course.activities.lock import final_table
 from tutor.app.course.chosen_table import TABLE
-from tutor.app.course.exercise import PREDICTION
 from tutor.app.course.page import CHOICE
 from tutor.app.course.progress import GAVE_AWAY
 from tutor.app.course.schema import Explain, Formula, Step
+from tutor.app.course.sessions.exercise import PREDICTION
 from tutor.app.record.events import Event
 from tutor.app.room.wording import right_options
 from tutor.protocol.mistakes import MISTAKES

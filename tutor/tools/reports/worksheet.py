@@ -2,7 +2,12 @@
 
 from tutor.app.course.activities.base import Context
 from tutor.app.course.page import Block, Note, Prose
-from tutor.app.course.practice import coded_problem, find_topic, practice_activity, tidy_code
+from tutor.app.course.sessions.practice import (
+    coded_problem,
+    find_topic,
+    practice_activity,
+    tidy_code,
+)
 from tutor.app.record.journal import Journal
 from tutor.protocol.figure import Figure
 

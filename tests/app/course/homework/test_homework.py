@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from tests.learner import shown, words
-from tutor.app.course.homework import HomeworkSession
+from tutor.app.course.homework.session import HomeworkSession
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE
 from tutor.app.plain import Plain

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tutor.app.course import asking, reference
 from tutor.app.course.activities.base import Activity, Answers, Context, SealedActivity
 from tutor.app.course.commands import Command, Outcome, Popup
+from tutor.app.course.help import asking, reference
 from tutor.app.course.page import Page
-from tutor.app.course.teaching import Teaching
+from tutor.app.course.teaching.detours import Teaching
 
 
 class Session:

@@ -11,7 +11,7 @@ from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE
-from tutor.app.course.route import CourseSession
+from tutor.app.course.sessions.route import CourseSession
 
 LESSON = """
 title = "Steps"

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.learner import shown, words
-from tutor.app.course.explore import ExploreSession
 from tutor.app.course.live import keys
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Drag
-from tutor.app.course.route import CourseSession
 from tutor.app.course.schema import Experiment
+from tutor.app.course.sessions.explore import ExploreSession
+from tutor.app.course.sessions.route import CourseSession
 
 
 @pytest.fixture

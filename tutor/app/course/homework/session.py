@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tutor.app.course import asking
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.derivation import DerivationActivity
 from tutor.app.course.commands import Command, Outcome
-from tutor.app.course.homework_form import EXERCISES, OBJECTIVES, ProblemForm, Question
-from tutor.app.course.homework_problem import Homework
-from tutor.app.course.homework_sheet import LESSON, SheetActivity
+from tutor.app.course.help import asking
+from tutor.app.course.homework.form import EXERCISES, OBJECTIVES, ProblemForm, Question
+from tutor.app.course.homework.problem import Homework
+from tutor.app.course.homework.sheet import LESSON, SheetActivity
 from tutor.app.course.page import Page
 from tutor.app.course.schema import Derivation
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.app.record.journal import Journal
 from tutor.protocol.goals import Goal
 from tutor.protocol.problem import Problem

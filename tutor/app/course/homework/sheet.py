@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Answers, Context
 from tutor.app.course.activities.numbers import NumbersActivity
-from tutor.app.course.homework_problem import Homework
+from tutor.app.course.homework.problem import Homework
 from tutor.app.course.page import Block, Note, Page
 from tutor.app.course.schema import Ask, Numbers
 from tutor.protocol.goals import Goal

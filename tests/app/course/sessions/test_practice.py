@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tests.learner import shown, solve, words
-from tutor.app.course.practice import PracticeSession, known_skills
+from tutor.app.course.sessions.practice import PracticeSession, known_skills
 from tutor.app.record.journal import Journal
 
 

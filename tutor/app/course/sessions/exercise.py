@@ -15,10 +15,10 @@ from tutor.app.course.activities.base import (
 from tutor.app.course.commands import Outcome
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE, Block, Entry, Grid, Note, Page, Prose
-from tutor.app.course.practice import coded_problem, practice_activity
-from tutor.app.course.route import find_steps
 from tutor.app.course.schema import Choice, Read, Step
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
+from tutor.app.course.sessions.practice import coded_problem, practice_activity
+from tutor.app.course.sessions.route import find_steps
 from tutor.app.record import mastery
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural

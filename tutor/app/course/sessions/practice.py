@@ -13,7 +13,7 @@ from tutor.app.course.activities.base import Activity, Context
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Block, Grid, Note, Page
 from tutor.app.course.schema import Numbers, Step, Story
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.app.record import mastery
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
@@ -73,7 +73,7 @@ def _with_story(step: Step, stories: tuple[Story, ...]) -> Step:
 
 def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
-    from tutor.app.course.drills import drill  # kept off the course's launch
+    from tutor.app.course.sessions.drills import drill  # kept off the course's launch
 
     context = dataclasses.replace(context, seed="", coded=is_coded(step.key))
     return drill(step, context) or activity_for(step, context)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
-from tutor.app.course.homework_problem import STATISTICS, Homework, Method, examples_of
-from tutor.app.course.homework_sheet import LESSON
+from tutor.app.course.homework.problem import STATISTICS, Homework, Method, examples_of
+from tutor.app.course.homework.sheet import LESSON
 from tutor.app.course.page import CHOICE, Entry, Field, Page
 from tutor.app.course.schema import Read
 from tutor.protocol.answers import Unreadable, read_list, read_number

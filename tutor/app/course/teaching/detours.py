@@ -3,12 +3,13 @@ mistake, and a twin after a struggle. Each is an ordinary activity, put in front
 
 from typing import Any
 
-from tutor.app.course import follow_ups, progress, repeated_mistakes
+from tutor.app.course import progress
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Activity, Answers
 from tutor.app.course.commands import Command
 from tutor.app.course.page import Note, Page, Prose
 from tutor.app.course.schema import Step
+from tutor.app.course.teaching import follow_ups, repeated_mistakes
 from tutor.protocol.errors import UserError
 
 # Misses of one field, after which the teacher changes approach.

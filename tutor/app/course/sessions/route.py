@@ -8,7 +8,7 @@ from tutor.app.course.commands import Command, Outcome
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Note, Page, without_claims
 from tutor.app.course.schema import Step
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import replace
 
+from tutor.app.course.help.word_index import WordIndex
 from tutor.app.course.loader import Course, convert, read_toml
 from tutor.app.course.schema import Id, Step, Strict
-from tutor.app.course.word_index import WordIndex
 from tutor.protocol.errors import UserError
 
 _FILE_NAME = "help/questions.toml"

@@ -3,11 +3,11 @@ import pytest
 from tests.classes import write_course
 from tests.learner import solve, words
 from tutor.app.course.activities.base import Context
-from tutor.app.course.exercise import exercise_steps
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE
-from tutor.app.course.pair import SECRET, PairSession
-from tutor.app.course.practice import known_skills
+from tutor.app.course.sessions.exercise import exercise_steps
+from tutor.app.course.sessions.pair import SECRET, PairSession
+from tutor.app.course.sessions.practice import known_skills
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
 
@@ -65,7 +65,7 @@ async def test_the_end_of_a_countdown_discards_nothing(pair, monkeypatch):
     assert session.beat() == 1
     with monkeypatch.context() as patch:
         patch.setattr(
-            "tutor.app.course.exercise.time", type("Late", (), {"monotonic": lambda: 1e12})
+            "tutor.app.course.sessions.exercise.time", type("Late", (), {"monotonic": lambda: 1e12})
         )
         assert "time is up" in session.page().banner
         await session.enter({"w": "1.5", "b": "0", "reason": "late"})

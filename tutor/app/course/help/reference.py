@@ -9,7 +9,7 @@ from tutor.app.course.page import Block, Listing, Prose
 from tutor.protocol.errors import UserError
 from tutor.protocol.files import read_text
 
-_CORE = Path(__file__).parents[2] / "engine" / "core"
+_CORE = Path(__file__).parents[3] / "engine" / "core"
 _CODE_INTRO = (
     "These are the lines that check your work, straight from the tutor's PyTorch core. In them,"
     " `theta` is (w, b), each row of `design` is one example's (x, 1), `@` multiplies and adds up,"

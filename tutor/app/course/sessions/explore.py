@@ -13,7 +13,7 @@ from tutor.app.course.commands import Command, Popup
 from tutor.app.course.live import settings
 from tutor.app.course.page import Field, Note, Page, Prose
 from tutor.app.course.schema import Control, Experiment
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import round_rate

@@ -7,9 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tutor.app.course import reference
+from tutor.app.course.help import reference
+from tutor.app.course.help.questions import (
+    broken_links,
+    is_question,
+    nearest,
+    offered_at,
+    questions,
+)
 from tutor.app.course.loader import Course
-from tutor.app.course.questions import broken_links, is_question, nearest, offered_at, questions
 from tutor.protocol.errors import UserError
 
 LESSON = """
@@ -207,7 +213,9 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, written, said):
 
 
 def test_asking_needs_no_heavy_library():
-    code = "import sys, tutor.app.course.questions; print({'torch', 'numpy'} & set(sys.modules))"
+    code = (
+        "import sys, tutor.app.course.help.questions; print({'torch', 'numpy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"
 
 

@@ -9,9 +9,14 @@ from typing import Any
 from tutor.app.course.activities.base import Answers, Context, SealedActivity
 from tutor.app.course.activities.choice import ChoiceActivity
 from tutor.app.course.commands import Outcome
-from tutor.app.course.exercise import AFTER_TALKING, PREDICTION, ExerciseSession, is_practice
 from tutor.app.course.page import CHOICE, Entry, Field, Note, Page
 from tutor.app.course.schema import Step
+from tutor.app.course.sessions.exercise import (
+    AFTER_TALKING,
+    PREDICTION,
+    ExerciseSession,
+    is_practice,
+)
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal
 from tutor.protocol.answers import Unreadable, read_number

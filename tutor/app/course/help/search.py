@@ -2,11 +2,11 @@
 
 import re
 
-from tutor.app.course import asking, questions, reference
 from tutor.app.course.commands import Command, Go, Popup
+from tutor.app.course.help import asking, questions, reference
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Prose, without_claims
-from tutor.app.course.session import Session
+from tutor.app.course.sessions.base import Session
 
 
 def search(session: Session, text: str) -> list[Command]:

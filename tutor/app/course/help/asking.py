@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tutor.app.course import questions
 from tutor.app.course.activities.base import Answers
 from tutor.app.course.commands import Command, Go, Popup
+from tutor.app.course.help import questions
 from tutor.app.course.page import Note, Page, Prose
 
 if TYPE_CHECKING:
-    from tutor.app.course.session import Session
+    from tutor.app.course.sessions.base import Session
 
 
 def commands(session: Session) -> list[Command]:

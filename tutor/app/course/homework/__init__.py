@@ -1,0 +1,1 @@
+"""Checking a problem that the learner brings."""
