@@ -129,6 +129,7 @@ async def test_everyones_lines_are_drawn_on_the_data_and_the_map(room):
     assert len(projector.page.figures) == 2
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs POSIX links and pipes")
 async def test_odd_files_are_named_and_skipped(room, tmp_path):
     room.set("small/slopes")
     await enter(room.learner("Ada"), RIGHT)
