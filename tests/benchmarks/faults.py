@@ -113,14 +113,15 @@ def battered(start, home):
             else:
                 terminal.settle(0.4)
                 terminal.send("\x11")
-                return has_failed(terminal)
-            if has_failed(terminal):
+                return has_failed(terminal, home)
+            if has_failed(terminal, home):
                 return True
 
 
-def has_failed(terminal):
+def has_failed(terminal, home):
     if status := terminal.exit_status():
-        print(terminal.text)
+        logs = [log.read_text(encoding="utf-8") for log in home.glob("tutor-fault-*.log")]
+        print("\n".join(logs) or terminal.text, flush=True)
     return bool(status)
 
 

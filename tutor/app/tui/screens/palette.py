@@ -7,6 +7,7 @@ from functools import partial
 from rich.text import Text
 from textual.command import (
     CommandInput,
+    CommandList,
     CommandPalette,
     Hit,
     Hits,
@@ -18,6 +19,7 @@ from textual.worker import WorkerCancelled
 from tutor.app.course.commands import Command
 from tutor.app.render.appearance import Appearance
 from tutor.app.tui.widgets.footer import KeyHint
+from tutor.app.tui.widgets.lists import can_take
 
 MOST_HITS = 40
 
@@ -37,6 +39,11 @@ class PaletteScreen(CommandPalette):
     def on_mount(self) -> None:
         self.query_one(SearchIcon).icon = "›"
         self.query_one(CommandInput).cursor_blink = False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "command_list" and not can_take(self.query_one(CommandList), parameters[0]):
+            return False
+        return super().check_action(action, parameters)
 
     def matching(self, text: str) -> list[Command]:
         """Commands named by the words, what else is found, then commands described by them."""

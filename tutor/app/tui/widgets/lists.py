@@ -26,11 +26,19 @@ _REVERSED = Style(color="default", reverse=True, dim=False, underline=False)
 _DIGITS = [Binding(str(n + 1), f"number({n})", show=False) for n in range(9)]
 
 
+def can_take(options: OptionList, action: object) -> bool:
+    """Textual fails on paging a list that has no room, as before its first layout."""
+    return action not in ("page_up", "page_down") or bool(options.scrollable_content_region)
+
+
 class _List(OptionList):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id, compact=True)
         self._appearance = Appearance()
         self._shown: object = None  # all that the options depend on
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return can_take(self, action) and super().check_action(action, parameters)
 
     def render_line(self, y: int) -> Strip:
         """With 16 colours the highlight is in reverse video, which Textual's lists leave out."""
