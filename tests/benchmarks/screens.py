@@ -41,8 +41,8 @@ def warmed_up(terminal):
         terminal.settle(0.7)
 
 
-def walked(terminal, quiet=0.08):
-    warmed_up(terminal)
+def walked(terminal, quiet=0.08, warm_up=warmed_up):
+    warm_up(terminal)
     times, sizes = zip(*(response(terminal, key, quiet) for key in WALK), strict=True)
     return statistics.median(times), statistics.median(sizes)
 
@@ -151,13 +151,19 @@ def moving_on():
         )
 
 
+def warmed_up_afar(terminal):
+    """The tutor's processes are the server's children, so they cannot be watched from here."""
+    terminal.expect("esc menu")
+    terminal.settle(10)
+
+
 def slow_link(folder):
     with ssh.server(folder) as port, ssh.slow_link(port) as near:
         command = ssh.client(folder, near, "learn", MOVING)
         with Terminal(command=command, size=(120, 40)) as terminal:
             row(
                 "arrow key to frame over SSH at 256 kbit/s, beside its 150 ms round trip",
-                walked(terminal, 0.1)[0],
+                walked(terminal, 0.1, warmed_up_afar)[0],
                 0.15,
             )
 
