@@ -21,7 +21,9 @@ _KEEPS_DYING = b"PyTorch stopped twice. Is memory short, or does `import torch` 
 
 
 class Engine(Protocol):
-    ready: bool  # PyTorch has loaded, so a reply will be quick
+    @property
+    def ready(self) -> bool:
+        """PyTorch has loaded, so a reply will be quick."""
 
     async def ask(self, request: Request[T]) -> T:
         """Cancelling the task that waits here cancels the work too."""

@@ -22,17 +22,18 @@ from tutor.protocol.figure import Figure
 from tutor.protocol.problem import Source
 from tutor.protocol.requests.base import Request
 from tutor.protocol.requests.figures import Draw, Frame, RunAutograd
-from tutor.protocol.requests.marking import Describe, Generate, Measure
+from tutor.protocol.requests.marking import Describe, Generate, Measure, PlantMistake
 from tutor.protocol.scene import Scene
 
 T = TypeVar("T")
 
 MOST_ENTRIES = 1500
 MOST_ENTRY_BYTES = 64 * 2**10
+MOST_ASKED_AHEAD = 16
 MOST_DATA_BYTES = 2**20  # a larger table would take too long to hash at every launch
 SETTLE_SECONDS = 0.5  # a picture that is replaced sooner is a moment of a movement, and not kept
 # What a step asks for before it can show its picture. The same request gets the same reply.
-_REPEATABLE = (Draw, Describe, Generate, Measure, RunAutograd)
+_REPEATABLE = (Draw, Describe, Generate, Measure, PlantMistake, RunAutograd)
 _PACKAGE = Path(__file__).parents[1]
 
 _of_the_course: deque[Figure] = deque(maxlen=12)  # the latest figures of the course's data
@@ -122,38 +123,50 @@ class CachingEngine:
         # Each file is hashed once, before the engine reads it, since the engine too reads it once.
         self._hashes: dict[str, bytes | None] = {}
         self._settling: asyncio.TimerHandle | None = None
-        self.ready = engine.ready
+        self._asked_ahead: dict[str, Any] = {}
+
+    @property
+    def ready(self) -> bool:
+        return self._engine.ready
 
     async def ask(self, request: Request[T]) -> T:
-        name = self._name(request)
-        reply = read(name, request.reply_type()) if name and not self._engine.ready else None
+        name = await self._name(request)
+        if name is None:
+            return await self._engine.ask(request)
+        reply = None if self.ready else await asyncio.to_thread(read, name, request.reply_type())
         if reply is None:
-            reply = await self._engine.ask(request)
-            self.ready = self._engine.ready
-            if name:
-                self._keep_soon(name, reply)
-        if name and isinstance(reply, Frame):
+            reply = self._asked_ahead.pop(name, None) or await self._engine.ask(request)
+            self._keep_soon(name, reply)
+        if isinstance(reply, Frame):
             _of_the_course.extend(reply.figures)
         return cast(T, reply)
 
+    async def ask_ahead(self, request: Request[T]) -> T:
+        """For the next step. The reply is held until that step asks for it."""
+        reply = await self._engine.ask(request)
+        if name := await self._name(request):
+            self._asked_ahead[name] = reply
+        if len(self._asked_ahead) > MOST_ASKED_AHEAD:
+            del self._asked_ahead[next(iter(self._asked_ahead))]
+        return reply
+
     async def ask_and_keep(self, request: Request[T]) -> T:
-        """For a picture that is wanted later, and not now."""
-        name = self._name(request)
+        """For a picture that a later launch will want."""
+        name = await self._name(request)
         reply = await asyncio.to_thread(read, name, request.reply_type()) if name else None
         if reply is None:
             reply = await self._engine.ask(request)
-            self.ready = self._engine.ready
             if name:
                 await asyncio.to_thread(write, name, reply)
         return cast(T, reply)
 
-    def _name(self, request: Request[Any]) -> str | None:
+    async def _name(self, request: Request[Any]) -> str | None:
         if not isinstance(request, _REPEATABLE):
             return None
         files = list(_files(request))
         for file in set(files) - self._hashes.keys():
             inside = any(Path(file).is_relative_to(folder) for folder in self._folders)
-            self._hashes[file] = _file_hash(file) if inside else None
+            self._hashes[file] = await asyncio.to_thread(_file_hash, file) if inside else None
         return _request_name(request, [self._hashes[file] for file in files])
 
     def _keep_soon(self, name: str, reply: object) -> None:

@@ -1,6 +1,7 @@
 """Fields, lists and the keys that work on them."""
 
 import asyncio
+import string
 from dataclasses import replace
 
 import pytest
@@ -47,6 +48,23 @@ async def test_a_question_mark_is_a_hint_unless_it_ends_a_sentence(context):
         assert "Multiply." in await seat.press("5 ?")
     async with at_step(context, "tour/words") as seat:
         assert "why?[/b] q" in await seat.press("why?[/b] <space> q")
+
+
+@pytest.mark.parametrize("step", ["formula", "words", "move"])
+async def test_no_command_takes_a_character_from_a_field(context, step):
+    text = "1" + string.ascii_letters + string.digits + string.punctuation.replace("?", "")
+    async with at_step(context, f"tour/{step}") as seat:
+        await seat.press(text)
+        assert text in seat.app.step.view.form.answers().values()
+
+
+async def test_ctrl_w_deletes_a_word_while_there_is_one_and_the_footer_follows(context):
+    async with at_step(context, "tour/words", (160, 48)) as seat:
+        assert "^w why?" in seat.text
+        assert "^w why?" not in await seat.press("one <space> two <ctrl+w>")
+        assert seat.app.step.view.form.answers()["words"] == "one "
+        assert "^w why?" in await seat.press("<ctrl+w>")
+        assert "Questions" in await seat.press("<ctrl+w>")
 
 
 @pytest.mark.parametrize("step", ["numbers", "guess"])

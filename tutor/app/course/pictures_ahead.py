@@ -1,13 +1,16 @@
-"""Fills the picture cache with every step's opening picture, slowly, while the learner reads."""
+"""Asks the engine for what later steps will open with, while the learner reads."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from tutor.app import picture_cache
 from tutor.app.course.activities import activity_for
 from tutor.app.course.activities.base import Context
+from tutor.app.course.sessions.base import Session
+from tutor.app.engine_client import Engine
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.journal import Journal
 from tutor.protocol.errors import UserError
@@ -20,26 +23,43 @@ PAUSE_SECONDS = 0.25  # between steps, so that neither a key nor a shared machin
 
 
 @dataclass
-class _Keeping:
-    cache: CachingEngine
+class _Through:
+    """An engine that asks in one of the cache's other ways."""
+
+    way: Callable[[Request[Any]], Awaitable[Any]]
     ready: bool = True
 
     async def ask(self, request: Request[T]) -> T:
-        return await self.cache.ask_and_keep(request)
+        return cast(T, await self.way(request))
+
+
+def _scratch(context: Context, engine: Engine) -> Context:
+    """With a journal of its own, so that nothing goes on the learner's record."""
+    return replace(context, journal=Journal(), engine=engine)
+
+
+async def fetch_next(session: Session) -> None:
+    """Then the next step opens without waiting for the engine."""
+    context = session.context
+    if isinstance(context.engine, CachingEngine):
+        scratch = _scratch(context, _Through(context.engine.ask_ahead))
+        with suppress(UserError):  # the learner is told when they get there
+            if activity := session.upcoming(scratch):
+                await activity.update()
 
 
 async def fill_ahead(
     context: Context, lesson: str, give_way: Callable[[], Awaitable[None]]
 ) -> None:
-    """It starts at `lesson`. A lesson that has been filled as it now stands is passed over.
+    """Fill the store with every step's opening picture, slowly, for later launches.
 
+    It starts at `lesson`. A lesson that has been filled as it now stands is passed over.
     `give_way` is awaited before each piece of work, and returns once the learner is not busy.
     """
     if not isinstance(context.engine, CachingEngine):
         return
     course = context.course
-    # A journal of its own, so that nothing goes on the learner's record.
-    scratch = replace(context, journal=Journal(), engine=_Keeping(context.engine))
+    scratch = _scratch(context, _Through(context.engine.ask_and_keep))
     first = course.ids.index(lesson) if lesson in course.ids else 0
     await asyncio.sleep(FIRST_PAUSE_SECONDS)
     for id in course.ids[first:] + course.ids[:first]:

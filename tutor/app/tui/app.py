@@ -21,6 +21,7 @@ from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
+from tutor.app.course.pictures_ahead import fill_ahead
 from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.settings import Glyphs, Settings
 from tutor.app.render.appearance import Appearance
@@ -92,8 +93,6 @@ class TutorApp(BaseApp):
         await asyncio.to_thread(_load_ahead, self.navigator.context.course)
         sys.setswitchinterval(interval)
         gc.freeze()  # or each full collection would hold up a key
-        from tutor.app.course.pictures_ahead import fill_ahead
-
         give_way = partial(self.key_queue.wait_for_pause, READING_SECONDS)
         await self.step.view.mount_ahead(give_way)
         await fill_ahead(self.navigator.context, self.navigator.lesson, give_way)

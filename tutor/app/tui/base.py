@@ -19,6 +19,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from tutor.app.render.appearance import Appearance
+from tutor.app.tui.garbage import GarbageCollector
 from tutor.app.tui.key_queue import KeyQueue
 from tutor.app.tui.terminal.ascii import AsciiFilter
 from tutor.app.tui.terminal.screen_diff import ScreenDiff
@@ -47,6 +48,7 @@ class BaseApp(App[None], inherit_bindings=False):
         self.key_queue = KeyQueue(self, self.deliver)
         self.animation_level = "none"
         self._diff = ScreenDiff(appearance.depth)
+        self._garbage = GarbageCollector()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def get_css_variables(self) -> dict[str, str]:
@@ -101,6 +103,7 @@ class BaseApp(App[None], inherit_bindings=False):
         if not isinstance(event, events.InputEvent | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
+        self._garbage.put_off()
         self.key_queue.put(event)
         self.queued(event)
 
@@ -143,6 +146,9 @@ class BaseApp(App[None], inherit_bindings=False):
         if self.screen_stack:
             self.screen.refresh()
 
+    def post_display_hook(self) -> None:
+        self._garbage.put_off()
+
     def on_resize(self) -> None:
         if self._is_ready:
             # After the new layout too, since a paint at the old size may come first.
@@ -174,8 +180,10 @@ class BaseApp(App[None], inherit_bindings=False):
 
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
         update: object = renderable
-        if isinstance(update, ChopsUpdate | LayoutUpdate):
-            renderable = self._diff.of(update)  # type: ignore[assignment]
+        will_be_sent = not self._batch_count and not self.is_headless
+        if will_be_sent and isinstance(update, ChopsUpdate | LayoutUpdate):
+            self._diff.take(update)
+            renderable = self._diff if self._diff.changes else None  # type: ignore[assignment]
         super()._display(screen, renderable)
 
     def _handle_exception(self, error: Exception) -> None:

@@ -2,8 +2,7 @@
 
 from tutor.app.course.commands import Command, Popup
 from tutor.app.course.page import Prose
-from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.footer import KeyHint
+from tutor.app.tui.widgets.footer import key_name
 
 _EVERYWHERE = """
 # Answering
@@ -33,6 +32,6 @@ def help_page(commands: list[Command]) -> Popup:
     lines = ["# On this page", ""]
     for command in commands:
         if command.key and (command.footer or not command.steers):
-            key, label = KeyHint(command.key, command.label, command.key_label).texts(Appearance())
-            lines.append(f"- **{key}** {command.help or label}")
+            key = command.key_label or key_name(command.key)
+            lines.append(f"- **{key}** {command.help or command.label}")
     return Popup("Help", [Prose("\n".join(lines)), Prose(_EVERYWHERE)])

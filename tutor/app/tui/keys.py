@@ -1,101 +1,123 @@
-"""Which key runs which of a page's commands, and which keys the footer shows."""
+"""A page's keys, as Textual's bindings, and which of them the footer has room for."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from textual import events
+from textual.binding import Binding
 
 from tutor.app.course.commands import Command
 from tutor.app.course.page import Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.tui.widgets.answers import AnswerForm
-from tutor.app.tui.widgets.footer import KeyHint, room_for
+from tutor.app.tui.widgets.footer import labelled, room_for
 
-# On a live view, these go to its first setting.
-STARTS_A_NUMBER = {digit: digit for digit in "0123456789"}
-STARTS_A_NUMBER |= {"minus": "-", "full_stop": ".", "left_parenthesis": "("}
-# macOS keeps ctrl with an arrow for itself, so there are other ways.
-_SCROLLS = {"ctrl+up": -2, "shift+up": -2, "alt+up": -2}
-_SCROLLS |= {"ctrl+down": 2, "shift+down": 2, "alt+down": 2}
-_SCROLLS_WHEN_CLOSED = {"up": -1, "down": 1, "home": -1000, "end": 1000}
+# Those with priority come before the keys of a field or a list.
+_ON_EVERY_PAGE = [
+    Binding("question_mark", "command('help')", show=False, priority=True),  # if there is no hint
+    Binding("tab", "move(1)", show=False),
+    Binding("shift+tab", "move(-1)", show=False),
+    Binding("up", "arrow(-1)", show=False, priority=True),
+    Binding("down", "arrow(1)", show=False, priority=True),
+    # macOS keeps ctrl with an arrow for itself, so there are other ways.
+    Binding("ctrl+up,shift+up,alt+up", "scroll_rows(-2)", show=False, priority=True),
+    Binding("ctrl+down,shift+down,alt+down", "scroll_rows(2)", show=False, priority=True),
+    Binding("home", "scroll_rows(-1000)", show=False),
+    Binding("end", "scroll_rows(1000)", show=False),
+]
+_START_A_NUMBER = [Binding(key, f"start_setting({key!r})", show=False) for key in "0123456789-.("]
+_SHOWN_IF_THERE_IS_ROOM = ("refresher", "code", "large", "glossary")
 _EDITING_LETTERS = "aekuvwx"  # with ctrl, in a field
 _LONGEST_TYPED_AHEAD = 40
 
 
-def command_for(key: str, commands: Sequence[Command], in_field: bool) -> Command | None:
+class PageKeys(NamedTuple):
+    bindings: list[Binding]  # those for the footer come first, in its order
+    controls: list[Binding]  # a live view's own, if they do not all fit in the footer
+
+
+def keys_of(command: Command) -> list[str]:
     """A letter also works with ctrl, which is the way to give it while typing."""
-    letter = key.removeprefix("ctrl+") if len(key) == len("ctrl+a") else key
-    for command in commands:
-        if command.steers:
-            if command.key == key and not in_field:
-                return command
-        elif command.key and command.key in (key, letter):
-            return command
-    return None
+    if len(command.key) == 1 and not command.steers:
+        return [command.key, f"ctrl+{command.key}"]
+    return [command.key] if command.key else []
 
 
-def is_for_the_field(key: str, form: AnswerForm) -> bool:
-    """In the middle of some text, these keys do what they do everywhere."""
-    if key not in ("w", "ctrl+w", "question_mark") or not form.typing or form.typing_replaces:
-        return False
-    return key != "question_mark" or form.holds_words
-
-
-def needs_fetch(key: str, command: Command | None, page: Page) -> bool:
-    """Whether the key can only be understood once the engine has described the page."""
-    if page.live and not page.figures:
-        return command is None or command.steers
-    is_for_a_command = len(key) == len("ctrl+a") and key.startswith("ctrl+")
-    return command is None and is_for_a_command and key[-1] not in _EDITING_LETTERS
-
-
-def rows_to_scroll(key: str, page: Page) -> int:
-    if page.closed and key in _SCROLLS_WHEN_CLOSED:
-        return _SCROLLS_WHEN_CLOSED[key]
-    return _SCROLLS.get(key, 0)
-
-
-def hints(
+def page_keys(
     page: Page, commands: Sequence[Command], form: AnswerForm, width: int, appearance: Appearance
-) -> tuple[list[KeyHint], list[KeyHint]]:
-    """The keys for the footer, and the live view's own if they do not all fit there."""
-
-    typing = form.typing
-
-    def hint(command: Command) -> KeyHint:
-        needs_ctrl = typing and len(command.key) == 1
-        key = f"ctrl+{command.key}" if needs_ctrl else command.key
-        return KeyHint(key, command.label, command.key_label)
-
-    setting = page.live and form.field is not None
-    first = [KeyHint("enter", "apply" if setting else page.enter)] if page.enter else []
-    last = [KeyHint("escape", "cancel" if setting else "menu"), KeyHint("ctrl+p", "more")]
-    steering = [KeyHint(c.key, c.label, c.key_label) for c in commands if c.steers and c.footer]
+) -> PageKeys:
+    in_setting = page.live and form.field is not None
+    enter, escape = ("apply", "cancel") if in_setting else (page.enter, "menu")
+    first = [labelled("enter", "enter", enter, appearance)]
+    last = [
+        labelled("escape", "escape", escape, appearance),
+        labelled("ctrl+p", "app.search", "more", appearance),
+    ]
+    controls = [
+        _bound(each, each.key, appearance) for each in commands if each.steers and each.footer
+    ]
     if page.live and page.fields:
-        steering.append(KeyHint("tab", "type"))
-    if room_for(first + steering + last, appearance) <= width:
-        first += [] if setting else steering
-        steering = []
-    steering = steering if page.live else []
-    others = [c for c in commands if c.key and not c.steers and not is_for_the_field(c.key, form)]
-    wanted = [hint(each) for each in others if each.footer] + _form_hints(page, form)
-    wanted += [hint(each) for each in others if each.name in ("refresher", "large", "code")]
-    wanted += [hint(each) for each in others if each.name == "glossary"]
-    room = width - room_for(first + last, appearance)
-    for each in dict.fromkeys(wanted):
-        if (needed := room_for([each], appearance)) <= room:
-            first.append(each)
-            room -= needed
-    return first + last, steering
+        controls.append(labelled("tab", "move(1)", "type", appearance))
+    if room_for(first + controls + last) <= width:
+        if not in_setting:
+            first += controls
+        controls = []
+    for binding in _wanted_in_the_footer(page, commands, form, appearance):
+        if room_for([*first, binding, *last]) <= width:
+            first.append(binding)
+    hidden = [
+        replace(_bound(command, key, appearance), show=False)
+        for command in commands
+        for key in keys_of(command)
+    ]
+    if page.live and page.fields:
+        hidden += _START_A_NUMBER
+    return PageKeys(first + last + hidden + _ON_EVERY_PAGE, controls if page.live else [])
 
 
-def _form_hints(page: Page, form: AnswerForm) -> list[KeyHint]:
+def _bound(command: Command, key: str, appearance: Appearance) -> Binding:
+    action = f"command({command.name!r})"
+    return labelled(key, action, command.label, appearance, command.key_label)
+
+
+def _wanted_in_the_footer(
+    page: Page, commands: Sequence[Command], form: AnswerForm, appearance: Appearance
+) -> list[Binding]:
+    """The most useful first. Each has the first of its keys that the field leaves free."""
+    urgent, others = [], []
+    for command in commands:
+        free = [key for key in keys_of(command) if not form.takes(key)]
+        if not free or command.steers:
+            continue
+        if command.footer:
+            urgent.append(_bound(command, free[0], appearance))
+        elif command.name in _SHOWN_IF_THERE_IS_ROOM:
+            others.append(_bound(command, free[0], appearance))
+    others.sort(key=lambda binding: binding.description == "glossary")
+    return urgent + _for_answering(page, form, appearance) + others
+
+
+def _for_answering(page: Page, form: AnswerForm, appearance: Appearance) -> list[Binding]:
     if form.field and form.field.kind == "pick":
-        return [KeyHint("right", "choose", "←→")]
-    if form.field:
-        return [KeyHint("tab", "next field")] if len(page.fields) > 1 else []
-    if form.choices.can_focus:
-        return [KeyHint("space", "tick") if page.ticks else KeyHint("down", "choose", "↑↓")]
-    return []
+        return [labelled("right", "focused.turn(1)", "choose", appearance, "←→")]
+    if form.field and len(page.fields) > 1:
+        return [labelled("tab", "move(1)", "next field", appearance)]
+    if form.field or not form.choices.can_focus:
+        return []
+    if page.ticks:
+        return [labelled("space", "focused.tick", "tick", appearance)]
+    return [labelled("down", "arrow(1)", "choose", appearance, "↑↓")]
+
+
+def needs_fetch(key: str, commands: Sequence[Command], page: Page) -> bool:
+    """Whether the key can only be understood once the engine has described the page."""
+    if any(key in keys_of(command) for command in commands if not command.steers):
+        return False
+    if page.live and not page.figures:
+        return True
+    letter = key.removeprefix("ctrl+")
+    return letter != key and len(letter) == 1 and letter not in _EDITING_LETTERS
 
 
 def spelled_out(waiting: Iterable[events.Event]) -> str:

@@ -40,7 +40,7 @@ class _MeasuringApp(BaseApp):
         view, (width, height) = self._view, SCREEN
         view.form.forget()
         await view.show(page, self.appearance)
-        _, controls = keys.hints(page, page.commands, view.form, width, self.appearance)
+        controls = keys.page_keys(page, page.commands, view.form, width, self.appearance).controls
         view.controls.show_keys(controls, self.appearance)
         # Textual would lay the screen out only when it next paints, which takes far longer.
         for widget in (view, *view.walk_children(Widget)):

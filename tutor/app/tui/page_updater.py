@@ -7,6 +7,7 @@ from time import monotonic
 
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Note
+from tutor.app.course.pictures_ahead import fetch_next
 from tutor.app.tui import keys
 from tutor.app.tui.base import BaseApp
 from tutor.app.tui.widgets.page_view import PageView
@@ -17,6 +18,8 @@ PICTURE_SECONDS = 0.04
 SLOW_SECONDS = 0.25
 # On a machine too slow to draw a frame for each key, the keys get this long between frames.
 CATCH_UP_SECONDS = 0.1
+# The page is painted by then.
+LOOK_AHEAD_SECONDS = 0.03
 
 
 class PageUpdater:
@@ -30,6 +33,8 @@ class PageUpdater:
         self.is_slow = False
         self._fetch: asyncio.Task[None] | None = None
         self._fetch_began = 0.0
+        self._look_ahead: asyncio.Task[None] | None = None
+        self._looked_ahead_from: tuple[str, bool] | None = None  # a page, and whether it was closed
         self._may_fetch = self._show_is_due = self._tick_is_due = False
 
     async def show(self) -> None:
@@ -39,6 +44,25 @@ class PageUpdater:
             await self._view.show(self._navigator.page(), self._app.appearance)
             self._on_shown()
             self._keep_time()
+            self._look_ahead_soon()
+
+    def _look_ahead_soon(self) -> None:
+        """Fetch the next step, and again once this one is done, which may change what is next."""
+        place = self._view.page.id, self._view.page.closed
+        if place != self._looked_ahead_from and self._navigator.context.engine.ready:
+            self._stop_looking_ahead()
+            self._look_ahead = self._app.start(self._fetch_next(place))
+
+    async def _fetch_next(self, place: tuple[str, bool]) -> None:
+        await asyncio.sleep(LOOK_AHEAD_SECONDS)
+        if not self.action and not self._fetch:
+            await fetch_next(self._navigator.session)
+            self._looked_ahead_from = place
+
+    def _stop_looking_ahead(self) -> None:
+        """What the learner wants now must not wait behind it."""
+        if self._look_ahead:
+            self._look_ahead.cancel()
 
     def show_soon(self) -> None:
         self._app.start(self._catch_up())
@@ -59,6 +83,7 @@ class PageUpdater:
     async def _fetch_until_current(self) -> None:
         """Only the newest scene is ever asked for, so a held key builds no backlog."""
         while self._navigator.stale:
+            self._stop_looking_ahead()
             self._fetch_began = monotonic()
             await self._navigator.update()
             await asyncio.shield(self.show())
@@ -91,6 +116,7 @@ class PageUpdater:
     def perform(self, action: Callable[[], Awaitable[None]]) -> None:
         """After any earlier action."""
         earlier = self.action
+        self._stop_looking_ahead()
 
         async def in_turn() -> None:
             if earlier:
@@ -98,14 +124,18 @@ class PageUpdater:
             with self._telling_if_slow():
                 await action()
             if self.action is task:
-                self._drop_outdated_fetch()
-                await self._catch_up()
+                await self.show_outcome()
             while self.action is task and self._show_is_due:
                 await self.show()
             if self.action is task:
                 self.action = None
 
         task = self.action = self._app.start(in_turn())
+
+    async def show_outcome(self) -> None:
+        """For an action to call: the page as it has left it, with its picture if that is quick."""
+        self._drop_outdated_fetch()
+        await self._catch_up()
 
     async def wait_for_actions(self) -> None:
         while self.action:

@@ -26,6 +26,10 @@ class Session:
     async def back(self) -> None:
         """Go to the step before, if there is one."""
 
+    def upcoming(self, context: Context) -> Activity[Any] | None:
+        """What `forward` would most likely open, in a context whose record is thrown away."""
+        return None
+
     def dress(self, page: Page) -> None:
         """Add the title, the place in the route, and the moves that are open."""
 

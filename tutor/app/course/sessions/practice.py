@@ -108,26 +108,40 @@ class PracticeSession(Session):
         super().__init__(context)
         self.topic = topic and find_topic(context.course, topic)
         self.code = code and tidy_code(code)
-        self._index = -1
+        self._index, self._next_seed = -1, random_seed()
         self._next_problem()
 
     def _next_problem(self) -> None:
-        course, journal = self.context.course, self.context.journal
-        topics = list(course.topics)
-        self._skills = mastery.skills(mastery.latest_work(journal, topics), topics, time.time())
-        self._index += 1
+        self._skills = self._latest_skills()
+        self._index, activity = self._chosen(self._skills, self.context)
+        self._next_seed = random_seed()
+        self.begin(activity)
+
+    def _latest_skills(self) -> dict[str, mastery.Skill]:
+        topics = list(self.context.course.topics)
+        return mastery.skills(
+            mastery.latest_work(self.context.journal, topics), topics, time.time()
+        )
+
+    def _chosen(
+        self, skills: dict[str, mastery.Skill], context: Context
+    ) -> tuple[int, Activity[Step]]:
+        """The next problem, and its index."""
+        course, index = context.course, self._index + 1
         if self.code:
-            step = coded_problem(course, self.topic, self.code, self._index)
-            while progress.is_done(journal, step):
-                self._index += 1
-                step = coded_problem(course, self.topic, self.code, self._index)
-        else:
-            topic = self.topic or mastery.next_skill(list(self._skills.values()), time.time()).id
-            step = problem_step(course, topic, random_seed())
-            step = _with_story(step, course.practice.stories)
-        self.begin(practice_activity(step, self.context))
-        if not self.code:
-            self.main.favour(tuple(id for s in self._skills.values() for id in s.mistakes[:5]))
+            step = coded_problem(course, self.topic, self.code, index)
+            while progress.is_done(self.context.journal, step):
+                index += 1
+                step = coded_problem(course, self.topic, self.code, index)
+            return index, practice_activity(step, context)
+        topic = self.topic or mastery.next_skill(list(skills.values()), time.time()).id
+        step = _with_story(problem_step(course, topic, self._next_seed), course.practice.stories)
+        activity = practice_activity(step, context)
+        activity.favour(tuple(id for skill in skills.values() for id in skill.mistakes[:5]))
+        return index, activity
+
+    def upcoming(self, context: Context) -> Activity[Step]:
+        return self._chosen(self._latest_skills(), context)[1]
 
     async def forward(self) -> None:
         self._next_problem()

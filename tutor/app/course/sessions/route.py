@@ -1,8 +1,10 @@
 """The course in order: lesson by lesson, each closed by its recap."""
 
+from typing import Any
+
 from tutor.app.course import progress
 from tutor.app.course.activities import activity_for
-from tutor.app.course.activities.base import Answers, Context, SealedActivity
+from tutor.app.course.activities.base import Activity, Answers, Context, SealedActivity
 from tutor.app.course.activities.recap import RecapActivity
 from tutor.app.course.commands import Command, Outcome
 from tutor.app.course.loader import Course
@@ -100,11 +102,22 @@ class CourseSession(Session):
         if self._return_to:
             self.cross_bridge()
             return True
+        if step := self._in_next_lesson(way):
+            self.go(step)
+        return step is not None
+
+    def _in_next_lesson(self, way: int) -> Step | None:
+        """Its first step on the route or, going back, the last step of the lesson before."""
         for id in self.course.ids[self.course.ids.index(self.step.lesson) :: way][1:]:
             if steps := on_route(self.course, id, self.short):
-                self.go(steps[0 if way > 0 else -1])
-                return True
-        return False
+                return steps[0 if way > 0 else -1]
+        return None
+
+    def upcoming(self, context: Context) -> Activity[Any] | None:
+        step = self._neighbour(1) or self._in_next_lesson(1)
+        if step is None or step.kind in ("code", "lock"):  # these may run the learner's code
+            return None
+        return activity_for(step, context)
 
     async def forward(self) -> None:
         lesson = self.course.lesson(self.step.lesson)

@@ -10,7 +10,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Footer, TextArea
+from textual.widgets import TextArea
 from textual.widgets.text_area import Selection
 
 from tutor.app.course.activities.code import CodeActivity, told
@@ -18,6 +18,7 @@ from tutor.app.course.page import Block, Note
 from tutor.app.render.appearance import Appearance
 from tutor.app.tui.base import BaseApp
 from tutor.app.tui.edited_file import EditedFile
+from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.errors import UserError
 
@@ -75,12 +76,7 @@ class EditorScreen(Screen[None]):
         self._save_is_due = False
 
     def compose(self) -> ComposeResult:
-        yield from (
-            self._title,
-            self.area,
-            self._feedback,
-            Footer(show_command_palette=False, compact=True),
-        )
+        yield from (self._title, self.area, self._feedback, KeyFooter())
 
     async def on_mount(self) -> None:
         try:

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, OptionList
+from textual.widgets import OptionList
 
 from tutor.app.course import progress
 from tutor.app.course.commands import Command, Go, Popup
@@ -16,7 +16,7 @@ from tutor.app.course.contents import lesson_entries
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Entry, Prose, without_claims
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.footer import KeyBar, KeyHint
+from tutor.app.tui.widgets.footer import KeyFooter, KeyList, labelled
 from tutor.app.tui.widgets.lists import ChoiceList
 
 # Commands that have a letter in the menu other than their own key.
@@ -50,7 +50,7 @@ class MenuScreen(ModalScreen[Command | None]):
         self._letters = {c.key: c for c in commands if len(c.key) == 1 and not c.steers}
         self._letters |= {key: self._named[n] for key, n in _LETTERS.items() if n in self._named}
         self._lessons, self._steps = ChoiceList("lessons"), ChoiceList("steps")
-        self._keys = KeyBar("menu-keys")
+        self._keys = KeyList("menu-keys")
 
     def compose(self) -> ComposeResult:
         context, appearance = self.navigator.context, self._appearance
@@ -61,12 +61,12 @@ class MenuScreen(ModalScreen[Command | None]):
                 dialog.border_subtitle = Content(appearance.text(context.journal.name))
             yield Horizontal(self._lessons, self._steps)
             yield self._keys
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyFooter()
 
     def on_mount(self) -> None:
         navigator, appearance = self.navigator, self._appearance
-        hints = [KeyHint(key, command.label) for key, command in self._letters.items()]
-        self._keys.show_keys(hints, appearance)
+        letters = [labelled(key, "", each.label, appearance) for key, each in self._letters.items()]
+        self._keys.show_keys(letters, appearance)
         entries = [Entry("Carry on", ""), Entry("Quit (your work is saved)", "quit")]
         if navigator.has_menu:
             context = navigator.context

@@ -18,7 +18,7 @@ from textual.worker import WorkerCancelled
 
 from tutor.app.course.commands import Command
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.footer import KeyHint
+from tutor.app.tui.widgets.footer import key_name
 from tutor.app.tui.widgets.lists import can_take
 
 MOST_HITS = 40
@@ -60,7 +60,8 @@ class PaletteScreen(CommandPalette):
 
     def describe(self, command: Command) -> Text:
         appearance = self._appearance
-        key, label = KeyHint(command.key, command.label, command.key_label).texts(appearance)
+        key = appearance.text(command.key_label or key_name(command.key))
+        label = appearance.text(command.label)
         return Text.assemble(
             (label[:1].upper() + label[1:], "bold"),
             (f"  {key}" if key else "", appearance.style("key")),

@@ -8,11 +8,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer
 
 from tutor.app.course.commands import Command, Popup
 from tutor.app.course.page import Entry
 from tutor.app.render.appearance import Appearance
+from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.lists import ChoiceList
 from tutor.app.tui.widgets.text import TextView
 
@@ -33,7 +33,7 @@ class PopupScreen(ModalScreen[Command | None]):
 
     def compose(self) -> ComposeResult:
         yield self._dialog
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyFooter()
 
     def on_mount(self) -> None:
         popup = self.popup

@@ -1,11 +1,10 @@
 """The main screen. It shows the navigator's page, and turns keys into its commands."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingsMap
 from textual.reactive import var
 from textual.screen import Screen
 from textual.widget import Widget
@@ -17,22 +16,17 @@ from tutor.app.course.page import Drag, Page
 from tutor.app.tui import keys
 from tutor.app.tui.base import QUIT_KEYS, BaseApp
 from tutor.app.tui.page_updater import PageUpdater
-from tutor.app.tui.widgets.footer import KeyBar
+from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
-from tutor.app.tui.widgets.quick import Borderless
+from tutor.app.tui.widgets.quick import LaidOutOnce
 
 _NEVER_WAIT = ("escape", "ctrl+p", "ctrl+z", *QUIT_KEYS)
 
 
-class StepScreen(Screen[None], Borderless):
+class StepScreen(Screen[None], LaidOutOnce):
+    BLANK = True  # it has only a background to paint
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "enter", priority=True),
-        Binding("escape", "escape", priority=True),
-        Binding("tab", "move(1)"),
-        Binding("shift+tab", "move(-1)"),
-    ]
     app: BaseApp
     # Textual would repaint the whole screen whenever the focus moves.
     focused: var[Widget | None] = var(None, init=False)
@@ -48,8 +42,9 @@ class StepScreen(Screen[None], Borderless):
         self._open_over = open_over
         self.navigator, self.view = navigator, PageView()
         self._app_commands = {command.name: command for command in app_commands}
-        self._footer = KeyBar("footer")
-        self.updater = PageUpdater(app, navigator, self.view, self._show_keys)
+        self._footer = KeyFooter()
+        self._page_bindings: list[Binding] = []
+        self.updater = PageUpdater(app, navigator, self.view, self.refresh_bindings)
 
     def compose(self) -> ComposeResult:
         self.view.fit_the_window(self.app.size)  # now, or all its parts would be styled twice
@@ -69,7 +64,7 @@ class StepScreen(Screen[None], Borderless):
 
     async def on_resize(self) -> None:
         await self.view.show(self.page, self.app.appearance)
-        self._show_keys()
+        self.refresh_bindings()
 
     async def wait_for_turn(self, event: events.Event) -> None:
         """A key waits for the action before it, which decides what the key will mean."""
@@ -79,7 +74,8 @@ class StepScreen(Screen[None], Borderless):
             self.view.keep_the_scroll()
             return
         await self.updater.wait_for_actions()
-        if self.is_active and keys.needs_fetch(key, self._command_for(key), self.page):
+        await self.view.wait_until_shown()
+        if self.is_active and keys.needs_fetch(key, self.commands(), self.page):
             await self.updater.wait_for_fetch()
 
     def run_command(self, command: Command) -> None:
@@ -100,55 +96,62 @@ class StepScreen(Screen[None], Borderless):
             commands.append(Command("large", "large plot", self._enlarge, "l", about))
         return [*commands, *self._app_commands.values()]
 
-    def _command_for(self, key: str) -> Command | None:
-        form = self.view.form
-        if keys.is_for_the_field(key, form):
-            return None
-        return keys.command_for(key, self.commands(), in_field=form.field is not None)
+    # Keys
 
-    def _show_keys(self) -> None:
+    def refresh_bindings(self) -> None:
+        """The keys change with the page, and with the focus, for which Textual calls this too."""
         view, appearance = self.view, self.app.appearance
-        footer, controls = keys.hints(
+        if not view.form.is_attached:  # the app is ending
+            return
+        bindings, controls = keys.page_keys(
             self.page, self.commands(), view.form, self.app.size.width, appearance
         )
-        self._footer.show_keys(footer, appearance)
         view.controls.show_keys(controls, appearance)
+        if bindings != self._page_bindings:
+            self._page_bindings = bindings
+            self._bindings = BindingsMap(bindings)  # Textual has no public way to replace them
+            self._footer.bindings_changed(self)  # at once, so that it is painted with the page
 
-    def on_descendant_focus(self) -> None:
-        self._show_keys()
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """In the page's order, for the footer. Textual puts the focused widget's keys first."""
+        active = super().active_bindings
+        return {b.key: active[b.key] for b in self._page_bindings if b.key in active} | active
 
-    def on_key(self, event: events.Key) -> None:
-        """Keys come here when no field has taken them as text."""
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "command" and self.view.form.field:
+            return not any(each.steers and each.name in parameters for each in self.page.commands)
+        return True
+
+    def action_command(self, name: str) -> None:
+        for command in self.commands():
+            if command.name == name:
+                self.run_command(command)
+
+    def action_arrow(self, way: int) -> None:
+        """It moves between the answers. Past the first or the last, a long page scrolls."""
         form, body = self.view.form, self.view.body
-        if command := self._command_for(event.key):
-            self.run_command(command)
-        elif event.key == "question_mark":  # there is no hint here
-            self.run_command(self._app_commands["help"])
-        elif rows := keys.rows_to_scroll(event.key, self.page):
-            self._scroll(rows)
-        elif event.key in ("up", "down") and form.focused_name:
-            way = 1 if event.key == "down" else -1
-            can_scroll = body.scroll_y < body.max_scroll_y if way > 0 else body.scroll_y > 0
-            if can_scroll and form.is_at_end(way):
-                self._scroll(2 * way)
-            else:
-                self.action_move(way)
-        elif event.key in keys.STARTS_A_NUMBER and self.page.live and self.page.fields:
-            form.move_focus(1)
-            form.type(keys.STARTS_A_NUMBER[event.key])
-        else:
-            return
-        event.stop()
+        can_scroll = body.scroll_y < body.max_scroll_y if way > 0 else body.scroll_y > 0
+        if self.page.closed:
+            self.action_scroll_rows(way)
+        elif form.focused_name and can_scroll and form.is_at_end(way):
+            self.action_scroll_rows(2 * way)
+        elif form.focused_name:
+            self.action_move(way)
 
-    def _scroll(self, rows: int) -> None:
+    def action_scroll_rows(self, rows: int) -> None:
         self.view.keep_the_scroll()
         self.view.body.scroll_relative(y=rows, animate=False, immediate=True)
+
+    def action_start_setting(self, text: str) -> None:
+        """A number that is typed on a live view goes to its first setting."""
+        self.view.form.move_focus(1)
+        self.view.form.type(text)
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
         if self.page.live and self.page.fields:
-            self.view.form.move_focus(1)
-            self.view.form.type(event.text.strip())
+            self.action_start_setting(event.text.strip())
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.app.simulate_key("enter")
@@ -171,19 +174,18 @@ class StepScreen(Screen[None], Borderless):
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        self._show_keys()
+        self.refresh_bindings()
         if self.view.enlarged is not None and not self.page.live and self.view.form.typing:
             self._shrink()
 
     def action_move(self, way: int) -> None:
         self.view.keep_the_scroll()
         self.view.form.move_focus(way)
-        self._show_keys()
+        self.refresh_bindings()
 
     def action_escape(self) -> None:
         if self.page.live and self.view.form.field:
             self.view.form.focus_what_is_open()
-            self._show_keys()
         elif self.view.enlarged is not None:
             self._shrink()
         else:
@@ -210,7 +212,7 @@ class StepScreen(Screen[None], Borderless):
             form.fill({field.name: field.value for field in asked})
             form.focus_on(asked[0].name)
         else:
-            await self.view.show(page, self.app.appearance)
+            await self.updater.show_outcome()
             if page.blocks != before.blocks and not page.live:
                 self.view.show_the_end()  # a worked example has grown by a line
             # A setting that was refused stays in its field, to be corrected.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
+from operator import itemgetter, ne
 from typing import NamedTuple
 
 from rich.cells import get_character_cell_size
@@ -91,32 +92,29 @@ def _can_write(pen: Pen, cell: Cell) -> bool:
     return pen == wanted
 
 
+def _strips(update: ChopsUpdate | LayoutUpdate) -> Iterator[tuple[int, int, Strip]]:
+    """Each with its column and row."""
+    if isinstance(update, LayoutUpdate):
+        for y, strips in enumerate(update.strips, update.region.y):
+            yield update.region.x, y, Strip.join(strips)
+        return
+    for y, start, end in update.spans:  # outside these, a strip may be of a covered widget
+        for x, strip in update.chops[y].items():
+            if strip is not None and x < end and x + strip.cell_length > start:
+                yield max(x, start), y, strip.crop(max(0, start - x), end - x)
+
+
 class ScreenDiff(CompositorUpdate):
     """Knows what the terminal is showing, and stands in for each of Textual's updates."""
 
     def __init__(self, depth: int) -> None:
         self._depth = depth
         self._rows: dict[int, list[Cell]] = {}
-        self._update: ChopsUpdate | LayoutUpdate | None = None
+        self.changes = ""  # what to send for the latest update
 
     def forget(self) -> None:
         """The terminal may now hold anything, so the next update is sent whole."""
         self._rows.clear()
-
-    def of(self, update: ChopsUpdate | LayoutUpdate) -> "ScreenDiff":
-        self._update = update
-        return self
-
-    def _strips(self) -> Iterator[tuple[int, int, Strip]]:
-        update = self._update
-        if isinstance(update, LayoutUpdate):
-            for y, strips in enumerate(update.strips, update.region.y):
-                yield update.region.x, y, Strip.join(strips)
-        elif update:
-            for y, start, end in update.spans:  # outside these, a strip may be of a covered widget
-                for x, strip in update.chops[y].items():
-                    if strip is not None and x < end and x + strip.cell_length > start:
-                        yield max(x, start), y, strip.crop(max(0, start - x), end - x)
 
     def _changed(self, left: int, y: int, new: list[Cell]) -> list[int]:
         """Which of the cells differ from what is showing. They are remembered as sent."""
@@ -126,13 +124,14 @@ class ScreenDiff(CompositorUpdate):
         if old == new:
             return []
         # Terminals disagree about the widths of unusual characters, so send such a row whole.
-        if {len(character) for character, _ in old + new} != {1}:
+        characters = set(map(itemgetter(0), old + new))
+        if any(len(character) != 1 for character in characters):
             return list(range(len(new)))
-        return [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
+        return list(compress(range(len(new)), map(ne, old, new)))
 
-    def render_segments(self, console: Console) -> str:
+    def take(self, update: ChopsUpdate | LayoutUpdate) -> None:
         sent, pen, cursor = [], Pen(), (-1, -1)
-        for left, y, strip in self._strips():
+        for left, y, strip in _strips(update):
             new = [*chain(*(_cells(text, style, self._depth) for text, style, _ in strip))]
             for x in self._changed(left, y, new):
                 gap = left + x - cursor[0]
@@ -152,4 +151,7 @@ class ScreenDiff(CompositorUpdate):
                 cursor = left + x + 1, y
         if pen != Pen():
             sent.append("\x1b[m")
-        return "".join(sent)
+        self.changes = "".join(sent)
+
+    def render_segments(self, console: Console) -> str:
+        return self.changes

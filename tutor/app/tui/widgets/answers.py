@@ -7,19 +7,20 @@ from functools import partial
 
 from rich.cells import cell_len
 from textual.containers import VerticalGroup
+from textual.keys import key_to_character
 
 from tutor.app.course.page import CHOICE, Field, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
 from tutor.app.tui.widgets.fields import FieldGroup, FieldRow, LineInput, has_label_above
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
-from tutor.app.tui.widgets.quick import Borderless
+from tutor.app.tui.widgets.quick import Unpainted
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import spread
 from tutor.protocol.errors import UserError
 
 MOST_DRAFTS = 100
-MOST_TALL_FIELDS = 4
+MOST_TALL_FIELDS = 5
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Draft:
     offered: dict[str, str] = field(default_factory=dict)  # each field's value on the last page
 
 
-class AnswerForm(VerticalGroup, Borderless):
+class AnswerForm(VerticalGroup, Unpainted):
     def __init__(self) -> None:
         self.choices, self._picks = ChoiceList(), PickList()
         self._legend, self._reading = TextView("legend"), TextView("reading")
@@ -62,8 +63,7 @@ class AnswerForm(VerticalGroup, Borderless):
         await self._show_fields(draft)
         self.display = bool(page.entries or page.fields)
         if page.id != before.id:
-            self.focus_on("")
-            self.focus_what_is_open()
+            self.focus_what_is_open(afresh=True)
         elif focused not in self._stops() and (focused or not page.live):
             self.focus_what_is_open()
         elif focused != self.focused_name:  # a new field has moved the rows
@@ -202,19 +202,10 @@ class AnswerForm(VerticalGroup, Borderless):
         """Whether a letter is text now, rather than a command."""
         return self.field is not None and self.field.kind != "pick"
 
-    @property
-    def typing_replaces(self) -> bool:
-        """Whether the field is empty, or all of it is selected."""
-        return all(
-            row.box.selected_text == row.box.value
-            for row in self._shown_rows()
-            if row.box is self.screen.focused
-        )
-
-    @property
-    def holds_words(self) -> bool:
-        box = self.screen.focused
-        return box.holds_words if isinstance(box, LineInput) else self.typing
+    def takes(self, key: str) -> bool:
+        """Whether the field that has the focus would use the key itself."""
+        focused = self.screen.focused
+        return focused is not None and focused.check_consume_key(key, key_to_character(key))
 
     def type(self, text: str) -> None:
         if isinstance(box := self.screen.focused, LineInput):
@@ -239,8 +230,8 @@ class AnswerForm(VerticalGroup, Borderless):
         else:
             self.screen.set_focus(self.choices if name else None)
 
-    def focus_what_is_open(self) -> None:
-        """Go to where the next answer is needed."""
+    def focus_what_is_open(self, afresh: bool = False) -> None:
+        """Go to where the next answer is needed, looking from the focus on unless `afresh`."""
         page, stops = self.page, self._stops()
         if page.live:
             self.fill({each.name: each.value for each in page.fields})
@@ -249,7 +240,7 @@ class AnswerForm(VerticalGroup, Borderless):
             return
         typed, marked = self._typed(), any(each.verdict for each in page.fields)
         credited = {each.name for each in page.fields if each.verdict in ("right", "follows")}
-        start = stops.index(self.focused_name) if self.focused_name in stops else 0
+        start = stops.index(self.focused_name) if self.focused_name in stops and not afresh else 0
         still_open = [name for name in stops[start:] + stops[:start] if name not in credited]
         empty = [] if marked else [name for name in still_open if not typed.get(name)]
         self.focus_on(page.focus if page.focus in stops else (empty + still_open + stops)[0])

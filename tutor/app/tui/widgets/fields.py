@@ -15,7 +15,7 @@ from tutor.app.render.appearance import Appearance, printable
 from tutor.app.render.lines import Line
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.tui.widgets.lists import SIGNS
-from tutor.app.tui.widgets.quick import Borderless, LaidOutOnce
+from tutor.app.tui.widgets.quick import LaidOutOnce, Unpainted
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import Unreadable, preview
 
@@ -47,6 +47,11 @@ def fitting(text: str, kept: int, widget: Widget) -> str:
     return printable(text[:room])
 
 
+def is_text(key: str, character: str | None) -> bool:
+    """Textual finds no character for the key that it calls "slash"."""
+    return key == "slash" or (character is not None and character.isprintable())
+
+
 class LineInput(Input, LaidOutOnce):
     def __init__(self) -> None:
         super().__init__(select_on_focus=False)
@@ -60,9 +65,13 @@ class LineInput(Input, LaidOutOnce):
     def holds_words(self) -> bool:
         return _is_question(self.value)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "question_mark" and (self.selected_text or not self.holds_words):
-            event.prevent_default()  # it asks for a hint, unless it ends a question in words
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """Which keys are the field's own just now, and not the page's commands."""
+        if key == "question_mark":  # it asks for a hint, unless it ends a question in words
+            return self.holds_words and not self.selected_text
+        if key == "ctrl+w":  # in the middle of some text it deletes a word, as it does everywhere
+            return self.selected_text != self.value
+        return is_text(key, character)
 
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()
@@ -75,7 +84,7 @@ class LineInput(Input, LaidOutOnce):
         super().replace(fitting(text, kept, self), start, end)
 
 
-class FieldRow(HorizontalGroup, Borderless):
+class FieldRow(HorizontalGroup, Unpainted):
     def __init__(self, box: LineInput | SentenceBox) -> None:
         self._label, self._aside = TextView(classes="label"), TextView(classes="aside")
         self.box, self.field = box, Field("", "")
@@ -117,7 +126,7 @@ class FieldRow(HorizontalGroup, Borderless):
         return below
 
 
-class FieldGroup(VerticalGroup, Borderless):
+class FieldGroup(VerticalGroup, Unpainted):
     """Its rows stay mounted from page to page, which is much quicker than making new ones."""
 
     def __init__(self, id: str, for_sentences: bool = False) -> None:

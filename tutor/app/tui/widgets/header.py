@@ -9,11 +9,11 @@ from tutor.app.course.page import Page
 from tutor.app.course.schema import Phase
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, apart, length, wrapped
-from tutor.app.tui.widgets.quick import Borderless
+from tutor.app.tui.widgets.quick import Unpainted
 from tutor.app.tui.widgets.text import TextView
 
 
-class PageHeader(VerticalGroup, Borderless):
+class PageHeader(VerticalGroup, Unpainted):
     def __init__(self) -> None:
         self._title, self._progress = TextView("title"), TextView("progress")
         super().__init__(self._title, self._progress)

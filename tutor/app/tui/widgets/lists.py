@@ -19,6 +19,7 @@ from tutor.app.course.page import TONES, Entry, Field
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, apart, fitted, flowed, length, wrapped
 from tutor.app.render.typeset import inline
+from tutor.app.tui.widgets.quick import LaidOutOnce
 from tutor.app.tui.widgets.text import Lines, Setter, clickable
 
 SIGNS = {"good": "✓", "near": "≈", "bad": "✗", "hint": "●"}
@@ -31,7 +32,7 @@ def can_take(options: OptionList, action: object) -> bool:
     return action not in ("page_up", "page_down") or bool(options.scrollable_content_region)
 
 
-class _List(OptionList):
+class _List(OptionList, LaidOutOnce):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id, compact=True)
         self._appearance = Appearance()

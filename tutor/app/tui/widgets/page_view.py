@@ -13,10 +13,10 @@ from tutor.app.course.page import Block, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, flowed
 from tutor.app.tui.widgets.answers import AnswerForm
-from tutor.app.tui.widgets.footer import KeyBar
+from tutor.app.tui.widgets.footer import KeyList
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.plot import PlotView
-from tutor.app.tui.widgets.quick import Borderless
+from tutor.app.tui.widgets.quick import Unpainted
 from tutor.app.tui.widgets.text import TextView
 
 SMALLEST = (60, 18)
@@ -26,21 +26,21 @@ _BETWEEN_MOUNTS_SECONDS = 0.02
 _TOO_SMALL = "This window is too small. Make it at least {}x{}. What you typed is kept."
 
 
-class _Body(VerticalScroll, Borderless):
+class _Body(VerticalScroll, Unpainted):
     pass
 
 
-class _Panels(Horizontal, Borderless):
+class _Panels(Horizontal, Unpainted):
     pass
 
 
-class PageView(Vertical, Borderless):
+class PageView(Vertical, Unpainted):
     def __init__(self) -> None:
         self._header, self._question = PageHeader(), TextView("question")
         self.plots: list[PlotView] = []
         self._panels, self.form = _Panels(id="plots"), AnswerForm()
         self._readout = TextView("readout")
-        self.controls = KeyBar("controls")  # a live view's keys, if too many for the footer
+        self.controls = KeyList("controls")  # a live view's keys, if too many for the footer
         # Beside a plot in a small window the text's column is narrow, so feedback goes under both.
         self._feedback = TextView("feedback", "feedback")
         self._wide_feedback = TextView("wide-feedback", "feedback")
@@ -80,13 +80,12 @@ class PageView(Vertical, Borderless):
                 self._question.show_blocks(page.blocks, appearance)
                 if page.phase != before.phase:
                     self._question.border_title = page.phase.capitalize() or None
-                await self._show_plots()
+                await self._show_plots(is_same_page=page.id == before.id)
                 await self.form.show(page, appearance)
                 readout = [appearance.text(line) for line in page.readout]
                 # It never shrinks on one page, or the plots would jump as its numbers change.
                 rows = self._readout.size.height if page.id == before.id else 0
-                self._readout.styles.min_height = rows if rows > 1 else 0
-                self._readout.show(readout, partial(_readout, readout), appearance)
+                self._readout.show(readout, partial(_readout, readout, rows), appearance)
                 self._show_feedback(page.feedback)
             if page.id != before.id:
                 self.screen.clear_selection()
@@ -94,6 +93,11 @@ class PageView(Vertical, Borderless):
                 self.body.scroll_home(animate=False, immediate=True)
             elif page.feedback and page.feedback != before.feedback and not page.live:
                 self.show_the_end()  # on a long page, the field is near the end
+
+    async def wait_until_shown(self) -> None:
+        """A page that has to mount a widget is only half shown for a moment."""
+        async with self._showing:
+            pass
 
     def fit_the_window(self, size: Size) -> None:
         too_small = size.width < SMALLEST[0] or size.height < SMALLEST[1]
@@ -134,14 +138,14 @@ class PageView(Vertical, Borderless):
             self.plots.append(plot)
             await self._panels.mount(plot)
 
-    async def _show_plots(self) -> None:
+    async def _show_plots(self, is_same_page: bool) -> None:
         page = self.page
         await self._mount_plots(page.panels)
         self._panels.display = page.panels > 0
         figures = dict(enumerate(page.figures))
         for index, plot in enumerate(self.plots):
             plot.display = index < page.panels and self.enlarged in (None, index)
-            plot.show(figures.get(index), self._appearance)
+            plot.show(figures.get(index), self._appearance, is_moving=is_same_page)
 
     def _show_feedback(self, blocks: Sequence[Block]) -> None:
         wide = self.has_class("-beside") and not self.has_class("-roomy")
@@ -155,9 +159,10 @@ class PageView(Vertical, Borderless):
         self._show_feedback([block])
 
 
-def _readout(lines: list[str], width: int) -> list[Line]:
+def _readout(lines: list[str], fewest_rows: int, width: int) -> list[Line]:
     """What belongs together is parted only where it must be."""
     parts = [
         part for line in lines for part in (line.split("   ") if cell_len(line) > width else [line])
     ]
-    return flowed([[(part, "")] for part in parts], width)
+    rows = flowed([[(part, "")] for part in parts], width)
+    return rows + [[] for _ in range(fewest_rows - len(rows))]

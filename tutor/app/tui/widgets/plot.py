@@ -58,13 +58,16 @@ class PlotView(LaidOutOnce):
         self._settling: asyncio.TimerHandle | None = None
         self._held: Plot | None = None  # the plot as it was when the button went down
 
-    def show(self, figure: Figure | None, appearance: Appearance) -> None:
+    def show(self, figure: Figure | None, appearance: Appearance, is_moving: bool = True) -> None:
+        """A figure that is moving keeps its place, so it can be drawn at once."""
         if (figure, appearance) == (self.figure, self._appearance):
             return
         old, size = self._plot, self._plot_size
-        is_moving = figure and self.figure and figure.x == self.figure.x and size == self.size
+        same_axis = figure and self.figure and figure.x == self.figure.x and size == self.size
         self.figure, self._appearance, self._plot = figure, appearance, None
-        if old and is_moving and (new := self._drawn()):  # repaint only the rows that changed
+        if (
+            old and is_moving and same_axis and (new := self._drawn())
+        ):  # repaint only the rows that changed
             changed = [y for y, row in enumerate(new.runs) if row != old.runs[y]]
             if changed:
                 self.refresh(Region(0, changed[0], size.width, changed[-1] - changed[0] + 1))

@@ -1,7 +1,8 @@
 """Bases for the parts of a page, which spare Textual work that would change nothing."""
 
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.reactive import var
+from textual.strip import Strip
 from textual.widget import Widget
 
 
@@ -11,7 +12,8 @@ class LaidOutOnce(Widget):
     virtual_size = var(Size(0, 0), init=False)
 
 
-class Borderless(LaidOutOnce):
-    """A container with nothing of its own to paint but a background."""
+class Unpainted(LaidOutOnce):
+    """A container that only places its children. The screen shows through it."""
 
-    BLANK = True
+    def render_lines(self, crop: Region) -> list[Strip]:
+        return []

@@ -3,7 +3,7 @@
 from textual import events
 from textual.widgets import TextArea
 
-from tutor.app.tui.widgets.fields import fitting
+from tutor.app.tui.widgets.fields import fitting, is_text
 
 
 class SentenceBox(TextArea):
@@ -20,10 +20,15 @@ class SentenceBox(TextArea):
         self.load_text(text)
         self.move_cursor(self.document.end)
 
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        """Until something has been typed, these two are the page's commands."""
+        if key in ("question_mark", "ctrl+w"):
+            return bool(self.text)
+        return is_text(key, character)
+
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()
-        asks_for_hint = event.key == "question_mark" and not self.text
-        if event.is_printable and event.character and not asks_for_hint:
+        if event.is_printable and event.character:
             event.stop()
             self._type(event.character)
 
