@@ -3,9 +3,9 @@
 import asyncio
 import os
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace
 from textual import events
 from textual._context import visible_screen_stack
 from textual.geometry import Size

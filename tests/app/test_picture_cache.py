@@ -1,8 +1,8 @@
 import asyncio
 import os
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.learner import shown
 from tutor.app import picture_cache

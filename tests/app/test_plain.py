@@ -1,9 +1,9 @@
 """The course as lines of question and answer, as a pipe or a screen reader has it."""
 
 import io
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.seat import on_sample_course
 from tutor.app.course.navigator import Navigator

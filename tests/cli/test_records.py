@@ -2,10 +2,10 @@
 
 import csv
 import json
-from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from tests.classes import done_steps, write_course
 from tests.commands import tutor

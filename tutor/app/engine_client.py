@@ -6,10 +6,9 @@ import subprocess
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Protocol, TypeVar, cast
 
-from msgspec import msgpack
+from msgspec import Struct, field, msgpack
 
 from tutor.app.engine_process import spawn
 from tutor.protocol import wire
@@ -29,8 +28,7 @@ class Engine(Protocol):
         """Cancelling the task that waits here cancels the work too."""
 
 
-@dataclass
-class _Asked:
+class _Asked(Struct):
     payload: bytes
     reply: Future[wire.Packet] = field(default_factory=Future)
     sent_again: bool = False

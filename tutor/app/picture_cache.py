@@ -5,7 +5,7 @@ and the code that answers it. So it is never out of date, only unused. A damaged
 """
 
 import asyncio
-import hashlib
+import os
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -39,17 +39,31 @@ _PACKAGE = Path(__file__).parents[1]
 _of_the_course: deque[Figure] = deque(maxlen=12)  # the latest figures of the course's data
 
 
+def _hash(content: bytes) -> bytes:
+    import hashlib  # it loads OpenSSL, which the first page need not wait for
+
+    return hashlib.sha256(content).digest()
+
+
 @cache
 def _code_hash() -> bytes:
-    digest = hashlib.sha256()
-    for folder in ("engine", "protocol", "app/render"):
-        for file in sorted((_PACKAGE / folder).rglob("*.py")):
-            digest.update(file.read_bytes())
-    return digest.digest()
+    """By each file's place, size and time, as Python tells whether its byte code is current."""
+    stamps = sorted(
+        stamp for name in ("engine", "protocol", "app/render") for stamp in _stamps(_PACKAGE / name)
+    )
+    return _hash(repr(stamps).encode())
+
+
+def _stamps(folder: Path | str) -> Iterator[tuple[str, int, int]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _stamps(entry.path)
 
 
 def entry_name(*parts: Any) -> str:
-    return hashlib.sha256(_code_hash() + msgpack.encode(parts)).hexdigest()[:32]
+    return _hash(_code_hash() + msgpack.encode(parts)).hex()[:32]
 
 
 def read(name: str, kind: type[T]) -> T | None:
@@ -85,7 +99,7 @@ def _files(value: object) -> Iterator[str]:
 def _file_hash(file: str) -> bytes | None:
     with suppress(OSError, ValueError):
         if Path(file).is_file() and Path(file).stat().st_size <= MOST_DATA_BYTES:
-            return hashlib.sha256(Path(file).read_bytes()).digest()
+            return _hash(Path(file).read_bytes())
     return None
 
 
@@ -122,6 +136,7 @@ class CachingEngine:
         self._engine, self._folders = engine, [folder.resolve() for folder in folders]
         # Each file is hashed once, before the engine reads it, since the engine too reads it once.
         self._hashes: dict[str, bytes | None] = {}
+        self._has_hashed_the_code = False
         self._settling: asyncio.TimerHandle | None = None
         self._asked_ahead: dict[str, Any] = {}
 
@@ -164,10 +179,17 @@ class CachingEngine:
         if not isinstance(request, _REPEATABLE):
             return None
         files = list(_files(request))
+        if not self._has_hashed_the_code or set(files) - self._hashes.keys():
+            await asyncio.to_thread(self._take_hashes, files)
+        return _request_name(request, [self._hashes[file] for file in files])
+
+    def _take_hashes(self, files: list[str]) -> None:
+        """These wait for the disk, once."""
+        _code_hash()
+        self._has_hashed_the_code = True
         for file in set(files) - self._hashes.keys():
             inside = any(Path(file).is_relative_to(folder) for folder in self._folders)
-            self._hashes[file] = await asyncio.to_thread(_file_hash, file) if inside else None
-        return _request_name(request, [self._hashes[file] for file in files])
+            self._hashes[file] = _file_hash(file) if inside else None
 
     def _keep_soon(self, name: str, reply: object) -> None:
         loop = asyncio.get_running_loop()

@@ -65,8 +65,6 @@ class Front:
         from tutor.app.tui.app import TutorApp
 
         app = TutorApp(navigator, self.settings, self.folder, self._engine.start)
-        gc.freeze()
-        gc.enable()
         try:
             app.run(loop=self.loop)
         finally:
@@ -83,5 +81,8 @@ def prepare_for_textual() -> None:
     """Call before Textual is imported, which is when it reads the environment."""
     # The screen is painted only when it changes, so a high rate only cuts the wait.
     os.environ.setdefault("TEXTUAL_FPS", "500")
+    # Keys, frames and the engine's replies each pass through a thread, which must wait this long
+    # for its turn while the screen is being laid out.
+    sys.setswitchinterval(0.0005)
     for name in ("COLUMNS", "LINES"):  # if exported, they would outrank the window's real size
         os.environ.pop(name, None)

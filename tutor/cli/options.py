@@ -1,17 +1,16 @@
 """The options that every command takes, before or after its name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from msgspec import Struct
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-@dataclass
-class Options:
+class Options(Struct):
     name: str | None = None
     course: Path | None = None
     short: bool = False

@@ -6,8 +6,8 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Iterable
-from dataclasses import replace
 
+from msgspec.structs import replace
 from rich.color import ColorSystem
 from rich.segment import Segment
 

@@ -70,7 +70,7 @@ def command(
         print(json.dumps(about | watcher.state.as_json(names)))
         return
     with launching() as front:
-        from dataclasses import replace
+        from msgspec.structs import replace
 
         from tutor.app.room.projector import ProjectorSession
 

@@ -5,8 +5,10 @@ examples, working tables and the marker's questions are all read off the formula
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tutor.protocol import formulas
 from tutor.protocol.stages import Stage
@@ -17,8 +19,7 @@ Line = Literal["", "new", "best", "above", "below"]
 DependsOn = Literal["data", "line", "update"]
 
 
-@dataclass(frozen=True, eq=False)
-class Quantity:
+class Quantity(Struct, frozen=True, eq=False):
     stem: str  # its name, without the number of a row or a feature
     label: str  # {i} is the row's number, and {j} the feature's
     stage: Stage | None = None  # None for what the problem gives

@@ -1,11 +1,11 @@
 """The whole course, through the step machine."""
 
 import shutil
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.learner import shown, solve, words
 from tutor.app.course import progress

@@ -2,9 +2,9 @@
 
 import asyncio
 import string
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.seat import at_step, on_sample_course, seated
 from tutor.app.course.sessions.route import CourseSession

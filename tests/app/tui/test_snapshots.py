@@ -4,10 +4,10 @@ After a change that is meant, run with UPDATE_SNAPSHOTS=1 and read the differenc
 """
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.seat import at_step
 

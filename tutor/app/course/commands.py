@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from tutor.app.course.activities.code import CodeActivity
     from tutor.app.course.page import Block
 
 
-@dataclass(frozen=True)
-class Popup:
+class Popup(Struct, frozen=True):
     """Something to read over the step, and perhaps a list of things to choose from."""
 
     title: str
     blocks: list[Block]
-    choices: list[Command] = field(default_factory=list)
+    choices: list[Command] = []
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """Open the learner's file in the built-in editor."""
 
     task: CodeActivity
 
 
-@dataclass(frozen=True)
-class Go:
+class Go(Struct, frozen=True):
     """Leave for `LESSON[/STEP]`, `practice[/TOPIC]`, `explore` or `check`."""
 
     target: str
@@ -40,8 +38,7 @@ Shown = Popup | Edit | Literal["menu", "quit"] | None
 Outcome = Shown | Go
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     name: str  # the word for it in plain mode
     label: str  # a word or two, for the footer and the palette
     run: Callable[[str], Outcome | Awaitable[Outcome]]  # given the field that has the focus

@@ -7,12 +7,12 @@ learners' progress. Records hold these fingerprints, so the way they are made mu
 import re
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tutor.app.course.page import without_claims
@@ -34,8 +34,7 @@ _VALUE = re.compile(r"(?<![\w.])-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+
 _LARGEST_PARSED = 500_000  # bytes
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     basis: str  # its kind, problem and settings
     shape: str  # the places of the right texts in their list, and the figures that they quote
     parts: frozenset[str]  # each demand, and each text with its right response

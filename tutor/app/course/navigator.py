@@ -6,7 +6,6 @@ from tutor.app.course.activities.base import Answers
 from tutor.app.course.activities.recap import course_summary
 from tutor.app.course.commands import Command, Go, Outcome, Popup, Shown
 from tutor.app.course.help import reference
-from tutor.app.course.help.search import search
 from tutor.app.course.page import Note, Page
 from tutor.app.course.sessions.base import Session
 from tutor.app.course.sessions.practice import PracticeSession, skills_overview
@@ -58,6 +57,8 @@ class Navigator:
 
     def search(self, text: str) -> list[Command]:
         """Lessons, glossary terms and questions for the palette, beside the page's commands."""
+        from tutor.app.course.help.search import search
+
         return search(self.session, text)
 
     def open(self, target: str) -> None:

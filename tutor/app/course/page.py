@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
@@ -43,8 +42,7 @@ class Note(Struct, frozen=True):
     lead: str = ""
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     rows: list[list[str]]
     header: bool = True
     active: tuple[int, int] | None = None  # the cell that is being filled in
@@ -89,23 +87,22 @@ class Drag(Struct, frozen=True):
 CHOICE = "choice"
 
 
-@dataclass
-class Page:
+class Page(Struct):
     id: str  # what has been typed is kept for as long as this stays the same
-    blocks: list[Block] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    blocks: list[Block] = []
+    fields: list[Field] = []
+    entries: list[Entry] = []
     ticks: bool = False  # several entries may be chosen; their values are joined by newlines
     cursor: int = -1  # none at first, so that a second Enter commits to nothing
     focus: str = ""  # the field to type in next, if not the first that is still open
     closed: bool = False  # the fields and entries are only there to be looked at
-    feedback: list[Block] = field(default_factory=list)
+    feedback: list[Block] = []
     panels: int = 0  # room is kept for this many plots, even before they come
-    figures: list[Figure] = field(default_factory=list)
-    readout: list[str] = field(default_factory=list)
+    figures: list[Figure] = []
+    readout: list[str] = []
     live: bool = False  # the plot has the focus, and its fields are settings
     drag: Callable[[Drag], None] | None = None
-    commands: list[Command] = field(default_factory=list)
+    commands: list[Command] = []
     enter: str = "check"
     title: str = ""
     phase: str = ""

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tutor.app import picture_cache
 from tutor.app.course.activities import activity_for
@@ -22,8 +24,7 @@ FIRST_PAUSE_SECONDS = 5.0
 PAUSE_SECONDS = 0.25  # between steps, so that neither a key nor a shared machine feels it
 
 
-@dataclass
-class _Through:
+class _Through(Struct):
     """An engine that asks in one of the cache's other ways."""
 
     way: Callable[[Request[Any]], Awaitable[Any]]

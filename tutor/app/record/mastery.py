@@ -1,8 +1,9 @@
 """How well each skill is known, and which to practise next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import islice
+
+from msgspec import Struct
 
 from tutor.app.record.events import Event
 from tutor.app.record.journal import Journal
@@ -14,14 +15,13 @@ RECENT = 7 * DAY
 _EVENTS_PER_SKILL = 200  # some dozens of problems
 
 
-@dataclass
-class Skill:
+class Skill(Struct):
     id: str
     tried: int = 0
     streak: int = 0  # fresh problems right in a row, unaided
     practised: float = 0  # when, last
     slipped: float = 0  # when a mistake was last made, in practice or in a lesson
-    mistakes: list[str] = field(default_factory=list)
+    mistakes: list[str] = []
 
     @property
     def mastered(self) -> bool:

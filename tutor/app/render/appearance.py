@@ -4,10 +4,10 @@ import os
 import re
 import sys
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from msgspec import Struct
 from rich.cells import cell_len
 from rich.style import Style
 
@@ -98,8 +98,7 @@ def _colour_depth() -> int:
     return 256 if many and term not in _LIMITED_TERMINALS else 16
 
 
-@dataclass(frozen=True)
-class Appearance:
+class Appearance(Struct, frozen=True):
     pen: Literal["braille", "blocks", "ascii"] = "braille"
     theme: Theme = "dark"
     colour: bool = True

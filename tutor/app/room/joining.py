@@ -1,8 +1,9 @@
 """What `--room` does to a run: which answers are sent, and what opens."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Context
 from tutor.app.course.belonging import open_journal

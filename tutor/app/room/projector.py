@@ -1,9 +1,10 @@
 """The instructor's live view of a room. It shows no name and no result until a key asks for it."""
 
 import time
-from dataclasses import replace
 from functools import partial
 from typing import Literal
+
+from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.bars import Bars

@@ -1,9 +1,7 @@
 """The learner's app: the step screen, and what opens over it."""
 
 import asyncio
-import dataclasses
 import gc
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -16,7 +14,6 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from tutor.app import picture_cache
 from tutor.app.course import activities
 from tutor.app.course.commands import Command, Edit, Popup, Shown
 from tutor.app.course.loader import Course
@@ -26,7 +23,7 @@ from tutor.app.record.background import RECORD_WRITER
 from tutor.app.record.settings import Glyphs, Settings
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import strokes
-from tutor.app.tui.base import LAST_ANSWER_SECONDS, QUIT_KEYS, BaseApp
+from tutor.app.tui.base import LAST_ANSWER_SECONDS, OVER_THE_STEP_CSS, QUIT_KEYS, BaseApp
 from tutor.app.tui.screens.step import StepScreen
 from tutor.protocol.errors import UserError
 from tutor.protocol.platform import has_idle_core
@@ -37,6 +34,13 @@ if TYPE_CHECKING:
 
 MOST_SECONDS_GIVING_WAY = 15
 READING_SECONDS = 1.0  # with no key for this long, the learner is taken to be reading
+_NEEDED_LATER = (
+    "render.plots.plot",
+    "course.help.search",
+    "tui.screens.menu",
+    "tui.screens.popup",
+    "tui.widgets.sentences",
+)
 _NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 
 
@@ -77,25 +81,32 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
-        # Keys that were typed during the launch come first. Meanwhile the cache reads many files.
-        await asyncio.gather(asyncio.sleep(0.03), asyncio.to_thread(picture_cache.entry_name))
-        await self.key_queue.wait_for_pause(0.01)
+        await asyncio.sleep(0.02)  # for any keys that were typed during the launch to arrive
+        await self._let_keys_go_first()
         await self.step.updater.begin_fetching()
         await self.step.wait_for_refresh()
+        await self._let_keys_go_first()
+        await self.step.add_footer()
+        gc.freeze()  # what the launch has made is not garbage, and need never be searched
+        gc.enable()
         # When a class launches together, the others' first pages come before our next one.
         for _ in range(MOST_SECONDS_GIVING_WAY * 2):
             if self.is_headless or self.navigator.stale or has_idle_core():
                 break
             await asyncio.sleep(0.5)
         self._start_engine()
-        interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0005)  # so that the imports often yield to the typing
         await asyncio.to_thread(_load_ahead, self.navigator.context.course)
-        sys.setswitchinterval(interval)
+        # Or the first screen to open would have every stylesheet parsed and applied again.
+        self.stylesheet.read(OVER_THE_STEP_CSS)
+        self.stylesheet.parse()
         gc.freeze()  # or each full collection would hold up a key
         give_way = partial(self.key_queue.wait_for_pause, READING_SECONDS)
         await self.step.view.mount_ahead(give_way)
         await fill_ahead(self.navigator.context, self.navigator.lesson, give_way)
+
+    async def _let_keys_go_first(self) -> None:
+        with suppress(TimeoutError):  # they may be waiting for PyTorch
+            await asyncio.wait_for(self.key_queue.wait_for_pause(0.01), 0.1)
 
     # Input
 
@@ -187,7 +198,7 @@ class TutorApp(BaseApp):
         self._settings = settings
         RECORD_WRITER.submit(lambda: settings.save(self._folder))
         pen = self.appearance.pen if settings.glyphs == "auto" else settings.glyphs
-        self.appearance = dataclasses.replace(self.appearance, pen=pen, theme=settings.theme)
+        self.appearance = replace(self.appearance, pen=pen, theme=settings.theme)
         self.refresh_css(animate=False)
         self.step.updater.show_soon()
 
@@ -195,8 +206,8 @@ class TutorApp(BaseApp):
 def _load_ahead(course: Course) -> None:
     strokes.load()
     activities.import_all()
-    for name in ("screens.menu", "screens.popup", "widgets.sentences"):
-        import_module(f"tutor.app.tui.{name}")
+    for name in _NEEDED_LATER:
+        import_module(f"tutor.app.{name}")
     for id in course.ids:
         with suppress(UserError):  # the learner is told when they open that lesson
             course.lesson(id)

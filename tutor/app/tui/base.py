@@ -21,7 +21,7 @@ from textual.widgets import Input
 from tutor.app.render.appearance import Appearance
 from tutor.app.tui.garbage import GarbageCollector
 from tutor.app.tui.key_queue import KeyQueue
-from tutor.app.tui.terminal.ascii import AsciiFilter
+from tutor.app.tui.terminal.ascii import ASCII_FILTER
 from tutor.app.tui.terminal.screen_diff import ScreenDiff
 from tutor.app.tui.theme import variables_for
 from tutor.protocol import platform
@@ -29,6 +29,8 @@ from tutor.protocol import platform
 QUIT_KEYS = ("ctrl+c", "ctrl+q", "ctrl+d")
 # How long an answer given just before quitting may take to be marked and saved.
 LAST_ANSWER_SECONDS = 5
+# A launch does not wait to read this second stylesheet.
+OVER_THE_STEP_CSS = Path(__file__).parent / "screens" / "over_the_step.tcss"
 
 
 class BaseApp(App[None], inherit_bindings=False):
@@ -60,7 +62,7 @@ class BaseApp(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
-        return [*filters, AsciiFilter()] if self.appearance.pen == "ascii" else filters
+        return [*filters, ASCII_FILTER] if self.appearance.pen == "ascii" else filters
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":

@@ -2,7 +2,7 @@
 
 from tutor.app.course.commands import Command, Popup
 from tutor.app.course.page import Prose
-from tutor.app.tui.widgets.footer import key_name
+from tutor.app.tui.widgets.key_labels import key_name
 
 _EVERYWHERE = """
 # Answering

@@ -8,6 +8,7 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import islice
 from time import monotonic
 from typing import Any
 
@@ -29,15 +30,16 @@ class KeyQueue:
         self._last_input = 0.0
 
     def put(self, event: events.Event) -> None:
-        self._last_input = monotonic()
         self.waiting.append(event)
         self.empty.clear()
         self._arrived.set()
 
     async def wait_for_pause(self, seconds: float) -> None:
-        """Until no key has come for that long."""
+        """Until no key has come, or been at work, for that long."""
+        await self.empty.wait()
         while (left := self._last_input + seconds - monotonic()) > 0:
             await asyncio.sleep(left)
+            await self.empty.wait()
 
     async def run(self) -> None:
         while await self._arrived.wait():
@@ -46,16 +48,29 @@ class KeyQueue:
                 await self._deliver(event)
                 await self._wait_for_effects(event)
                 self.waiting.popleft()
+            self._last_input = monotonic()
             self._arrived.clear()
             self.empty.set()
 
     async def _wait_for_effects(self, event: events.Event) -> None:
-        if isinstance(event, events.MouseMove):
+        if isinstance(event, events.MouseMove) or self._is_amid_text():
             return
         if isinstance(event, events.MouseEvent):
             with suppress(NoWidget):
                 await _drain(self._app.get_widget_at(*event.screen_offset)[0])
         await self.wait_until_still()
+
+    def _is_amid_text(self) -> bool:
+        """Whether this key and the next are both text for one field, which keeps them in order."""
+        field, pair = self._app.focused, list(islice(self.waiting, 2))
+        if field is None or len(pair) < 2:
+            return False
+        return all(
+            isinstance(each, events.Key)
+            and each.is_printable
+            and field.check_consume_key(each.key, each.character)
+            for each in pair
+        )
 
     async def wait_until_still(self) -> None:
         # A key bubbles up to its binding, whose messages bubble up in turn. So it takes two

@@ -1,7 +1,6 @@
 """A page's keys, as Textual's bindings, and which of them the footer has room for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from textual import events
@@ -11,7 +10,7 @@ from tutor.app.course.commands import Command
 from tutor.app.course.page import Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.tui.widgets.answers import AnswerForm
-from tutor.app.tui.widgets.footer import labelled, room_for
+from tutor.app.tui.widgets.key_labels import labelled, room_for
 
 # Those with priority come before the keys of a field or a list.
 _ON_EVERY_PAGE = [
@@ -67,7 +66,7 @@ def page_keys(
         if room_for([*first, binding, *last]) <= width:
             first.append(binding)
     hidden = [
-        replace(_bound(command, key, appearance), show=False)
+        Binding(key, _action(command), show=False, priority=True)
         for command in commands
         for key in keys_of(command)
     ]
@@ -76,9 +75,12 @@ def page_keys(
     return PageKeys(first + last + hidden + _ON_EVERY_PAGE, controls if page.live else [])
 
 
+def _action(command: Command) -> str:
+    return f"command({command.name!r})"
+
+
 def _bound(command: Command, key: str, appearance: Appearance) -> Binding:
-    action = f"command({command.name!r})"
-    return labelled(key, action, command.label, appearance, command.key_label)
+    return labelled(key, _action(command), command.label, appearance, command.key_label)
 
 
 def _wanted_in_the_footer(

@@ -1,7 +1,7 @@
 import io
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.learner import shown, words
 from tutor.app.course.homework.session import HomeworkSession

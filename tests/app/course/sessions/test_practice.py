@@ -1,6 +1,6 @@
 """Practice."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from tests.learner import shown, solve, words
 from tutor.app.course.sessions.practice import PracticeSession, known_skills

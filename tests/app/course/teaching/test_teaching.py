@@ -1,9 +1,9 @@
 """How a step teaches, on a small course of its own."""
 
 import random
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.learner import shown, solve, words
 from tutor.app.course import progress

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from tutor.app.course import progress
 from tutor.app.course.camera import Camera
@@ -29,8 +30,7 @@ Answers = Mapping[str, str]
 ONE_PASS_ROWS = 3  # of the autograd table: its heading, the loss, and the first backward
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     course: Course
     journal: Journal
     engine: Engine

@@ -1,6 +1,5 @@
 """Trying things in the live view. Every trial goes on record, the failed ones too."""
 
-import dataclasses
 import operator
 import re
 from functools import partial
@@ -97,10 +96,7 @@ class ExperimentActivity(Activity[Experiment]):
             self.said = []
             command.run(field)
 
-        return [
-            dataclasses.replace(command, run=partial(run, command))
-            for command in self._keys.commands()
-        ]
+        return [replace(command, run=partial(run, command)) for command in self._keys.commands()]
 
     def _drag(self, drag: Drag) -> None:
         if self.frame:

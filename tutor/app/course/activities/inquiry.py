@@ -1,7 +1,8 @@
 """When a wrong number does not show its cause, the marker asks for cells of the working."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from tutor.app.course.page import Field, Note
 from tutor.app.course.progress import Entered
@@ -10,10 +11,9 @@ from tutor.protocol.names import label
 from tutor.protocol.problem import Mark
 
 
-@dataclass
-class Inquiry:
+class Inquiry(Struct):
     asked: tuple[str, ...] = ()  # one cell, or a column that is typed into one field
-    replies: Entered = field(default_factory=dict)
+    replies: Entered = {}
 
     @property
     def texts(self) -> dict[str, str]:

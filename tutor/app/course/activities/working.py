@@ -1,6 +1,6 @@
 """The working table: filled in cell by cell, and going no further than the first wrong one."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from tutor.app.course.page import TONES, Field, Grid, Note, Page
 from tutor.protocol.answers import read_number
@@ -10,13 +10,12 @@ from tutor.protocol.problem import Mark
 from tutor.protocol.requests.marking import WorkingGrid
 
 
-@dataclass
-class WorkingTable:
+class WorkingTable(Struct):
     target: str
     grid: WorkingGrid
     facts: list[str]
     ladders: dict[str, list[str]]
-    filled: dict[str, str] = field(default_factory=dict)
+    filled: dict[str, str] = {}
     miss: tuple[str, Mark] | None = None
 
     @property

@@ -14,15 +14,10 @@ if TYPE_CHECKING:
     from tutor.app.course.sessions.base import Session
 
 
-def commands(session: Session) -> list[Command]:
-    def offered(_: str) -> Popup:
-        how = "You can also type a question of your own into any field for a number."
-        return Popup(
-            "Questions", [Note(how, "quiet")], [link(session, each) for each in _offered(session)]
-        )
-
-    about = "Questions that students ask here, with their answers"
-    return [Command("why", "why?", offered, "w", about, session.main.step.kind != "experiment")]
+def questions_here(session: Session) -> Popup:
+    how = "You can also type a question of your own into any field for a number."
+    links = [link(session, each) for each in _offered(session)]
+    return Popup("Questions", [Note(how, "quiet")], links)
 
 
 def _offered(session: Session) -> list[questions.Question]:

@@ -4,8 +4,9 @@ None of it goes on the learner's record.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.derivation import DerivationActivity

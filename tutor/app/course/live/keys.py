@@ -8,6 +8,7 @@ from typing import TypeVar
 from tutor.app.course.commands import Command
 from tutor.app.course.live.settings import open_settings, step_setting
 from tutor.app.course.live.view import LiveView
+from tutor.app.course.steering import ARROWS, arrow_commands, steering
 from tutor.protocol.names import label
 from tutor.protocol.problem import Method
 from tutor.protocol.requests.figures import Frame
@@ -15,7 +16,6 @@ from tutor.protocol.scene import Detail, Panel
 
 T = TypeVar("T")
 
-ARROWS = {"left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
 # A key that comes again this soon is being held down. It then moves by these many steps.
 REPEAT_SECONDS = 0.12
 HELD_STEPS = (1, 1, 1, 1, 2, 2, 2, 3)
@@ -35,24 +35,6 @@ _TOGGLES: dict[Detail, tuple[str, str, str, set[Panel]]] = {
     "squares": ("u", "squares", "the squared residuals", {"data"}),
     "log": ("y", "log axis", "the loss on a log axis", {"curve"}),
 }
-
-
-def steering(
-    name: str, key: str, label: str, help: str, run: Callable[[], None], footer: bool = True
-) -> Command:
-    return Command(name, label, lambda _: run(), key, help, footer, steers=True)
-
-
-def arrow_commands(
-    label: str, help: str, run: Callable[[int, int], None], upright: bool = True
-) -> list[Command]:
-    """One command for each arrow key. The first stands for them all in the footer."""
-
-    def command(key: str) -> Command:
-        group = ("←↑↓→" if upright else "←→") if key == "left" else ""
-        return Command(key, label, lambda _: run(*ARROWS[key]), key, help, bool(group), group, True)
-
-    return [command(key) for key in ARROWS if upright or key in ("left", "right")]
 
 
 def following(cycle: Sequence[T], current: object) -> T:

@@ -4,7 +4,7 @@ from typing import Any
 
 from tutor.app.course.activities.base import Activity, Answers, Context, SealedActivity
 from tutor.app.course.commands import Command, Outcome, Popup
-from tutor.app.course.help import asking, reference
+from tutor.app.course.help import reference
 from tutor.app.course.page import Page
 from tutor.app.course.teaching.detours import Teaching
 
@@ -65,6 +65,8 @@ class Session:
         return self._teaching.activity
 
     async def enter(self, answers: Answers) -> Outcome:
+        from tutor.app.course.help import asking  # kept off the launch
+
         teaching, activity = self._teaching, self.activity
         if reply := asking.reply_to_typed(self, activity.page(), answers):
             return reply
@@ -80,7 +82,7 @@ class Session:
     def page(self) -> Page:
         page, step = self._teaching.page(), self.activity.step
         page.notice = self.context.journal.notice
-        page.commands += asking.commands(self)
+        page.commands.append(self.why())
         self.dress(page)
         if step.code:
 
@@ -90,6 +92,15 @@ class Session:
             about = "The lines of PyTorch that do what this step does"
             page.commands.append(Command("code", "PyTorch code", code, "t", about))
         return page
+
+    def why(self) -> Command:
+        def questions(_: str) -> Popup:
+            from tutor.app.course.help import asking
+
+            return asking.questions_here(self)
+
+        about = "Questions that students ask here, with their answers"
+        return Command("why", "why?", questions, "w", about, self.main.step.kind != "experiment")
 
     def moves(self, back: bool = True) -> list[Command]:
         """Back and skip, for `dress` to offer."""

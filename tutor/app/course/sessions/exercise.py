@@ -1,7 +1,8 @@
 """A fixed run of steps that a class does together, alone or in pairs, and that then ends."""
 
 import time
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tutor.app.course import progress
 from tutor.app.course.activities import activity_for

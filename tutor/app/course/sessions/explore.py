@@ -1,6 +1,5 @@
 """The live view with every control open. It keeps nothing and changes nothing."""
 
-import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
@@ -125,7 +124,7 @@ class ExploreActivity(ExperimentActivity):
             page.feedback.append(Note(" ".join(self.frame.notes), "near"))
         ideas = Popup("Worth trying", [Prose("\n".join(f"- {idea}" for idea in IDEAS))])
         page.commands = [
-            dataclasses.replace(command, footer=False) if command.name in _LESS_USED else command
+            replace(command, footer=False) if command.name in _LESS_USED else command
             for command in page.commands
             if command.name != "hint"
         ]

@@ -3,8 +3,9 @@
 import math
 import os
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Answers, Context, SealedActivity
 from tutor.app.course.activities.choice import ChoiceActivity

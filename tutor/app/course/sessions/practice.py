@@ -1,6 +1,5 @@
 """Endless fresh problems, on one skill or on whichever needs it most."""
 
-import dataclasses
 import os
 import re
 import time
@@ -75,7 +74,7 @@ def practice_activity(step: Step, context: Context) -> Activity[Step]:
     """Whoever the learner is, the step's id alone decides the problem."""
     from tutor.app.course.sessions.drills import drill  # kept off the course's launch
 
-    context = dataclasses.replace(context, seed="", coded=is_coded(step.key))
+    context = replace(context, seed="", coded=is_coded(step.key))
     return drill(step, context) or activity_for(step, context)
 
 

@@ -1,15 +1,13 @@
 """Plots kept as drawn, in the picture cache. They spare a later run the import of plotext."""
 
-from dataclasses import astuple
-
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots.plot import Plot, plot
+from tutor.app.render.plots.drawing import Plot
 from tutor.protocol.figure import Figure
 
 
 def _name(figure: Figure, width: int, height: int, appearance: Appearance) -> str:
-    return picture_cache.entry_name(figure, width, height, astuple(appearance))
+    return picture_cache.entry_name(figure, width, height, appearance)
 
 
 def find(figure: Figure, width: int, height: int, appearance: Appearance) -> Plot | None:
@@ -24,6 +22,8 @@ def drawn(figure: Figure, width: int, height: int, appearance: Appearance) -> Pl
     """As `plot`, but found if it was kept, and kept if it was not."""
     drawing = find(figure, width, height, appearance)
     if drawing is None:
+        from tutor.app.render.plots.plot import plot
+
         drawing = plot(figure, width, height, appearance)
         keep(figure, width, height, appearance, drawing)
     return drawing

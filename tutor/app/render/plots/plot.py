@@ -5,20 +5,16 @@ from itertools import groupby
 from operator import itemgetter
 from typing import get_args
 
-from msgspec import Struct
 from rich.cells import cell_len, set_cell_size
-from rich.segment import Segment
-from rich.style import Style
 
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots.axes import Ticks, Window, ruled
 from tutor.app.render.plots.canvas import Canvas, draw, shades
+from tutor.app.render.plots.drawing import Plot, Run
 from tutor.app.render.plots.palette import Palette
 from tutor.app.render.plots.shading import Patch
 from tutor.app.render.plots.strokes import frame
 from tutor.protocol.figure import Figure, Level, Role
-
-Run = tuple[str, str]  # some text, and its style as rich spells it
 
 SMALLEST = (16, 6)
 _ROLES: tuple[Role, ...] = get_args(Role)
@@ -29,32 +25,6 @@ _SAMPLES = {
     "move": "▶",
 }  # in the legend, for want of a glyph
 _ASCII = str.maketrans("•●○◆◇■□★◎×·▲▼◀▶◥◤◣◢─│┤┬└−↑→\xa0", "ooO@?##XOx.^v<>><<>-|+++-^> ")
-
-
-class Plot(Struct, frozen=True):
-    runs: list[list[Run]]
-    box: tuple[int, int, int, int] = (0, 0, 1, 1)  # the canvas's left, top, columns and rows
-    x: Window = Window(0, 1)
-    y: Window = Window(0, 1)
-
-    @property
-    def rows(self) -> list[list[Segment]]:
-        return [[Segment(text, Style.parse(style)) for text, style in row] for row in self.runs]
-
-    def text(self) -> list[str]:
-        return ["".join(text for text, _ in row).rstrip() for row in self.runs]
-
-    def holds(self, column: int, row: int) -> bool:
-        left, top, columns, rows = self.box
-        return 0 <= column - left < columns and 0 <= row - top < rows
-
-    def at(self, column: int, row: int) -> tuple[float, float]:
-        """The middle of that cell, in the figure's units."""
-        left, top, columns, rows = self.box
-        return (
-            self.x.value((column - left + 0.5) / columns),
-            self.y.value(1 - (row - top + 0.5) / rows),
-        )
 
 
 def plot(figure: Figure, width: int, height: int, appearance: Appearance) -> Plot:

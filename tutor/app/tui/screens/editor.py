@@ -16,7 +16,7 @@ from textual.widgets.text_area import Selection
 from tutor.app.course.activities.code import CodeActivity, told
 from tutor.app.course.page import Block, Note
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.base import BaseApp
+from tutor.app.tui.base import OVER_THE_STEP_CSS, BaseApp
 from tutor.app.tui.edited_file import EditedFile
 from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.text import TextView
@@ -59,6 +59,7 @@ class PythonArea(TextArea):
 
 
 class EditorScreen(Screen[None]):
+    CSS_PATH = OVER_THE_STEP_CSS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "check", "save and check"),
         Binding("ctrl+z", "undo", "undo", priority=True),

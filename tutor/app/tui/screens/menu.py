@@ -16,7 +16,9 @@ from tutor.app.course.contents import lesson_entries
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import Entry, Prose, without_claims
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.footer import KeyFooter, KeyList, labelled
+from tutor.app.tui.base import OVER_THE_STEP_CSS
+from tutor.app.tui.widgets.footer import KeyFooter
+from tutor.app.tui.widgets.key_labels import KeyList, labelled
 from tutor.app.tui.widgets.lists import ChoiceList
 
 # Commands that have a letter in the menu other than their own key.
@@ -28,6 +30,7 @@ _LETTERS |= {"question_mark": "help", "q": "quit"}
 class MenuScreen(ModalScreen[Command | None]):
     """A pair or a room has no lessons to go to, so its menu has only the letters."""
 
+    CSS_PATH = OVER_THE_STEP_CSS
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -18,13 +18,16 @@ from textual.worker import WorkerCancelled
 
 from tutor.app.course.commands import Command
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.footer import key_name
+from tutor.app.tui.base import OVER_THE_STEP_CSS
+from tutor.app.tui.widgets.key_labels import key_name
 from tutor.app.tui.widgets.lists import can_take
 
 MOST_HITS = 40
 
 
 class PaletteScreen(CommandPalette):
+    CSS_PATH = OVER_THE_STEP_CSS
+
     def __init__(
         self,
         commands: list[Command],

@@ -12,12 +12,14 @@ from textual.screen import ModalScreen
 from tutor.app.course.commands import Command, Popup
 from tutor.app.course.page import Entry
 from tutor.app.render.appearance import Appearance
+from tutor.app.tui.base import OVER_THE_STEP_CSS
 from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.lists import ChoiceList
 from tutor.app.tui.widgets.text import TextView
 
 
 class PopupScreen(ModalScreen[Command | None]):
+    CSS_PATH = OVER_THE_STEP_CSS
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", "choose", key_display="enter", priority=True),
         Binding("space", "page_down", "read on", priority=True),

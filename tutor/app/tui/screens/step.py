@@ -1,10 +1,12 @@
 """The main screen. It shows the navigator's page, and turns keys into its commands."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingsMap
+from textual.geometry import Size
 from textual.reactive import var
 from textual.screen import Screen
 from textual.widget import Widget
@@ -16,10 +18,12 @@ from tutor.app.course.page import Drag, Page
 from tutor.app.tui import keys
 from tutor.app.tui.base import QUIT_KEYS, BaseApp
 from tutor.app.tui.page_updater import PageUpdater
-from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
 from tutor.app.tui.widgets.quick import LaidOutOnce
+
+if TYPE_CHECKING:
+    from tutor.app.tui.widgets.footer import KeyFooter
 
 _NEVER_WAIT = ("escape", "ctrl+p", "ctrl+z", *QUIT_KEYS)
 
@@ -42,20 +46,21 @@ class StepScreen(Screen[None], LaidOutOnce):
         self._open_over = open_over
         self.navigator, self.view = navigator, PageView()
         self._app_commands = {command.name: command for command in app_commands}
-        self._footer = KeyFooter()
+        self._footer: KeyFooter | None = None
+        self._shown_at: Size | None = None
         self._page_bindings: list[Binding] = []
         self.updater = PageUpdater(app, navigator, self.view, self.refresh_bindings)
 
     def compose(self) -> ComposeResult:
         self.view.fit_the_window(self.app.size)  # now, or all its parts would be styled twice
         yield self.view
-        yield self._footer
 
     @property
     def page(self) -> Page:
         return self.view.page
 
     async def on_mount(self) -> None:
+        self._shown_at = self.app.size
         await self.updater.show()
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
@@ -63,8 +68,10 @@ class StepScreen(Screen[None], LaidOutOnce):
         self.updater.show_soon()
 
     async def on_resize(self) -> None:
-        await self.view.show(self.page, self.app.appearance)
-        self.refresh_bindings()
+        if self._shown_at != self.app.size:  # at launch, the one size is reported three times
+            self._shown_at = self.app.size
+            await self.view.show(self.page, self.app.appearance)
+            self.refresh_bindings()
 
     async def wait_for_turn(self, event: events.Event) -> None:
         """A key waits for the action before it, which decides what the key will mean."""
@@ -110,7 +117,16 @@ class StepScreen(Screen[None], LaidOutOnce):
         if bindings != self._page_bindings:
             self._page_bindings = bindings
             self._bindings = BindingsMap(bindings)  # Textual has no public way to replace them
-            self._footer.bindings_changed(self)  # at once, so that it is painted with the page
+            if self._footer:
+                self._footer.bindings_changed(self)  # at once, so that it is painted with the page
+
+    async def add_footer(self) -> None:
+        """It is a dozen widgets, so at launch it comes after the page, in a row kept for it."""
+        from tutor.app.tui.widgets.footer import KeyFooter
+
+        await self.mount(footer := KeyFooter())
+        self._footer = footer
+        footer.bindings_changed(self)
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec import Struct
 from rich.cells import cell_len
 from textual.containers import VerticalGroup
 from textual.keys import key_to_character
@@ -23,14 +23,13 @@ MOST_DRAFTS = 100
 MOST_TALL_FIELDS = 5
 
 
-@dataclass
-class Draft:
+class Draft(Struct):
     """What has been entered on a page, kept while the learner is elsewhere."""
 
     cursor: int
     ticked: set[str]
-    typed: dict[str, str] = field(default_factory=dict)
-    offered: dict[str, str] = field(default_factory=dict)  # each field's value on the last page
+    typed: dict[str, str] = {}
+    offered: dict[str, str] = {}  # each field's value on the last page
 
 
 class AnswerForm(VerticalGroup, Unpainted):

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -16,7 +15,7 @@ from textual.strip import Strip
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import kept, strokes
-from tutor.app.render.plots.plot import Plot, Run, plot
+from tutor.app.render.plots.drawing import Plot, Run
 from tutor.app.tui.widgets.quick import LaidOutOnce
 from tutor.protocol.figure import Figure
 
@@ -39,14 +38,12 @@ class PlotView(LaidOutOnce):
     DEFAULT_CSS = "PlotView { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False
 
-    @dataclass
     class Dragged(Message):
         """The mouse is at (x, y), in the units of the figure's axes."""
 
-        view: "PlotView"
-        phase: Phase
-        x: float
-        y: float
+        def __init__(self, view: "PlotView", phase: Phase, x: float, y: float) -> None:
+            super().__init__()
+            self.view, self.phase, self.x, self.y = view, phase, x, y
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
@@ -81,6 +78,8 @@ class PlotView(LaidOutOnce):
             if not strokes.is_loaded():  # a kept drawing spares the wait for plotext
                 self._plot = kept.find(*wanted)
             if self._plot is None:
+                from tutor.app.render.plots.plot import plot
+
                 self._plot = plot(*wanted)
                 if picture_cache.is_of_the_course(self.figure):
                     self._keep_if_it_stays(partial(kept.keep, *wanted, self._plot))

@@ -1,0 +1,47 @@
+"""How keys are written, and a list of them in which a click presses one."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from rich.cells import cell_len
+from textual.binding import Binding
+from textual.keys import format_key
+
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, flowed
+from tutor.app.tui.widgets.text import TextView, clickable
+
+_GAP = 2
+
+
+def key_name(key: str) -> str:
+    """As Textual writes it, but for Enter, whose sign few fonts have."""
+    return key if key == "enter" else format_key(key).replace("ctrl+", "^")
+
+
+def labelled(
+    key: str, action: str, label: str, appearance: Appearance, key_label: str = ""
+) -> Binding:
+    shown_as = appearance.text(key_label or key_name(key))
+    return Binding(key, action, appearance.text(label), bool(label), shown_as, priority=True)
+
+
+def room_for(bindings: Sequence[Binding]) -> int:
+    """The width of a footer that shows them."""
+    shown = (f"{each.key_display} {each.description}" for each in bindings if each.show)
+    return sum(cell_len(text) + _GAP for text in shown)
+
+
+class KeyList(TextView):
+    """For more keys than the footer's one row can hold."""
+
+    def show_keys(self, bindings: list[Binding], appearance: Appearance) -> None:
+        self.show(bindings, partial(_key_lines, bindings), appearance)
+
+
+def _key_lines(bindings: Sequence[Binding], width: int) -> list[Line]:
+    items = [
+        clickable([(f"{each.key_display}", "key"), (f" {each.description}", "")], each.key)
+        for each in bindings
+    ]
+    return flowed(items, width, _GAP)
