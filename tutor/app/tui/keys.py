@@ -66,7 +66,7 @@ def page_keys(
         if room_for([*first, binding, *last]) <= width:
             first.append(binding)
     hidden = [
-        Binding(key, _action(command), show=False, priority=True)
+        labelled(key, _action(command), "", appearance)
         for command in commands
         for key in keys_of(command)
     ]

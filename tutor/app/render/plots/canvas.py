@@ -8,7 +8,7 @@ from msgspec import msgpack
 from tutor.app.render.plots.axes import Window
 from tutor.app.render.plots.clipping import Point, clip_line
 from tutor.app.render.plots.palette import BANDS, SQUARES, Palette
-from tutor.app.render.plots.shading import Area, patches
+from tutor.app.render.plots.shading import Area, Patch, patches
 from tutor.app.render.plots.shapes import shapes, shares, squares
 from tutor.app.render.plots.strokes import stroke_cells
 from tutor.protocol.figure import Figure, Level, Series
@@ -38,9 +38,9 @@ def shades(levels: list[Level]) -> list[int]:
 
 
 def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
-    shading = patches(_areas(figure, canvas), canvas.columns, canvas.rows)
-    fills = {patch: palette.fill(patch) for row in shading for patch in set(row)}
-    cells = [list(map(fills.__getitem__, row)) for row in shading]
+    shaded = figure.levels, [series for series in figure.series if series.kind == "squares"]
+    shading, ground = _ground(msgpack.encode(shaded), canvas, palette)
+    cells = [row.copy() for row in ground]
     lines: dict[tuple[int, int], Cell] = {}  # the cells of the lines that must stay in sight
     for series in _suited(figure, canvas, palette):
         is_line = series.kind in ("line", "thick", "dashed")
@@ -93,18 +93,23 @@ def _is_braille(character: str) -> bool:
     return "\u2800" <= character <= "\u28ff"
 
 
-def _areas(figure: Figure, canvas: Canvas) -> tuple[Area, ...]:
-    areas = [
+@lru_cache(maxsize=8)
+def _ground(
+    encoded: bytes, canvas: Canvas, palette: Palette
+) -> tuple[list[list[Patch]], list[list[Cell]]]:
+    """The shading of the levels and squares, and its cells. They come encoded, to be a key."""
+    levels, sets_of_squares = msgpack.decode(encoded, type=tuple[list[Level], list[Series]])
+    areas: list[Area] = [
         (shade, tuple(shares(level.x, level.y, canvas.x, canvas.y)))
-        for shade, level in zip(shades(figure.levels), figure.levels, strict=True)
+        for shade, level in zip(shades(levels), levels, strict=True)
     ]
-    for series in figure.series:
-        if series.kind == "squares":
-            outlines = squares(
-                shares(series.x, series.y, canvas.x, canvas.y), canvas.columns, canvas.rows
-            )
-            areas += [(SQUARES[i % len(SQUARES)], tuple(each)) for i, each in enumerate(outlines)]
-    return tuple(areas)
+    for series in sets_of_squares:
+        corners = shares(series.x, series.y, canvas.x, canvas.y)
+        outlines = squares(corners, canvas.columns, canvas.rows)
+        areas += [(SQUARES[i % len(SQUARES)], tuple(each)) for i, each in enumerate(outlines)]
+    shading = patches(areas, canvas.columns, canvas.rows)
+    fills = {patch: palette.fill(patch) for row in shading for patch in set(row)}
+    return shading, [list(map(fills.__getitem__, row)) for row in shading]
 
 
 @lru_cache(maxsize=64)

@@ -31,8 +31,7 @@ class Patch(NamedTuple):
     most: int  # the shade that covers most of the cell
 
 
-@lru_cache(maxsize=8)
-def patches(areas: tuple[Area, ...], columns: int, rows: int) -> list[list[Patch]]:
+def patches(areas: list[Area], columns: int, rows: int) -> list[list[Patch]]:
     """Later areas cover earlier ones."""
     width = columns * SAMPLES
     lines = [bytearray(width) for _ in range(rows * SAMPLES)]
@@ -42,11 +41,13 @@ def patches(areas: tuple[Area, ...], columns: int, rows: int) -> list[list[Patch
             left, right = max(0, round(min(crossings))), min(width, round(max(crossings)))
             if left < right:
                 lines[line][left:right] = ink * (right - left)
+    return [_row(*map(bytes, lines[top : top + SAMPLES])) for top in range(0, len(lines), SAMPLES)]
+
+
+@lru_cache(maxsize=256)
+def _row(*lines: bytes) -> list[Patch]:
     # Read as 32-bit numbers, a line gives each cell's four samples at once.
-    by_cell = [memoryview(line).cast("I") for line in lines]
-    return [
-        list(map(_patch, *by_cell[top : top + SAMPLES])) for top in range(0, len(lines), SAMPLES)
-    ]
+    return list(map(_patch, *(memoryview(line).cast("I") for line in lines)))
 
 
 def _crossings(outline: tuple[Point, ...], width: int, height: int) -> dict[int, list[float]]:

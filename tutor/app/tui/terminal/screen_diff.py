@@ -101,7 +101,7 @@ def _strips(update: ChopsUpdate | LayoutUpdate) -> Iterator[tuple[int, int, Stri
     for y, start, end in update.spans:  # outside these, a strip may be of a covered widget
         for x, strip in update.chops[y].items():
             if strip is not None and x < end and x + strip.cell_length > start:
-                yield max(x, start), y, strip.crop(max(0, start - x), end - x)
+                yield x, y, strip
 
 
 class ScreenDiff(CompositorUpdate):

@@ -1,7 +1,7 @@
 """How keys are written, and a list of them in which a click presses one."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from rich.cells import cell_len
 from textual.binding import Binding
@@ -19,6 +19,7 @@ def key_name(key: str) -> str:
     return key if key == "enter" else format_key(key).replace("ctrl+", "^")
 
 
+@lru_cache(maxsize=256)  # the same ones are asked for after every key
 def labelled(
     key: str, action: str, label: str, appearance: Appearance, key_label: str = ""
 ) -> Binding:

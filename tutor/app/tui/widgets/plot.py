@@ -51,7 +51,8 @@ class PlotView(LaidOutOnce):
         self._appearance = Appearance()
         self._plot: Plot | None = None
         self._plot_size = Size()
-        self._strips: list[Strip] = []
+        self._rows: list[list[Run]] = []
+        self._row_width, self._base_style = 0, Style()
         self._settling: asyncio.TimerHandle | None = None
         self._held: Plot | None = None  # the plot as it was when the button went down
 
@@ -67,7 +68,7 @@ class PlotView(LaidOutOnce):
         ):  # repaint only the rows that changed
             changed = [y for y, row in enumerate(new.runs) if row != old.runs[y]]
             if changed:
-                self.refresh(Region(0, changed[0], size.width, changed[-1] - changed[0] + 1))
+                self.refresh(*(Region(0, y, size.width, 1) for y in changed))
         else:
             self.refresh()
 
@@ -96,14 +97,14 @@ class PlotView(LaidOutOnce):
     def render_lines(self, crop: Region) -> list[Strip]:
         """The size and style are slow to look up, so that is done here, and not for each row."""
         drawn, (width, height) = self._drawn(), self.size
-        rows = drawn.runs if drawn else [[]] * (height // 2) + [[(_WAITING.center(width), "dim")]]
-        base = self.rich_style
-        self._strips = [_strip(tuple(row), width, base) for row in rows]
-        self._strips += [Strip.blank(width, base)] * (height - len(rows))
+        waiting = [(_WAITING.center(width), "dim")]
+        self._rows = drawn.runs if drawn else [[]] * (height // 2) + [waiting]
+        self._row_width, self._base_style = width, self.rich_style
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return self._strips[y] if y < len(self._strips) else Strip.blank(0)
+        runs = self._rows[y] if y < len(self._rows) else []
+        return _strip(tuple(runs), self._row_width, self._base_style)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         drawn, offset = self._drawn(), event.get_content_offset(self)
