@@ -1,13 +1,15 @@
 import asyncio
 import os
+from itertools import pairwise
 
 import pytest
 from msgspec.structs import replace
 
-from tests.learner import shown
+from tests.learner import shown, solve
 from tutor.app import picture_cache
 from tutor.app.course import pictures_ahead
 from tutor.app.course.loader import Course
+from tutor.app.course.sessions.practice import PracticeSession
 from tutor.app.course.sessions.route import CourseSession
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.render.appearance import Appearance
@@ -140,3 +142,53 @@ async def test_filling_ahead_opens_an_unseen_step_and_records_nothing(context, d
     assert not context.journal.history("tiny/slope", "problem")
     later = replace(context, engine=CachingEngine(Loading(), ()))
     assert len((await shown(CourseSession(later, "tiny"))).figures) == 2
+
+
+class Counting(LocalEngine):
+    def __init__(self):
+        self.asked = []
+
+    async def ask(self, request):
+        self.asked.append(request)
+        return await super().ask(request)
+
+
+@pytest.mark.parametrize(
+    "open_session",
+    [
+        lambda context: CourseSession(context, "sgd"),
+        lambda context: PracticeSession(context),
+        lambda context: PracticeSession(context, code="tue9"),
+    ],
+)
+async def test_a_step_fetched_ahead_opens_without_the_engine_and_is_not_on_record(
+    context, open_session
+):
+    engine = Counting()
+    session = open_session(replace(context, engine=CachingEngine(engine, (context.course.folder,))))
+    fetched = 0
+    for _ in range(6):
+        await solve(session)
+        recorded, engine.asked = len(context.journal.events), []
+        await pictures_ahead.fetch_next(session)
+        assert len(context.journal.events) == recorded
+        fetched, engine.asked = fetched + len(engine.asked), []
+        await session.forward()
+        await shown(session)
+        assert not engine.asked, session.main.step.key
+    assert fetched >= 6
+
+
+async def test_fetching_ahead_neither_runs_the_lab_nor_asks_for_sealed_scores(context):
+    engine = Counting()
+    context = replace(context, engine=CachingEngine(engine, (context.course.folder,)))
+    for lesson in ("lab", "evaluation"):
+        steps = context.course.steps(lesson)
+        lock = [step.kind for step in steps].index("lock")
+        for index, (step, following) in enumerate(pairwise(steps)):
+            if following.kind == "code" or index + 1 >= lock:
+                await pictures_ahead.fetch_next(CourseSession(context, step.key))
+                # Only the next lesson's first step, after the last one on the route.
+                assert not engine.asked or following.optional, step.key
+                engine.asked = []
+    assert not context.lab_file.exists()

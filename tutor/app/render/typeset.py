@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rich.cells import cell_len, set_cell_size
-
 from tutor.app.course.bars import Bars
 from tutor.app.course.page import Block, Grid, Listing, Note, Prose, without_claims
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.bars import bar_lines
-from tutor.app.render.lines import Line, Run, fitted, length, wrapped
+from tutor.app.render.grids import grid_lines
+from tutor.app.render.lines import Line, wrapped
 
 _INLINE = re.compile(r"\*\*(.+?)\*\*|`(.+?)`")
 _BULLET = re.compile(r"(-|\d+\.) +")
@@ -28,7 +27,7 @@ def typeset(
             case Bars():
                 lines += bar_lines(block, width, appearance)
             case Grid():
-                lines += _grid(block, width, appearance)
+                lines += grid_lines(block, width, appearance)
             case Listing(code):
                 lines += _listing(code, width, appearance)
             case _:
@@ -103,36 +102,3 @@ def _listing(code: str, width: int, appearance: Appearance) -> list[Line]:
         indent = " " * min(len(row) - len(row.lstrip()), width // 2)
         lines += wrapped(runs, width, [(indent, "")], [(indent + "    ", "")])
     return lines
-
-
-def _grid(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
-    rows = [[appearance.text(cell) for cell in row] for row in grid.rows]
-    sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    gap = 3 if sum(sizes) + 3 * len(sizes) <= width else 2
-    if (over := sum(sizes) + gap * (len(sizes) - 1) - width) > 0:
-        widest = sizes.index(max(sizes))
-        sizes[widest] = max(4, sizes[widest] - over)
-    body = rows[1:] if grid.header else rows
-    numeric = [
-        all(re.match(r"[-−]?\d|[?·.*]?$", row[i]) for row in body) for i in range(len(sizes))
-    ]
-    lines = []
-    for r, row in enumerate(rows):
-        line: Line = []
-        for c, (cell, size) in enumerate(zip(row, sizes, strict=True)):
-            is_name = r == 0 if grid.header else c == 0
-            role = "accent" if is_name else ""
-            if (r, c) == grid.active:
-                role = "chosen"
-            if line:
-                line.append((" " * gap, ""))
-            line.append(_cell(cell, size, numeric[c], role, appearance))
-        lines.append(line if length(line) <= width else fitted(line, width))
-    return lines
-
-
-def _cell(text: str, size: int, to_right: bool, role: str, appearance: Appearance) -> Run:
-    if cell_len(text) > size:
-        return set_cell_size(text, size - 1) + appearance.cells("…"), role
-    padding = " " * (size - cell_len(text))
-    return (padding + text if to_right else text + padding), role

@@ -40,6 +40,7 @@ _NEEDED_LATER = (
     "tui.screens.menu",
     "tui.screens.popup",
     "tui.widgets.sentences",
+    "tui.widgets.table",
 )
 _NEXT_PEN: dict[str, Glyphs] = {"braille": "blocks", "blocks": "ascii", "ascii": "braille"}
 

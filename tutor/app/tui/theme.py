@@ -25,6 +25,7 @@ _VARIABLES = {
     "warning": ("ansi_yellow", "ansi_magenta", *COLOURS["near"][2:]),
     "veil": ("transparent", "transparent", "#121212 65%", "#eeeeee 65%"),
     "muted-style": ("dim", "dim", "none", "none"),
+    "heading-style": ("bold underline", "bold underline", "bold", "bold"),
     "field-style": ("underline", "underline", "none", "none"),
     "highlight-style": ("reverse", "reverse", "none", "none"),
 }

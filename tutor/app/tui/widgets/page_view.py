@@ -13,6 +13,7 @@ from tutor.app.course.page import Block, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, flowed
 from tutor.app.tui.widgets.answers import AnswerForm
+from tutor.app.tui.widgets.blocks import BlocksView
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.key_labels import KeyList
 from tutor.app.tui.widgets.plot import PlotView
@@ -36,14 +37,14 @@ class _Panels(Horizontal, Unpainted):
 
 class PageView(Vertical, Unpainted):
     def __init__(self) -> None:
-        self._header, self._question = PageHeader(), TextView("question")
+        self._header, self._question = PageHeader(), BlocksView("question")
         self.plots: list[PlotView] = []
         self._panels, self.form = _Panels(id="plots"), AnswerForm()
         self._readout = TextView("readout")
         self.controls = KeyList("controls")  # a live view's keys, if too many for the footer
         # Beside a plot in a small window the text's column is narrow, so feedback goes under both.
-        self._feedback = TextView("feedback", "feedback")
-        self._wide_feedback = TextView("wide-feedback", "feedback")
+        self._feedback = BlocksView("feedback", feedback=True)
+        self._wide_feedback = BlocksView("wide-feedback", feedback=True)
         parts = self._question, self._panels, self.form, self._readout, self.controls
         self.body = _Body(*parts, self._feedback, id="body", can_focus=False)
         too_small = Static(_TOO_SMALL.format(*SMALLEST), id="too-small")
@@ -77,7 +78,7 @@ class PageView(Vertical, Unpainted):
             with self.app.batch_update():
                 self._set_layout()
                 self._header.show(page, appearance)
-                self._question.show_blocks(page.blocks, appearance)
+                self._question.show(page.blocks, appearance)
                 if page.phase != before.phase:
                     self._question.border_title = page.phase.capitalize() or None
                 await self._show_plots(is_same_page=page.id == before.id)
@@ -121,8 +122,13 @@ class PageView(Vertical, Unpainted):
 
     async def mount_ahead(self, give_way: Callable[[], Awaitable[None]]) -> None:
         """Mount what later pages will need, hidden. One part at a time, so that no key waits."""
-        mounts = list(self.form.mounts_ahead())
-        mounts.append(partial(self._mount_plots, 2))
+        mounts: list[Callable[[], Awaitable[None]]] = [
+            *self.form.mounts_ahead(),
+            partial(self._mount_plots, 2),
+            partial(_mount_parts, self._wide_feedback, 0),
+            partial(_mount_parts, self._feedback, 1),
+            partial(_mount_parts, self._question, 1),
+        ]
         for mount in mounts:
             await asyncio.sleep(_BETWEEN_MOUNTS_SECONDS)
             await give_way()
@@ -151,12 +157,16 @@ class PageView(Vertical, Unpainted):
         wide = self.has_class("-beside") and not self.has_class("-roomy")
         if self.enlarged is not None:
             blocks = []
-        self._feedback.show_blocks([] if wide else blocks, self._appearance, feedback=True)
-        self._wide_feedback.show_blocks(blocks if wide else [], self._appearance, feedback=True)
+        self._feedback.show([] if wide else blocks, self._appearance)
+        self._wide_feedback.show(blocks if wide else [], self._appearance)
 
     def say(self, block: Block) -> None:
         """In place of the feedback, until the next page is shown."""
         self._show_feedback([block])
+
+
+async def _mount_parts(view: BlocksView, tables: int) -> None:
+    view.mount_parts(tables)
 
 
 def _readout(lines: list[str], fewest_rows: int, width: int) -> list[Line]:

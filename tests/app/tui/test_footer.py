@@ -1,0 +1,37 @@
+"""The footer shows the keys that work now, and a click presses one."""
+
+import pytest
+from textual.widgets import Footer
+
+from tests.seat import at_step
+
+
+def footer(seat):
+    return seat.text.splitlines()[-1]
+
+
+async def test_a_letter_is_shown_with_ctrl_only_while_it_would_be_typed(context):
+    async with at_step(context, "tour/choice", (120, 40)) as seat:
+        assert "  w why?" in footer(seat)
+        await seat.press("<pagedown> <pagedown>")
+        assert "  ^w why?" in footer(seat)
+
+
+async def test_a_relabelled_key_presses_what_it_now_says(context):
+    async with at_step(context, "tour/read", (120, 40)) as seat:
+        await seat.press("<pagedown> " * 4)
+        assert "a cell at a time" in await seat.click("^o working")
+        assert "a cell at a time" not in await seat.click("close the working")
+        assert "restart lesson" in await seat.click("esc menu")
+
+
+@pytest.mark.parametrize("width", [60, 80, 160])
+async def test_every_shown_key_is_bound_and_the_row_is_never_cut(context, width):
+    async with at_step(context, "tour/read", (width, 30)) as seat:
+        for _ in range(15):
+            bound = [each.binding for each in seat.app.screen.active_bindings.values()]
+            labels = [f"{each.key_display} {each.description}" for each in bound if each.show]
+            assert footer(seat) == " " + "  ".join(labels)
+            assert footer(seat).endswith("esc menu  ^p more")
+            await seat.press("<pagedown>")
+        assert len(seat.app.step.query_one(Footer).children) < 20

@@ -1,0 +1,50 @@
+"""Lines up the columns of a table, for the screen's table widget and for text."""
+
+import re
+
+from rich.cells import cell_len, set_cell_size
+
+from tutor.app.course.page import Grid
+from tutor.app.render.appearance import Appearance
+from tutor.app.render.lines import Line, fitted, length
+
+
+def grid_cells(grid: Grid, width: int, gap: int, appearance: Appearance) -> list[list[str]]:
+    """Each as wide as its column, with numbers to the right. The widest column gives way."""
+    rows = [[appearance.text(cell) for cell in row] for row in grid.rows]
+    sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if grid.active:  # room for what is to be filled in
+        sizes = [max(3, size) for size in sizes]
+    if (over := sum(sizes) + gap * (len(sizes) - 1) - width) > 0:
+        widest = sizes.index(max(sizes))
+        sizes[widest] = max(4, sizes[widest] - over)
+    body = rows[1:] if grid.header else rows
+    numeric = [
+        all(re.match(r"[-−]?\d|[?·.*]?$", row[i]) for row in body) for i in range(len(sizes))
+    ]
+    return [
+        [_padded(*each, appearance) for each in zip(row, sizes, numeric, strict=True)]
+        for row in rows
+    ]
+
+
+def _padded(text: str, size: int, to_right: bool, appearance: Appearance) -> str:
+    if cell_len(text) > size:
+        return set_cell_size(text, size - 1) + appearance.cells("…")
+    padding = " " * (size - cell_len(text))
+    return padding + text if to_right else text + padding
+
+
+def grid_lines(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
+    rows = grid_cells(grid, width, 2, appearance)
+    lines = []
+    for r, row in enumerate(rows):
+        gap = 3 if sum(cell_len(cell) + 3 for cell in row) <= width else 2
+        line: Line = []
+        for c, cell in enumerate(row):
+            is_name = r == 0 if grid.header else c == 0
+            if line:
+                line.append((" " * gap, ""))
+            line.append((cell, "accent" if is_name else ""))
+        lines.append(line if length(line) <= width else fitted(line, width))
+    return lines
