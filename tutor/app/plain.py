@@ -10,7 +10,7 @@ from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
 from tutor.app.course.help.questions import is_question
 from tutor.app.course.navigator import Navigator
-from tutor.app.course.page import CHOICE, Block, Grid, Note, Page, Prose
+from tutor.app.course.page import CHOICE, VERDICT_WORDS, Block, Grid, Note, Page, Prose
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
@@ -24,13 +24,6 @@ _OWN_COMMANDS = {
     "search WORDS": "Find a lesson, a glossary term or a question",
     "help": "This list",
     "quit": "Your work is saved",
-}
-_SPOKEN = {
-    "right": "right",
-    "follows": "credited",
-    "close": "close",
-    "unreadable": "unclear",
-    "wrong": "not yet",
 }
 _CREDITED = ("right", "follows")
 _NO_EDITOR = "Plain mode has no editor: save the file in yours, then press Enter."
@@ -153,7 +146,7 @@ class Plain:
             asked = {field.name for field in page.fields if field.verdict not in _CREDITED}
             for field in now.fields:
                 if field.verdict and field.value and field.name in asked:
-                    self._say([Note(f"{field.label}: {_SPOKEN[field.verdict]}")])
+                    self._say([Note(f"{field.label}: {VERDICT_WORDS[field.verdict]}")])
         await self._show(shown)
         await self._play_out()
 

@@ -18,6 +18,13 @@ TONES: dict[Verdict, Tone] = {
     "unreadable": "near",
     "wrong": "bad",
 }
+VERDICT_WORDS: dict[Verdict, str] = {
+    "right": "right",
+    "follows": "follows",
+    "close": "close",
+    "unreadable": "unclear",
+    "wrong": "not yet",
+}
 # A figure in prose, as {0.65|new_loss} or {0.65|final_loss|steps = 1}. `lint` verifies it.
 CLAIM = re.compile(r"\{([-−+\d.][^{}|]*)(?:\|([^{}|]+))?(?:\|([^{}|]+))?\}")
 

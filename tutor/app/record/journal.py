@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -46,6 +47,7 @@ class Journal:
         self.saved_work = SavedWork(record_folders(name) if store else ())
         self._added: list[Event] = []  # since the saved work was read
         self._by_step: dict[str, list[Event]] = {}  # of the steps that have been asked about
+        self._recent: deque[Event] = deque(maxlen=0)
         self._has_answered = False
         for event in events:
             self._add(event)
@@ -107,9 +109,16 @@ class Journal:
                 seen.add(event.id)
                 yield event
 
+    @property
+    def changes(self) -> int:
+        """It rises with each new event, so that what is derived from them can be kept till then."""
+        return len(self._added)
+
     def recent(self, count: int) -> list[Event]:
-        """This course's last events, oldest first."""
-        return list(islice(self.newest(), count))[::-1]
+        """This course's last events, oldest first. They are decoded only once."""
+        if self._recent.maxlen != count:
+            self._recent = deque(list(islice(self.newest(), count))[::-1], maxlen=count)
+        return list(self._recent)
 
     # All the events. These decode the whole record, at about 2 µs an event.
 
@@ -131,6 +140,7 @@ class Journal:
         self._added.append(event)
         if self.questions.owns(event):
             self._of_step(event.step).append(event)
+            self._recent.append(event)
 
     def _of_step(self, step: str) -> list[Event]:
         if step not in self._by_step:

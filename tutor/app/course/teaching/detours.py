@@ -24,6 +24,8 @@ class Teaching:
         self._in_front: list[Activity[Any]] = []
         self._examples_seen: dict[str, int] = {}
         self._twins_begun = 0
+        self._searched: tuple[Activity[Any], int] | None = None
+        self._to_teach = ""
         self._leaving = False  # the question has been left, and only `_in_front` remains
         if main.done:
             self._resume_twin()
@@ -88,15 +90,11 @@ class Teaching:
         return 0 if self.activity.done else progress.misses(self.activity.events())
 
     def _mistake_to_teach(self, activity: Activity[Any]) -> str:
-        if activity.step.lesson == repeated_mistakes.SHORT_LESSON or activity.step.kind == "code":
-            return ""
-        made = [
-            id for e in reversed(activity.events("answer")) for id in repeated_mistakes.named_in(e)
-        ]
-        for id in dict.fromkeys(made):
-            if repeated_mistakes.needs_teaching(activity.journal, id):
-                return id
-        return ""
+        """Each page asks, and the search may go through a long record, so the answer is kept."""
+        asked = activity, activity.journal.changes
+        if asked != self._searched:
+            self._searched, self._to_teach = asked, _find_mistake_to_teach(activity)
+        return self._to_teach
 
     def _can_have_example(self) -> bool:
         activity = self.activity
@@ -218,6 +216,16 @@ class Teaching:
         except UserError:
             return None
         return activity
+
+
+def _find_mistake_to_teach(activity: Activity[Any]) -> str:
+    if activity.step.lesson == repeated_mistakes.SHORT_LESSON or activity.step.kind == "code":
+        return ""
+    made = [id for e in reversed(activity.events("answer")) for id in repeated_mistakes.named_in(e)]
+    for id in dict.fromkeys(made):
+        if repeated_mistakes.needs_teaching(activity.journal, id):
+            return id
+    return ""
 
 
 def _nothing_new(page: Page, answers: Answers) -> bool:

@@ -34,11 +34,12 @@ def short_lesson_key(id: str, times_before: int) -> str:
 
 def needs_teaching(journal: Journal, id: str) -> bool:
     """Whether it has been repeated since it was last taught."""
-    since = []
+    since, short_lesson = [], short_lesson_key(id, 0)
     for event in reversed(journal.recent(EVENTS_LOOKED_AT)):
-        if event.step.partition("+")[0] == short_lesson_key(id, 0):
+        if event.step.partition("+")[0] == short_lesson:
             break
-        since.append(event)
+        if event.marks:
+            since.append(event)
     return _is_repeated(id, since) and times_taught(journal, id) < MOST_TIMES_TAUGHT
 
 

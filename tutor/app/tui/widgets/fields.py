@@ -10,7 +10,7 @@ from textual.containers import HorizontalGroup, VerticalGroup
 from textual.widget import Widget
 from textual.widgets import Input
 
-from tutor.app.course.page import TONES, Field
+from tutor.app.course.page import TONES, VERDICT_WORDS, Field
 from tutor.app.render.appearance import Appearance, printable
 from tutor.app.render.lines import Line
 from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
@@ -25,13 +25,6 @@ if TYPE_CHECKING:
 ASIDE_WIDTH = 11
 _LONGEST_LABEL_BESIDE_SENTENCES = 10
 _PLACEHOLDERS = {"number": "a number", "formula": "a formula", "secret": "hidden"}
-_VERDICTS = {
-    "right": "right",
-    "follows": "follows",
-    "close": "close",
-    "unreadable": "unclear",
-    "wrong": "not yet",
-}
 
 
 def has_label_above(field: Field) -> bool:
@@ -117,7 +110,7 @@ class FieldRow(HorizontalGroup, Unpainted):
         below: Line = []
         if field.verdict and text == field.value:
             tone = TONES[field.verdict]
-            words = appearance.cells(f" {SIGNS[tone]} {_VERDICTS[field.verdict]} ")
+            words = appearance.cells(f" {SIGNS[tone]} {VERDICT_WORDS[field.verdict]} ")
             aside = [(words, f"bold reverse {tone}")]
         elif field.kind in ("number", "formula") and text.strip() not in ("", field.value):
             aside, below = _reading(text, field.kind == "formula", appearance)
