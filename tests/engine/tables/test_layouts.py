@@ -191,3 +191,16 @@ def test_line_numbers_hold_across_the_pieces_of_a_long_file(save, monkeypatch):
 
 def test_a_last_row_with_only_its_label_is_skipped_like_any_other(save):
     assert read_columns(save("who,x,y\na,1,2\nb,3,4\nc,,\n")).skipped == 1
+
+
+@pytest.mark.parametrize("label", ["%Zed", '"# Zed"', '"%Zed"', '"// Zed"'])
+def test_a_label_that_may_comment_its_row_out_is_said(save, label):
+    file = save(f"name,x,y\na,1,2\nb,2,4\n{label},3,90\nc,4,7\n")
+    (note,) = read_columns(file, ("x",), "y").notes
+    assert note.endswith("If it is a comment, give --skip 4.")
+    assert read_columns(file, skip="4").y.tolist() == [2, 4, 7]
+
+
+def test_labels_that_all_start_with_such_a_mark_are_only_labels(save):
+    columns = read_columns(save("name,x,y\n%fat,1,2\n%salt,2,4\n%water,4,7\n"), ("x",), "y")
+    assert (columns.y.tolist(), columns.notes) == ([2, 4, 7], ())

@@ -148,3 +148,30 @@ def test_totals_are_found_across_the_pieces_of_a_long_file(save, monkeypatch):
         lines += [f"g,{group},{i}" for i in range(30)] + [f"Subtotal,{30 * group},435"]
     found = read_columns(save("\n".join([*lines, "Total,5700,8700"])))
     assert found.y.tolist() == list(range(30)) * 20
+
+
+COUNTRIES = "a,1,2.5\nb,2,4.25\nc,4,7.5\nd,5,8.75\ne,7,14.5\n"
+
+
+@pytest.mark.parametrize("first", ["World,19,37.5", "EU-5,19.01,37.5", ",19,37.5"])
+@pytest.mark.parametrize("closing", ["", "Mean,3.8,7.5\n"])
+def test_a_first_row_that_sums_the_others_is_left_out_whatever_its_label(save, first, closing):
+    file = save(f"name,x,y\n{first}\n{COUNTRIES}{closing}")
+    columns = read_columns(file, ("x",), "y")
+    assert columns.y.tolist() == [2.5, 4.25, 7.5, 8.75, 14.5]
+    assert "--keep 2" in columns.notes[0]
+    assert read_columns(file, ("x",), "y", keep="2").y[0] == 37.5
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_said"),
+    [
+        ("World,6,15\na,1,2\nb,2,4\nc,3,9\n", True),  # too few rows to be sure
+        (f"f,19,30\n{COUNTRIES}", False),  # only one column adds up
+        ("o,0,0\na,-2,-4\nb,-1,-2\nc,1,2\nd,2,4\ne,0,0\n", False),
+    ],
+)
+def test_a_first_row_that_may_be_an_example_is_fitted(save, rows, is_said):
+    columns = read_columns(save(f"name,x,y\n{rows}"), ("x",), "y")
+    assert len(columns.y) == rows.count("\n")
+    assert any("--skip 2" in note for note in columns.notes) == is_said

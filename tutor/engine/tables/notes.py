@@ -14,6 +14,7 @@ SENTENCES = {
     "comment": "Left out {lines} as commented out ({text}). To fit it, give --keep {first}.",
     "summary": "Left out {lines} as a summary ({text}). If it is data, give --keep {first}.",
     "like a summary": "Fitted {lines} ({text}) as data. If it is a summary, give --skip {first}.",
+    "like a comment": "Fitted {lines} ({text}) as data. If it is a comment, give --skip {first}.",
     "short": "Too few cells on {lines}: the rest were read as empty.",
     "missing": "Skipped {rows} with a missing value ({lines}).",
 }

@@ -48,6 +48,10 @@ class Summaries:
         rows = np.concatenate([self._previous, values]) if labels or is_last else values
         offset = len(rows) - len(values)
         rows[[offset + row for row in labels]] = np.nan  # until each turns out to be data
+        if is_last and not offset:  # the whole table is in hand
+            verdicts = self._opening(values, list(labels))
+            rows[[row for row, is_summary in verdicts.items() if is_summary]] = np.nan
+            labels = {row: text for row, text in labels.items() if not verdicts.get(row)}
         for (row, text), end in zip(labels.items(), [*labels, len(values)][1:], strict=True):
             at, cells, is_total = offset + row, values[row], "total" in text.lower()
             is_closing = is_last and row >= len(values) - CLOSING_ROWS
@@ -89,6 +93,18 @@ class Summaries:
         self._previous = rows[offset:]
         self._starts = [start - len(values) for start in self._starts[-40:]]
         return verdicts
+
+    def _opening(self, values: Floats, labelled: list[int]) -> dict[int, bool]:
+        """Whatever its label, such as World, the first row may be the sum of all the others."""
+        first = values[0, : self._chosen]
+        # Rows that are labelled like summaries may or may not be among its parts.
+        for left_out in ([0], [0, *labelled]):
+            parts = np.delete(values[:, : self._chosen], left_out, axis=0)
+            count = np.isfinite(parts).all(axis=1).sum()
+            is_sum = np.allclose(first, np.nansum(parts, axis=0), rtol=1e-3, atol=0)
+            if is_sum and count >= 3 and (abs(first) > np.nanmax(abs(parts), axis=0)).all():
+                return {0: bool(count >= 5)}  # among a few rows, it can be chance
+        return {}
 
     def _closing(self, rows: Floats, last_summary: int) -> dict[int, bool]:
         """Whatever their labels, the last rows may be a sum or a mean, and spreads beneath it."""

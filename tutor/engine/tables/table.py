@@ -20,6 +20,7 @@ from tutor.protocol.problem import Source
 MAX_LINES = 20_000_000
 HEAD_LINES = 1_000
 REMARK = re.compile(rf"{LABEL}|(sources?|notes?)\s*:|©|.*[:=]$")
+MARKED_LABEL = r"^(%|# |//)"
 MEASUREMENT = re.compile(r"[\d.,]+ \w{1,3}")  # such as "5 min", which is no minimum
 
 
@@ -107,11 +108,20 @@ class Table:
             if not is_kept and (is_summary or not has_gap[row]):
                 self._note("summary" if is_summary else "like a summary", row)
                 is_left_out[row] = has_gap[row] = is_summary
+        self._note_marked_labels(~has_gap)
         skipped = np.flatnonzero(has_gap & ~is_left_out) + self._piece.first_line
         for line in skipped[:5].tolist():
             self.notes.add("missing", line)
         self.notes.counts["missing"] += len(skipped[5:])
         return values[~has_gap if has_gap.any() else slice(None), : len(chosen)]
+
+    def _note_marked_labels(self, is_fitted: Mask) -> None:
+        """A few labels that start with % or a quoted # may be rows that were commented out."""
+        if 0 in self.columns.textual:
+            is_marked = as_mask(pc.match_substring_regex(self._piece.columns[0], MARKED_LABEL))
+            if 2 * is_marked.sum() < is_fitted.sum():
+                for row in np.flatnonzero(is_marked & is_fitted).tolist():
+                    self._note("like a comment", row)
 
     def _labels(self, values: Floats, chosen: list[int]) -> dict[int, str]:
         """The rows that are labelled like summaries, and those that lack the usual label."""
