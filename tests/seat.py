@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from textual import events
 from textual._context import visible_screen_stack
 from textual.geometry import Size
+from textual.widgets import Footer
 
 from tutor.app.course.belonging import open_journal
 from tutor.app.course.loader import Course
@@ -92,6 +93,8 @@ class Seat:
             await self.until(lambda: app.key_queue.empty.is_set() or app._exit)
             await app.step.updater.wait_for_actions()
             await self.until(lambda: not app._batch_count)
+            await self.until(lambda: app._exit or app.step.query(Footer))
+            await self.until(lambda: all(w.node not in app.step.view.plots for w in app.workers))
             await self.until(lambda: app.screen is not app.step or not app.navigator.stale)
             for _ in range(2):
                 if not app._exit:

@@ -1,5 +1,10 @@
 """The menu, the palette, the mouse, and what the app does with any keys at all."""
 
+import io
+import os
+import threading
+import traceback
+
 import pytest
 from textual import events
 from textual.geometry import Size
@@ -107,3 +112,29 @@ async def test_the_chosen_option_shows_without_colour(context, monkeypatch):
         await seat.press("<down>")
         marked = [seat.app.screen.get_style_at(*seat.find(f" {n}  ")).reverse for n in (1, 2)]
         assert marked[0] and not marked[1]
+
+
+async def test_once_it_has_started_no_key_waits_for_the_disk(context, monkeypatch):
+    waits = []
+
+    def watched(function):
+        def watching(*arguments, **options):
+            callers = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(None)]
+            # In these tests the engine runs in this process, and so do its own imports.
+            is_the_apps = not any(f"{os.sep}engine{os.sep}" in name for name in callers)
+            is_the_apps &= not any("importlib" in name for name in callers)
+            if is_the_apps and threading.current_thread() is threading.main_thread():
+                waits.append(arguments[0])
+            return function(*arguments, **options)
+
+        return watching
+
+    async with seated(CourseSession(context, "derivatives/by-hand")) as seat:
+        await seat.until(lambda: seat.app.step.view.form.choices.is_mounted)  # it comes last
+        with monkeypatch.context() as patch:
+            patch.setattr(io, "open", watched(io.open))
+            patch.setattr(os, "stat", watched(os.stat))
+            await seat.press("8 <enter> <ctrl+g> <escape> <ctrl+t> <escape> <ctrl+w> <escape>")
+            await seat.press("<ctrl+p> loss <escape> " + "<pagedown> " * 8)
+            assert "Practice" in await seat.press("<escape> p")
+    assert not waits

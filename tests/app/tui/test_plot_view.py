@@ -2,6 +2,7 @@ import pytest
 from textual.app import App
 
 from tutor.app.render.appearance import Appearance
+from tutor.app.render.plots import strokes
 from tutor.app.tui.widgets.plot import PlotView
 from tutor.protocol.figure import Axis, Figure, Series
 
@@ -15,6 +16,7 @@ class OnePlot(App):
 
     def __init__(self):
         super().__init__()
+        strokes.load()
         self.view, self.drags = PlotView(), []
 
     def compose(self):

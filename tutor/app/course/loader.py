@@ -56,6 +56,7 @@ class Course:
         if not self.ids:
             raise UserError(f"{self.folder} holds no lesson: there is no .toml file in it.")
         self._lessons: dict[str, Lesson] = {}
+        self._shared_files: dict[str, Path] = {}
 
     def lesson_files(self) -> tuple[str, ...]:
         stems = (file.stem for file in self.folder.glob("[!.]*.toml"))
@@ -86,7 +87,14 @@ class Course:
 
     def shared_file(self, name: str) -> Path:
         """The course's own file of that name, or else the built-in one."""
-        return self.folder / name if (self.folder / name).exists() else BUILT_IN / name
+        if name not in self._shared_files:
+            own = self.folder / name
+            self._shared_files[name] = own if own.exists() else BUILT_IN / name
+        return self._shared_files[name]
+
+    @cached_property
+    def glossary(self) -> str:
+        return read_text(self.shared_file("glossary.md"))
 
     @cached_property
     def practice(self) -> Lesson:

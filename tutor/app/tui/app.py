@@ -15,8 +15,8 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from tutor.app.course import activities
+from tutor.app.course.activities.base import Context
 from tutor.app.course.commands import Command, Edit, Popup, Shown
-from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.pictures_ahead import fill_ahead
 from tutor.app.record.background import RECORD_WRITER
@@ -25,7 +25,6 @@ from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots import strokes
 from tutor.app.tui.base import LAST_ANSWER_SECONDS, OVER_THE_STEP_CSS, QUIT_KEYS, BaseApp
 from tutor.app.tui.screens.step import StepScreen
-from tutor.protocol.errors import UserError
 from tutor.protocol.platform import has_idle_core
 
 if TYPE_CHECKING:
@@ -37,7 +36,13 @@ READING_SECONDS = 1.0  # with no key for this long, the learner is taken to be r
 _NEEDED_LATER = (
     "render.plots.plot",
     "course.help.search",
+    "course.homework.session",
+    "course.sessions.drills",
+    "course.sessions.explore",
+    "tui.help",
+    "tui.screens.editor",
     "tui.screens.menu",
+    "tui.screens.palette",
     "tui.screens.popup",
     "tui.widgets.sentences",
     "tui.widgets.table",
@@ -96,9 +101,10 @@ class TutorApp(BaseApp):
                 break
             await asyncio.sleep(0.5)
         self._start_engine()
-        await asyncio.to_thread(_load_ahead, self.navigator.context.course)
+        await asyncio.to_thread(_load_ahead, self.navigator.context)
         # Or the first screen to open would have every stylesheet parsed and applied again.
-        self.stylesheet.read(OVER_THE_STEP_CSS)
+        styles = await asyncio.to_thread(OVER_THE_STEP_CSS.read_text, "utf-8")
+        self.stylesheet.add_source(styles, (str(OVER_THE_STEP_CSS), ""))
         self.stylesheet.parse()
         gc.freeze()  # or each full collection would hold up a key
         give_way = partial(self.key_queue.wait_for_pause, READING_SECONDS)
@@ -204,11 +210,12 @@ class TutorApp(BaseApp):
         self.step.updater.show_soon()
 
 
-def _load_ahead(course: Course) -> None:
+def _load_ahead(context: Context) -> None:
+    """On a thread: all that a later key would otherwise wait for the disk to give."""
+    from tutor.app.course.reading_ahead import read_ahead
+
     strokes.load()
     activities.import_all()
     for name in _NEEDED_LATER:
         import_module(f"tutor.app.{name}")
-    for id in course.ids:
-        with suppress(UserError):  # the learner is told when they open that lesson
-            course.lesson(id)
+    read_ahead(context)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 from tutor.app.course.loader import Course
@@ -18,16 +19,16 @@ _CODE_INTRO = (
 
 
 def glossary(course: Course) -> list[Block]:
-    return [Prose(read_text(course.shared_file("glossary.md")))]
+    return [Prose(course.glossary)]
 
 
 def terms(course: Course) -> list[tuple[str, str]]:
     """Each term that heads a bullet of the glossary, with what is said of it."""
-    text = read_text(course.shared_file("glossary.md"))
-    bullets = re.findall(r"^- \*\*(.+?)\*\*:?(.*(?:\n  .*)*)", text, re.MULTILINE)
+    bullets = re.findall(r"^- \*\*(.+?)\*\*:?(.*(?:\n  .*)*)", course.glossary, re.MULTILINE)
     return [(term, " ".join(meaning.split())) for term, meaning in bullets]
 
 
+@cache
 def core_source(name: str) -> str:
     """The text of a function such as `objective.loss`. Importing it would need PyTorch."""
     module, _, function = name.partition(".")

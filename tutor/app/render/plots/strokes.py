@@ -5,7 +5,7 @@ It is imported at the first stroke, since that takes longer than drawing a hundr
 
 import re
 import sys
-from functools import lru_cache
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -31,6 +31,7 @@ def _figure(framed: bool) -> Any:
     return figure
 
 
+@cache
 def load() -> Any:
     """Import plotext. A thread may call this ahead of need."""
     # Most of its import goes on typesetting its own manual, so it is given an empty one.
@@ -43,7 +44,7 @@ def load() -> Any:
 
 
 def is_loaded() -> bool:
-    return _figure.cache_info().currsize > 0
+    return load.cache_info().currsize > 0
 
 
 def _blank_figure(width: int, height: int, framed: bool) -> Any:

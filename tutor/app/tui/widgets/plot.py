@@ -20,6 +20,7 @@ from tutor.app.tui.widgets.quick import LaidOutOnce
 from tutor.protocol.figure import Figure
 
 Phase = Literal["press", "move", "release"]
+_Wanted = tuple[Figure, int, int, Appearance]  # with its width and height
 _WAITING = "drawing..."
 
 
@@ -53,6 +54,7 @@ class PlotView(LaidOutOnce):
         self._plot_size = Size()
         self._rows: list[list[Run]] = []
         self._row_width, self._base_style = 0, Style()
+        self._looked_for: _Wanted | None = None
         self._settling: asyncio.TimerHandle | None = None
         self._held: Plot | None = None  # the plot as it was when the button went down
 
@@ -72,19 +74,32 @@ class PlotView(LaidOutOnce):
         else:
             self.refresh()
 
+    def _wanted(self) -> _Wanted | None:
+        return (self.figure, *self.size, self._appearance) if self.figure else None
+
     def _drawn(self) -> Plot | None:
-        if self.figure and (self._plot is None or self._plot_size != self.size):
+        if (self._plot is None or self._plot_size != self.size) and (wanted := self._wanted()):
             self._plot_size, self._plot = self.size, None
-            wanted = self.figure, self.size.width, self.size.height, self._appearance
-            if not strokes.is_loaded():  # a kept drawing spares the wait for plotext
-                self._plot = kept.find(*wanted)
-            if self._plot is None:
+            if strokes.is_loaded():
                 from tutor.app.render.plots.plot import plot
 
                 self._plot = plot(*wanted)
-                if picture_cache.is_of_the_course(self.figure):
+                if picture_cache.is_of_the_course(wanted[0]):
                     self._keep_if_it_stays(partial(kept.keep, *wanted, self._plot))
+            elif wanted != self._looked_for:
+                self._looked_for = wanted
+                self.run_worker(self._find_or_load(wanted))
         return self._plot
+
+    async def _find_or_load(self, wanted: _Wanted) -> None:
+        """At launch, a kept drawing spares the wait for plotext. Either waits for the disk."""
+        found = await asyncio.to_thread(kept.find, *wanted)
+        if found is None:
+            await asyncio.to_thread(strokes.load)
+        if wanted == self._wanted():
+            self._plot = found
+        self._looked_for = None
+        self.refresh()
 
     def _keep_if_it_stays(self, keep: Callable[[], None]) -> None:
         if self._settling:
