@@ -192,3 +192,19 @@ async def test_fetching_ahead_neither_runs_the_lab_nor_asks_for_sealed_scores(co
                 assert not engine.asked or following.optional, step.key
                 engine.asked = []
     assert not context.lab_file.exists()
+
+
+async def test_a_fault_in_a_later_step_does_not_end_this_one(context, monkeypatch):
+    class Failing(Counting):
+        async def ask(self, request):
+            self.asked.append(request)
+            raise RuntimeError("The core failed")
+
+    monkeypatch.setattr(pictures_ahead, "FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(pictures_ahead, "PAUSE_SECONDS", 0)
+    engine = Failing()
+    context = replace(context, engine=CachingEngine(engine, ()))
+    await pictures_ahead.fetch_next(CourseSession(context, "sgd"))
+    assert len(engine.asked) == 1
+    await pictures_ahead.fill_ahead(context, "sgd", give_way=lambda: asyncio.sleep(0))
+    assert len(engine.asked) > 10

@@ -5,7 +5,6 @@ and the code that answers it. So it is never out of date, only unused. A damaged
 """
 
 import asyncio
-import os
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -47,19 +46,10 @@ def _hash(content: bytes) -> bytes:
 
 @cache
 def _code_hash() -> bytes:
-    """By each file's place, size and time, as Python tells whether its byte code is current."""
-    stamps = sorted(
-        stamp for name in ("engine", "protocol", "app/render") for stamp in _stamps(_PACKAGE / name)
-    )
-    return _hash(repr(stamps).encode())
-
-
-def _stamps(folder: Path | str) -> Iterator[tuple[str, int, int]]:
-    for entry in os.scandir(folder):
-        if entry.name.endswith(".py"):
-            yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
-        elif entry.is_dir() and entry.name != "__pycache__":
-            yield from _stamps(entry.path)
+    """Of its text and not its files' times, so that machines that share a home folder agree."""
+    folders = [_PACKAGE / name for name in ("engine", "protocol", "app/render")]
+    files = sorted((file for folder in folders for file in folder.rglob("*.py")), key=str)
+    return _hash(b"".join(file.read_bytes() for file in files))
 
 
 def entry_name(*parts: Any) -> str:

@@ -138,3 +138,32 @@ async def test_once_it_has_started_no_key_waits_for_the_disk(context, monkeypatc
             await seat.press("<ctrl+p> loss <escape> " + "<pagedown> " * 8)
             assert "Practice" in await seat.press("<escape> p")
     assert not waits
+
+
+async def select(seat, text):
+    x, y = seat.find(text)
+    await seat.mouse(events.MouseDown, x, y)
+    await seat.mouse(events.MouseMove, x + len(text) - 1, y)
+    await seat.mouse(events.MouseUp, x + len(text) - 1, y)
+
+
+async def test_the_command_key_copies_too(context):
+    async with at_step(context, "tour/sum") as seat:
+        await select(seat, "many fits")
+        await seat.press("<super+c>")
+        assert seat.app.clipboard == "many fits"
+
+
+@pytest.mark.parametrize("change", ["the text", "the window"])
+async def test_a_selection_in_rows_that_have_gone_is_no_selection(context, change):
+    async with at_step(context, "tour/sum", (60, 24)) as seat:
+        seat.app.navigator.session.activity.said = [Note("word " * 20 + "last one")]
+        await seat.app.step.updater.show()
+        await seat.settled()
+        await select(seat, "last")
+        if change == "the text":
+            await seat.press("?")
+        else:
+            seat.app.step.view.query_one("#feedback").styles.max_width = 200
+            await seat.resize(200, 24)
+        assert not seat.app.selected_text()

@@ -167,6 +167,7 @@ def test_a_first_row_that_sums_the_others_is_left_out_whatever_its_label(save, f
     ("rows", "is_said"),
     [
         ("World,6,15\na,1,2\nb,2,4\nc,3,9\n", True),  # too few rows to be sure
+        ("".join(f"tube {n},{2**n},{3 * 2**n}\n" for n in range(11, -1, -1)), True),
         (f"f,19,30\n{COUNTRIES}", False),  # only one column adds up
         ("o,0,0\na,-2,-4\nb,-1,-2\nc,1,2\nd,2,4\ne,0,0\n", False),
     ],

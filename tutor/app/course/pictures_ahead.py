@@ -15,7 +15,6 @@ from tutor.app.course.sessions.base import Session
 from tutor.app.engine_client import Engine
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.record.journal import Journal
-from tutor.protocol.errors import UserError
 from tutor.protocol.requests.base import Request
 
 T = TypeVar("T")
@@ -44,7 +43,7 @@ async def fetch_next(session: Session) -> None:
     context = session.context
     if isinstance(context.engine, CachingEngine):
         scratch = _scratch(context, _Through(context.engine.ask_ahead))
-        with suppress(UserError):  # the learner is told when they get there
+        with suppress(Exception):  # whatever is wrong with that step must not end this one
             if activity := session.upcoming(scratch):
                 await activity.update()
 
@@ -76,5 +75,5 @@ async def fill_ahead(
                     await activity_for(step, scratch).update()
                     await asyncio.sleep(PAUSE_SECONDS)
             await asyncio.to_thread(picture_cache.write, filled, True)
-        except (OSError, UserError):  # the learner is told when they open that lesson
+        except Exception:  # whatever is wrong with that lesson must not end this one
             continue

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -88,16 +88,16 @@ class TutorApp(BaseApp):
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
         await asyncio.sleep(0.02)  # for any keys that were typed during the launch to arrive
-        await self._let_keys_go_first()
+        await _briefly(self.key_queue.wait_for_pause(0.01))
         await self.step.updater.begin_fetching()
-        await self.step.wait_for_refresh()
-        await self._let_keys_go_first()
+        await _briefly(self._wait_for_picture())
+        await _briefly(self.key_queue.wait_for_pause(0.01))
         await self.step.add_footer()
         gc.freeze()  # what the launch has made is not garbage, and need never be searched
         gc.enable()
         # When a class launches together, the others' first pages come before our next one.
         for _ in range(MOST_SECONDS_GIVING_WAY * 2):
-            if self.is_headless or self.navigator.stale or has_idle_core():
+            if self.is_headless or has_idle_core():
                 break
             await asyncio.sleep(0.5)
         self._start_engine()
@@ -111,9 +111,11 @@ class TutorApp(BaseApp):
         await self.step.view.mount_ahead(give_way)
         await fill_ahead(self.navigator.context, self.navigator.lesson, give_way)
 
-    async def _let_keys_go_first(self) -> None:
-        with suppress(TimeoutError):  # they may be waiting for PyTorch
-            await asyncio.wait_for(self.key_queue.wait_for_pause(0.01), 0.1)
+    async def _wait_for_picture(self) -> None:
+        await self.step.wait_for_refresh()
+        while any(plot.looking_for for plot in self.step.view.plots):
+            await asyncio.sleep(0.002)
+        await self.step.wait_for_refresh()
 
     # Input
 
@@ -208,6 +210,12 @@ class TutorApp(BaseApp):
         self.appearance = replace(self.appearance, pen=pen, theme=settings.theme)
         self.refresh_css(animate=False)
         self.step.updater.show_soon()
+
+
+async def _briefly(waiting: Awaitable[None]) -> None:
+    """The launch gives way to keys and to the picture, but they may be waiting for PyTorch."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(waiting, 0.1)
 
 
 def _load_ahead(context: Context) -> None:

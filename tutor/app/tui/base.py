@@ -82,7 +82,9 @@ class BaseApp(App[None], inherit_bindings=False):
 
     def _task_ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+        error = None if task.cancelled() else task.exception()
+        # While the app shuts down, a task may find its widgets gone before it is cancelled.
+        if isinstance(error, Exception) and self.is_running:
             self._handle_exception(error)
 
     def on_ready(self) -> None:

@@ -15,6 +15,7 @@ from tutor.app.tui.widgets.key_labels import labelled, room_for
 # Those with priority come before the keys of a field or a list.
 _ON_EVERY_PAGE = [
     Binding("question_mark", "command('help')", show=False, priority=True),  # if there is no hint
+    Binding("super+c", "copy_text", show=False),
     Binding("tab", "move(1)", show=False),
     Binding("shift+tab", "move(-1)", show=False),
     Binding("up", "arrow(-1)", show=False, priority=True),

@@ -18,7 +18,7 @@ PICTURE_SECONDS = 0.04
 SLOW_SECONDS = 0.25
 # On a machine too slow to draw a frame for each key, the keys get this long between frames.
 CATCH_UP_SECONDS = 0.1
-# The page is painted by then.
+# The next step is fetched this long after a page is shown, so as not to delay its painting.
 LOOK_AHEAD_SECONDS = 0.03
 
 
@@ -71,7 +71,8 @@ class PageUpdater:
         """Not before the first page's text is on the screen."""
         self._may_fetch = True
         await self._catch_up()
-        await asyncio.sleep(0)  # a picture that was kept comes at once
+        if self._fetch:  # a picture that was kept comes at once
+            await asyncio.wait([self._fetch], timeout=PICTURE_SECONDS)
 
     async def _catch_up(self) -> None:
         if self._may_fetch and self._navigator.stale and not self._fetch:

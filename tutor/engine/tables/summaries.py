@@ -102,8 +102,10 @@ class Summaries:
             parts = np.delete(values[:, : self._chosen], left_out, axis=0)
             count = np.isfinite(parts).all(axis=1).sum()
             is_sum = np.allclose(first, np.nansum(parts, axis=0), rtol=1e-3, atol=0)
-            if is_sum and count >= 3 and (abs(first) > np.nanmax(abs(parts), axis=0)).all():
-                return {0: bool(count >= 5)}  # among a few rows, it can be chance
+            if is_sum and count >= 3 and first.all():
+                # It can be chance among a few rows, and is no chance in a series that halves.
+                stands_out = (abs(first) > 2.1 * np.nanmax(abs(parts), axis=0)).all()
+                return {0: bool(count >= 5 and stands_out)}
         return {}
 
     def _closing(self, rows: Floats, last_summary: int) -> dict[int, bool]:

@@ -143,6 +143,7 @@ class StepScreen(Screen[None], LaidOutOnce):
         for command in self.commands():
             if command.name == name:
                 self.run_command(command)
+                return
 
     def action_arrow(self, way: int) -> None:
         """It moves between the answers. Past the first or the last, a long page scrolls."""

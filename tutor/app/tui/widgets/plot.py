@@ -54,7 +54,7 @@ class PlotView(LaidOutOnce):
         self._plot_size = Size()
         self._rows: list[list[Run]] = []
         self._row_width, self._base_style = 0, Style()
-        self._looked_for: _Wanted | None = None
+        self.looking_for: _Wanted | None = None  # among the kept drawings
         self._settling: asyncio.TimerHandle | None = None
         self._held: Plot | None = None  # the plot as it was when the button went down
 
@@ -86,8 +86,8 @@ class PlotView(LaidOutOnce):
                 self._plot = plot(*wanted)
                 if picture_cache.is_of_the_course(wanted[0]):
                     self._keep_if_it_stays(partial(kept.keep, *wanted, self._plot))
-            elif wanted != self._looked_for:
-                self._looked_for = wanted
+            elif wanted != self.looking_for:
+                self.looking_for = wanted
                 self.run_worker(self._find_or_load(wanted))
         return self._plot
 
@@ -98,7 +98,7 @@ class PlotView(LaidOutOnce):
             await asyncio.to_thread(strokes.load)
         if wanted == self._wanted():
             self._plot = found
-        self._looked_for = None
+        self.looking_for = None
         self.refresh()
 
     def _keep_if_it_stays(self, keep: Callable[[], None]) -> None:

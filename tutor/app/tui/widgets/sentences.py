@@ -21,9 +21,9 @@ class SentenceBox(TextArea):
         self.move_cursor(self.document.end)
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
-        """Until something has been typed, these two are the page's commands."""
+        """While typing would replace all of the text, these two are the page's commands."""
         if key in ("question_mark", "ctrl+w"):
-            return bool(self.text)
+            return self.selected_text != self.text
         return is_text(key, character)
 
     def on_key(self, event: events.Key) -> None:

@@ -13,6 +13,7 @@ from tutor.app.course.page import Grid
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.grids import grid_cells
 from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.text import drop_selection, selected_in
 
 _PADDING = 1  # on each side of a cell
 _ANY_WIDTH = 10_000
@@ -45,6 +46,7 @@ class TableView(DataTable[Text], LaidOutOnce, can_focus=False):
         if cells == self._cells:
             return
         self._cells = cells
+        drop_selection(self)
         self.clear(columns=True)
         # A `Text` is never read as markup.
         for heading in cells[0]:
@@ -67,10 +69,10 @@ class TableView(DataTable[Text], LaidOutOnce, can_focus=False):
 
     # Textual's tables have no text selection of their own.
 
-    def get_selection(self, selection: Selection) -> tuple[str, str]:
+    def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         edge = " " * _PADDING
-        rows = ("".join(f"{edge}{cell}{edge}" for cell in row).rstrip() for row in self._cells)
-        return selection.extract("\n".join(rows)), "\n"
+        rows = ["".join(f"{edge}{cell}{edge}" for cell in row).rstrip() for row in self._cells]
+        return selected_in(rows, selection)
 
     def render_line(self, y: int) -> Strip:
         strip, left = super().render_line(y), self.scroll_offset.x

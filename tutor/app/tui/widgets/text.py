@@ -10,6 +10,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.style import Style
 from textual.visual import RenderOptions, Visual
+from textual.widget import Widget
 from textual.widgets import Static
 
 from tutor.app.course.page import Block
@@ -24,6 +25,20 @@ Setter = Callable[[int], list[Line]]  # given the width
 def clickable(line: Line, key: str) -> Line:
     """A click on it does what the key does."""
     return [(text, f"{role}@{key}") for text, role in line]
+
+
+def drop_selection(widget: Widget) -> None:
+    """Its text has changed, so what was selected in it is gone."""
+    if widget.is_attached and widget.text_selection:
+        widget.screen.clear_selection()
+
+
+def selected_in(rows: list[str], selection: Selection) -> tuple[str, str] | None:
+    """A wider window may have left fewer rows than were selected, which Textual cannot bear."""
+    text = "\n".join(rows)
+    if selection.start and selection.start.y >= len(text.splitlines()):
+        return None
+    return selection.extract(text), "\n"
 
 
 @lru_cache(maxsize=4096)
@@ -85,6 +100,7 @@ class TextView(Static, LaidOutOnce):
             return
         self._source, lines = (source, appearance), Lines(setter, appearance)
         self.display = bool(source)
+        drop_selection(self)
         width, height = self.size
         fits_as_it_is = width and not self.styles.is_auto_width and len(lines.at(width)) == height
         self.update(lines, layout=not fits_as_it_is)
@@ -102,4 +118,4 @@ class TextView(Static, LaidOutOnce):
         if not isinstance(self.visual, Lines):
             return None
         lines = self.visual.at(self.size.width)
-        return selection.extract("\n".join(map(text_of, lines))), "\n"
+        return selected_in([text_of(line) for line in lines], selection)
