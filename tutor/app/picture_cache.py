@@ -7,9 +7,9 @@ and the code that answers it. So it is never out of date, only unused. A damaged
 import asyncio
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -116,6 +116,19 @@ def is_of_the_course(figure: Figure) -> bool:
     return any(figure is each for each in _of_the_course)
 
 
+class SettledWriter:
+    """Writes a picture, on a thread, unless another takes its place too soon."""
+
+    def __init__(self) -> None:
+        self._timer: asyncio.TimerHandle | None = None
+
+    def write(self, job: Callable[[], None]) -> None:
+        if self._timer:
+            self._timer.cancel()
+        loop = asyncio.get_running_loop()
+        self._timer = loop.call_later(SETTLE_SECONDS, loop.run_in_executor, None, job)
+
+
 class CachingEngine:
     """Answers from the store until PyTorch has loaded, and then keeps what the engine says.
 
@@ -127,7 +140,7 @@ class CachingEngine:
         # Each file is hashed once, before the engine reads it, since the engine too reads it once.
         self._hashes: dict[str, bytes | None] = {}
         self._has_hashed_the_code = False
-        self._settling: asyncio.TimerHandle | None = None
+        self._settled_writer = SettledWriter()
         self._asked_ahead: dict[str, Any] = {}
 
     @property
@@ -182,12 +195,7 @@ class CachingEngine:
             self._hashes[file] = _file_hash(file) if inside else None
 
     def _keep_soon(self, name: str, reply: object) -> None:
-        loop = asyncio.get_running_loop()
-        if not isinstance(reply, Frame):
-            loop.run_in_executor(None, write, name, reply)
-            return
-        if self._settling:
-            self._settling.cancel()
-        self._settling = loop.call_later(
-            SETTLE_SECONDS, loop.run_in_executor, None, write, name, reply
-        )
+        if isinstance(reply, Frame):
+            self._settled_writer.write(partial(write, name, reply))
+        else:
+            asyncio.get_running_loop().run_in_executor(None, write, name, reply)

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from tutor.app.course.commands import Command, Edit, Go, Popup, Shown
+from tutor.app.course.commands import NO_EDITOR, Command, Edit, Go, Popup, Shown
 from tutor.app.course.contents import lesson_entries
 from tutor.app.course.help.questions import is_question
 from tutor.app.course.navigator import Navigator
@@ -25,8 +25,6 @@ _OWN_COMMANDS = {
     "help": "This list",
     "quit": "Your work is saved",
 }
-_CREDITED = ("right", "follows")
-_NO_EDITOR = "Plain mode has no editor: save the file in yours, then press Enter."
 _NEED_NO_COLON = ("help", "hint", "skip")  # no one means these as an answer
 _MOST_FOUND = 9
 
@@ -81,8 +79,6 @@ class Plain:
         blocks: list[Block] = [Note("== " + _joined(", ", page.title, status, page.phase))]
         blocks += [Note(text) for text in (page.notice, page.banner) if text]
         blocks += page.blocks
-        if any(command.name == "edit" for command in page.commands):
-            blocks.append(Note(_NO_EDITOR))
         blocks += [Note(figure.summary, lead="Plot") for figure in page.figures]
         blocks += [Note(line) for line in page.readout]
         if not page.closed or not self._told:
@@ -127,14 +123,14 @@ class Plain:
             values = [entry.value for entry in page.entries]
             chosen = [_numbered(values, word) for word in typed.replace(",", " ").split()]
             answers[CHOICE] = _joined("\n", *chosen)
-        unsettled = [field for field in page.fields if field.verdict not in _CREDITED]
+        unsettled = [field for field in page.fields if not field.credited]
         for field in sorted(unsettled, key=lambda field: field.name != page.focus):
             self._field = field.name
             text = self._read(field.label, field.kind == "secret")
             if not text and field.value and field.kind == "number":
                 continue  # leave a missed answer for now, and work on from it
             answers[field.name] = _numbered(field.options, text) if field.options else text
-            if field.kind == "number" and (page.enter == "check" or not text):
+            if field.kind == "number" and (page.marks_each_field or not text):
                 break
         return answers
 
@@ -143,7 +139,7 @@ class Plain:
         now = self.navigator.page()
         if now.id == page.id:
             self._tell_again()
-            asked = {field.name for field in page.fields if field.verdict not in _CREDITED}
+            asked = {field.name for field in page.fields if not field.credited}
             for field in now.fields:
                 if field.verdict and field.value and field.name in asked:
                     self._say([Note(f"{field.label}: {VERDICT_WORDS[field.verdict]}")])
@@ -186,7 +182,7 @@ class Plain:
                 self._say([Note(f"-- {title}"), *blocks])
                 await self._offer(choices)
             case Edit():
-                self._say([Note(_NO_EDITOR)])
+                self._say([Note(NO_EDITOR)])
             case "menu" | "quit":  # the last step is behind us
                 self._finished = True
 

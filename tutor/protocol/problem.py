@@ -9,6 +9,7 @@ from tutor.protocol.table_options import TableOptions
 Method = Literal["batch", "sgd", "minibatch", "coordinate", "exact", "baseline"]
 ObjectiveName = Literal["mse", "half-mse", "sse", "half-sse"]
 Verdict = Literal["right", "follows", "close", "unreadable", "wrong"]
+CREDITED = ("right", "follows")
 
 MAX_STEPS = 1_000_000
 MAX_DEGREE = 20
@@ -75,4 +76,4 @@ class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def credited(self) -> bool:
-        return self.verdict in ("right", "follows")
+        return self.verdict in CREDITED

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tutor.app.course.activities.code import CodeActivity
     from tutor.app.course.page import Block
 
+NO_EDITOR = "Plain mode has no editor: save the file in yours, then press Enter."
+
 
 class Popup(Struct, frozen=True):
     """Something to read over the step, and perhaps a list of things to choose from."""
@@ -47,3 +49,5 @@ class Command(Struct, frozen=True):
     footer: bool = False  # it matters now; those published first are the last to be left out
     key_label: str = ""  # shown in place of the key, as "←→" for one of a group
     steers: bool = False  # it moves the live view, so it works only while no field has the focus
+    footer_rank: int = 0  # if set, it is in the footer when there is room to spare, 1 first
+    menu_key: str = ""  # its letter in the menu, if that is not its own key

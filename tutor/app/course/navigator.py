@@ -102,7 +102,9 @@ class Navigator:
             return Popup("The course in short", course_summary(course))
 
         commands = [
-            Command("glossary", "glossary", glossary, "g", "Formulas, signs and words"),
+            Command(
+                "glossary", "glossary", glossary, "g", "Formulas, signs and words", footer_rank=4
+            ),
             Command("summary", "summary", summary, help="What each lesson found"),
         ]
         if not self.has_menu:
@@ -111,11 +113,35 @@ class Navigator:
         key = "s" if practising else ""
         return [
             *commands,
-            Command("skills", "skills", skills, key, "How well you know each skill", practising),
-            Command("practice", "practice", lambda _: Go("practice"), help="Fresh problems"),
-            Command("explore", "explore", lambda _: Go("explore"), help="Play with any fit"),
             Command(
-                "check", "check my work", lambda _: Go("check"), help="A problem from any book"
+                "skills",
+                "skills",
+                skills,
+                key,
+                "How well you know each skill",
+                practising,
+                menu_key="s",
+            ),
+            Command(
+                "practice",
+                "practice",
+                lambda _: Go("practice"),
+                help="Fresh problems",
+                menu_key="p",
+            ),
+            Command(
+                "explore",
+                "explore",
+                lambda _: Go("explore"),
+                help="Play with any fit",
+                menu_key="e",
+            ),
+            Command(
+                "check",
+                "check my work",
+                lambda _: Go("check"),
+                help="A problem from any book",
+                menu_key="k",
             ),
         ]
 

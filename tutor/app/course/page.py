@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tutor.app.course.commands import Command
 from tutor.protocol.figure import Figure
-from tutor.protocol.problem import Verdict
+from tutor.protocol.problem import CREDITED, Verdict
 
 Tone = Literal["plain", "good", "near", "bad", "hint", "quiet"]
 TONES: dict[Verdict, Tone] = {
@@ -70,6 +70,10 @@ class Field(Struct, frozen=True):
     verdict: Verdict | None = None
     options: tuple[str, ...] = ()  # for a pick
 
+    @property
+    def credited(self) -> bool:
+        return self.verdict in CREDITED
+
 
 class Entry(Struct, frozen=True):
     """One line of a list to choose from. It is submitted as its `value`, under CHOICE."""
@@ -92,6 +96,7 @@ class Drag(Struct, frozen=True):
 
 
 CHOICE = "choice"
+CHECK = "check"
 
 
 class Page(Struct):
@@ -110,10 +115,15 @@ class Page(Struct):
     live: bool = False  # the plot has the focus, and its fields are settings
     drag: Callable[[Drag], None] | None = None
     commands: list[Command] = []
-    enter: str = "check"
+    enter: str = CHECK  # what Enter does, in a word or two
     title: str = ""
     phase: str = ""
     status: str = ""
     progress: float = 0  # through the lesson, from 0 to 1
     banner: str = ""
     notice: str = ""
+
+    @property
+    def marks_each_field(self) -> bool:
+        """Whether Enter has one field marked at once. Otherwise they are all filled first."""
+        return self.enter == CHECK

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from tutor.app.course.commands import Command
 
 ARROWS = {"left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
@@ -19,7 +21,7 @@ def arrow_commands(
     """One command for each arrow key. The first stands for them all in the footer."""
 
     def command(key: str) -> Command:
-        group = ("←↑↓→" if upright else "←→") if key == "left" else ""
-        return Command(key, label, lambda _: run(*ARROWS[key]), key, help, bool(group), group, True)
+        move = steering(key, key, label, help, lambda: run(*ARROWS[key]), footer=key == "left")
+        return replace(move, key_label="←↑↓→" if upright else "←→") if move.footer else move
 
     return [command(key) for key in ARROWS if upright or key in ("left", "right")]

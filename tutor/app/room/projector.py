@@ -158,7 +158,9 @@ class ProjectorSession(Session):
             Command(
                 "next", "questions", partial(self._move, 1), "right", "The next one", True, "←→"
             ),
-            Command("back", "back", partial(self._move, -1), "left", "The question before"),
+            Command(
+                "back", "back", partial(self._move, -1), "left", "The question before", menu_key="b"
+            ),
             Command("stuck", "who is stuck", stuck, "s", "Names: for your own screen", True),
             Command("names", "names", everyone, "n", "Where each learner has got to", True),
         ]

@@ -68,13 +68,32 @@ class TutorApp(BaseApp):
         self.editor: EditorScreen | None = None
         self._palette: PaletteScreen | None = None
         commands = [
-            Command("help", "help", lambda _: self._help(), "f1", "Every key, and what it does"),
+            Command(
+                "help",
+                "help",
+                lambda _: self._help(),
+                "f1",
+                "Every key, and what it does",
+                menu_key="question_mark",
+            ),
             Command("menu", "menu", lambda _: self._menu(), help="The lessons and their steps"),
             Command(
                 "search", "search", lambda _: self.action_search(), "slash", "Search", key_label="/"
             ),
-            Command("drawing", "drawing", self._next_pen, help="Plots in braille, blocks or ASCII"),
-            Command("colours", "colours", self._other_theme, help="Change between dark and light"),
+            Command(
+                "drawing",
+                "drawing",
+                self._next_pen,
+                help="Plots in braille, blocks or ASCII",
+                menu_key="d",
+            ),
+            Command(
+                "colours",
+                "colours",
+                self._other_theme,
+                help="Change between dark and light",
+                menu_key="c",
+            ),
             Command("quit", "quit", lambda _: self.end(), "q", "Quit. Your work is saved"),
         ]
         self.step = StepScreen(self, navigator, commands, self._open)
@@ -173,8 +192,14 @@ class TutorApp(BaseApp):
     def _menu(self, news: str = "") -> None:
         from tutor.app.tui.screens.menu import MenuScreen
 
-        menu = MenuScreen(self.navigator, self.step.commands(), self.appearance, news)
+        menu = MenuScreen(
+            self.navigator, self.step.commands(), self._restart, self.appearance, news
+        )
         self.push_screen(menu, self._run)
+
+    def _restart(self, lesson: str) -> None:
+        self.step.view.form.forget()
+        self.navigator.restart(lesson)
 
     def _help(self) -> None:
         from tutor.app.tui.help import help_page
@@ -189,8 +214,6 @@ class TutorApp(BaseApp):
         self.push_screen(self._palette)
 
     def _run(self, command: Command | None) -> None:
-        if command and command.name == "restart":
-            self.step.view.form.forget()
         if command:
             self.step.run_command(command)
 

@@ -32,6 +32,6 @@ def help_page(commands: list[Command]) -> Popup:
     lines = ["# On this page", ""]
     for command in commands:
         if command.key and (command.footer or not command.steers):
-            key = command.key_label or key_name(command.key)
+            key = key_name(command.key, command.key_label)
             lines.append(f"- **{key}** {command.help or command.label}")
     return Popup("Help", [Prose("\n".join(lines)), Prose(_EVERYWHERE)])

@@ -75,10 +75,11 @@ class KeyQueue:
     async def wait_until_still(self) -> None:
         # A key bubbles up to its binding, whose messages bubble up in turn. So it takes two
         # rounds, and as many more as the focus keeps moving.
-        drained: list[DOMNode] = []
-        while drained[-2:] != [target := self._app.focused or self._app.screen] * 2:
+        rounds = 0
+        while rounds < 2:
+            target = self._app.focused or self._app.screen
             await _drain(target)
-            drained.append(target)
+            rounds = rounds + 1 if target is (self._app.focused or self._app.screen) else 0
 
 
 async def _drain(widget: DOMNode) -> None:

@@ -1,6 +1,7 @@
 """A page's keys, as Textual's bindings, and which of them the footer has room for."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from textual import events
@@ -27,7 +28,6 @@ _ON_EVERY_PAGE = [
     Binding("end", "scroll_rows(1000)", show=False),
 ]
 _START_A_NUMBER = [Binding(key, f"start_setting({key!r})", show=False) for key in "0123456789-.("]
-_SHOWN_IF_THERE_IS_ROOM = ("refresher", "code", "large", "glossary")
 _EDITING_LETTERS = "aekuvwx"  # with ctrl, in a field
 _LONGEST_TYPED_AHEAD = 40
 
@@ -88,17 +88,14 @@ def _wanted_in_the_footer(
     page: Page, commands: Sequence[Command], form: AnswerForm, appearance: Appearance
 ) -> list[Binding]:
     """The most useful first. Each has the first of its keys that the field leaves free."""
-    urgent, others = [], []
-    for command in commands:
-        free = [key for key in keys_of(command) if not form.takes(key)]
-        if not free or command.steers:
-            continue
-        if command.footer:
-            urgent.append(_bound(command, free[0], appearance))
-        elif command.name in _SHOWN_IF_THERE_IS_ROOM:
-            others.append(_bound(command, free[0], appearance))
-    others.sort(key=lambda binding: binding.description == "glossary")
-    return urgent + _for_answering(page, form, appearance) + others
+
+    def bound(wanted: Iterable[Command]) -> list[Binding]:
+        free = ((each, [key for key in keys_of(each) if not form.takes(key)]) for each in wanted)
+        return [_bound(command, keys[0], appearance) for command, keys in free if keys]
+
+    urgent = [each for each in commands if each.footer and not each.steers]
+    spare = sorted((each for each in commands if each.footer_rank), key=attrgetter("footer_rank"))
+    return bound(urgent) + _for_answering(page, form, appearance) + bound(spare)
 
 
 def _for_answering(page: Page, form: AnswerForm, appearance: Appearance) -> list[Binding]:

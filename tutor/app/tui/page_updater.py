@@ -139,7 +139,7 @@ class PageUpdater:
         await self._catch_up()
 
     async def wait_for_actions(self) -> None:
-        while self.action:
+        while self.action and not self.action.done():
             await asyncio.wait([self.action])
 
     async def wait_for_quick_action(self) -> None:

@@ -24,7 +24,7 @@ def _reach(s: Working, weights: Tensor) -> float:
     """How far a solver's weights move for a relative error of 1 in the data."""
     spread = s.x.amax(dim=0) - s.x.amin(dim=0)
     varies = spread > 0
-    # Inputs far from zero have spent digits on their offset.
+    # Inputs such as years lose digits: the leading ones are the same in every row.
     offsets: list[float] = (s.x.abs().amax(dim=0) / spread)[varies].tolist()
     slopes: list[float] = (s.y.abs().max() / spread)[varies].tolist()
     return max([_SOLVER_ERROR, *offsets]) * max([weights.abs().max().item(), *slopes])

@@ -101,7 +101,8 @@ def _parabolas(sheet: Sheet, answers: Sequence[Answer], values: dict[Cell, float
         slot = sheet.exact.solution.slot(cell)
         assert slot is not None
         variants += [{slot: Own(value + step)}, {slot: Own(value - step)}]
-    # The learner's numbers are held fast, or a small move would pass through them as a rounding.
+    # Each answer stays exactly as typed. Otherwise a nudged value that still rounded to it
+    # would be used in its place.
     held = {slot: Own(answer.unrounded.number) for slot, answer in sheet.by_slot.items()}
     moved = Solution(sheet.problem, own=OwnNumbers(held, variants))
     table = torch.stack([moved.values(answer.name) for answer in answers])

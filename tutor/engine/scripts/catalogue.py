@@ -57,7 +57,9 @@ def explanations_of(descent: Descent, literals: Sequence[float]) -> Explanations
     if count < 3 or len(layout.y) > _MOST_ROWS:
         return ()
     rows, width = layout.rows, len(layout.features)
-    start = torch.cat([tensor(steps.thetas[0, layout.order]), tensor([0.0] * (not rows.bias))])
+    start = tensor(steps.thetas[0, layout.order])
+    if not rows.bias:
+        start = torch.cat([start, tensor([0.0])])
     seen = tensor((steps.thetas + steps.moves)[:count, layout.order])
     tolerance = 10 * tensor(steps.tolerance[:count, layout.order]).cumsum(dim=0)
     numbered = numpy.arange(len(layout.y))

@@ -66,7 +66,7 @@ class Summaries:
                 groups += [rows[at : offset + end], rows[at:]]
             # Under a closing "Mean", a "Slope" or an "SD" is no example, whatever its numbers.
             is_name = bool(re.fullmatch(_ANY, label.strip(".:"), re.IGNORECASE))
-            # One edited value leaves a closing block of summaries right in its other columns.
+            # A value may have been edited after the summaries were made, so one column will do.
             heads_block = is_closing and is_name and labels.get(end, text) != text
             alone = (_agrees(cells[[c]], label, rows[:at, [c]]) for c in range(len(cells)))
             if (

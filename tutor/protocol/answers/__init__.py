@@ -4,13 +4,14 @@ from tutor.protocol.answers.fields import preview, spread
 from tutor.protocol.answers.formulas import Line, read_expression, read_formula, read_lines
 from tutor.protocol.answers.lists import read_list, split_values
 from tutor.protocol.answers.numbers import Typed, read_number
-from tutor.protocol.answers.tokens import Unreadable
+from tutor.protocol.answers.tokens import Unfinished, Unreadable
 from tutor.protocol.answers.tree import Node, evaluate, names_in, written
 
 __all__ = [
     "Line",
     "Node",
     "Typed",
+    "Unfinished",
     "Unreadable",
     "evaluate",
     "names_in",

@@ -6,7 +6,7 @@ readings, and a generated parser would have to be built before the first key is 
 
 from typing import NamedTuple
 
-from tutor.protocol.answers.tokens import Token, Unreadable, WordReader, tokens
+from tutor.protocol.answers.tokens import Token, Unfinished, Unreadable, WordReader, tokens
 from tutor.protocol.answers.tree import SUMS, Node, contains, names_in, written
 
 MAX_DEPTH = 40
@@ -136,12 +136,12 @@ class Parser:
         if token.kind == "(":
             node = self._terms()
             if self._take().kind != ")":
-                raise Unreadable("This bracket is never closed.", token.place)
+                raise Unfinished("This bracket is never closed.", token.place)
             return node
         if token.kind == "|":
             node = self._terms()
             if self._take().kind != "|":
-                raise Unreadable("This | is never closed.", token.place)
+                raise Unfinished("This | is never closed.", token.place)
             return Node("abs", (node,))
         if token.kind == "d":
             return self._derivative(token)
@@ -154,8 +154,8 @@ class Parser:
                 return Node("/", (Node("ln", (inner,)), Node("ln", (base,))))
             return Node(token.text, (inner,))
         if token.kind == "end":
-            raise Unreadable("Something is missing at the end.", token.place)
-        raise Unreadable(f"Something is missing before “{token.text}”.", token.place)
+            raise Unfinished("Something is missing at the end.", token.place)
+        raise Unfinished(f"Something is missing before “{token.text}”.", token.place)
 
     def _sum(self, token: Token) -> Node:
         kind = "mean" if token.text == "mean" else "sum"

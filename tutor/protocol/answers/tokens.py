@@ -49,6 +49,10 @@ class Unreadable(UserError):
         self.place = place
 
 
+class Unfinished(Unreadable):
+    """Text that more typing could still make into an answer."""
+
+
 class Token(NamedTuple):
     kind: str  # "number", "name", "function", "log", "d", "end", or the sign itself
     text: str

@@ -184,7 +184,9 @@ class Activity(Generic[S]):
         if step.kind != "read":
             may_help = not self.done and step.phase != "predict"
             about = "Each hint is stronger than the last, and the final one is the solution"
-            hint = Command("hint", "hint", self.hint, "question_mark", about, may_help, "?")
+            hint = Command(
+                "hint", "hint", self.hint, "question_mark", about, may_help, "?", menu_key="h"
+            )
             page.commands.append(hint)
         self.fill(page)
         self.camera.fill(page, scene)

@@ -21,7 +21,9 @@ class ChoiceActivity(Activity[Choice]):
         def tone(text: str) -> Tone:
             if text not in chosen:
                 return "plain"
-            return "hint" if self.step.is_prediction else "good" if options[text].right else "bad"
+            if self.step.is_prediction:
+                return "hint"
+            return "good" if options[text].right else "bad"
 
         page.entries = [Entry(text, text, tone(text)) for text in options]
         if self.step.is_prediction and self.done:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tutor.app.course import progress
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.lock import LockActivity
-from tutor.app.course.commands import Command, Edit, Popup
+from tutor.app.course.commands import NO_EDITOR, Command, Edit, Popup
 from tutor.app.course.page import Block, Grid, Listing, Note, Page, Tone
 from tutor.app.course.schema import Code
 from tutor.protocol.errors import UserError
@@ -174,6 +174,8 @@ class CodeActivity(Activity[Code]):
             page.blocks.append(Grid(self.evidence.table))
         if not self.passing:
             page.blocks.append(Note(str(self.file), "quiet", "Your file"))
+        if self.context.plain:
+            page.blocks.append(Note(NO_EDITOR))
         page.feedback = told(self.report.findings) or [Note("Checking your file…", "quiet")]
         if self.evidence.trouble:
             page.feedback.append(Note(self.evidence.trouble, "near", "On the lab's data"))

@@ -114,7 +114,8 @@ class ExperimentActivity(Activity[Experiment]):
                 page.readout = self.frame.readout
             else:
                 page.readout = [self.frame.position, *self.frame.readout]
-        page.enter = "next" if self.done else "check" if self.step.goal else "done"
+        if not self.done and not self.step.goal:
+            page.enter = "done"
         trials = self.journal.history(self.step.key, "trial")
         if self.step.columns and trials:
             rows = [

@@ -117,7 +117,7 @@ class HomeworkSession(Session):
         if self._earlier:
             about = "Change what you said before this"
             page.commands += [
-                Command("back", "back", lambda _: self.back(), "pageup", about, True),
+                Command("back", "back", lambda _: self.back(), "pageup", about, True, menu_key="b"),
                 Command("new", "new problem", lambda _: self._start(), "pagedown", footer=True),
             ]
         return page

@@ -90,7 +90,7 @@ class Session:
                 return Popup("In PyTorch", reference.code_view(step.code))
 
             about = "The lines of PyTorch that do what this step does"
-            page.commands.append(Command("code", "PyTorch code", code, "t", about))
+            page.commands.append(Command("code", "PyTorch code", code, "t", about, footer_rank=2))
         return page
 
     def why(self) -> Command:
@@ -108,10 +108,17 @@ class Session:
         label = "I know this" if activity.step.kind == "worked" else "skip"
         about = "Go on without this"
         is_open = not activity.done and activity.step.kind != "read"
-        skip = Command("skip", label, lambda _: self.skip(), "pagedown", about, is_open)
+        skip = Command(
+            "skip", label, lambda _: self.skip(), "pagedown", about, is_open, menu_key="n"
+        )
         if not back:
             return [skip]
-        return [skip, Command("back", "back", self._step_back, "pageup", "The step before", True)]
+        return [
+            skip,
+            Command(
+                "back", "back", self._step_back, "pageup", "The step before", True, menu_key="b"
+            ),
+        ]
 
     async def _step_back(self, field: str) -> None:
         if self.main.step.kind == "summary" or not self._teaching.leave_detour():

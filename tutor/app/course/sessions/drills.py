@@ -23,7 +23,7 @@ def _epochs(step: Numbers, context: Context) -> Activity[Any]:
         dice.pick((3, 5, 11)),
     )
     spare = dice.pick((0, 0, size // 2, 3))
-    rows, batches = size * full + spare, full + bool(spare)
+    rows, batches = size * full + spare, full + 1 if spare else full
     count = (
         "Count the batches that it takes to use every row once. A smaller last batch counts too."
     )

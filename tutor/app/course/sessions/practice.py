@@ -86,15 +86,19 @@ def _dots(streak: int) -> str:
     return ("●" * min(streak, mastery.STREAK)).ljust(mastery.STREAK, "○")
 
 
+def _state(skill: mastery.Skill, now: float) -> str:
+    if skill.mastered:
+        return "due again" if skill.is_due(now) else "mastered"
+    return f"{skill.tried} tried" if skill.tried else "not tried"
+
+
 def skills_overview(course: Course, journal: Journal) -> list[Block]:
     """The skills under their outcomes, and what to do next."""
     known, now, blocks = known_skills(course, journal), time.time(), list[Block]()
     for outcome, wording in course.outcomes.items():
         rows = []
         for skill in (known[id] for id, step in course.topics.items() if outcome in step.outcomes):
-            state = "due again" if skill.is_due(now) else "mastered" if skill.mastered else ""
-            tried = f"{skill.tried} tried" if skill.tried else "not tried"
-            rows.append([skill.id.ljust(18), _dots(skill.streak), state or tried])
+            rows.append([skill.id.ljust(18), _dots(skill.streak), _state(skill, now)])
         if rows:
             blocks += [Note(f"{wording}."), Grid(rows, header=False)]
     best = mastery.next_skill(list(known.values()), now)
@@ -148,8 +152,9 @@ class PracticeSession(Session):
     def dress(self, page: Page) -> None:
         step = self.main.step
         outcome = mastery.outcome(self.context.journal.history(step.key))
-        before = self._skills[step.skill].streak
-        streak = before if outcome is None else before + 1 if outcome else 0
+        streak = self._skills[step.skill].streak
+        if outcome is not None:
+            streak = streak + 1 if outcome else 0
         page.title, page.phase = f"Practice: {step.skill}", ""
         place = f"code {self.code.upper()}, problem {self._index + 1}  " if self.code else ""
         page.status = place + _dots(streak) + (" mastered" if streak >= mastery.STREAK else "")

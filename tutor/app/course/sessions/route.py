@@ -108,7 +108,8 @@ class CourseSession(Session):
 
     def _in_next_lesson(self, way: int) -> Step | None:
         """Its first step on the route or, going back, the last step of the lesson before."""
-        for id in self.course.ids[self.course.ids.index(self.step.lesson) :: way][1:]:
+        ids = self.course.ids if way > 0 else self.course.ids[::-1]
+        for id in ids[ids.index(self.step.lesson) + 1 :]:
             if steps := on_route(self.course, id, self.short):
                 return steps[0 if way > 0 else -1]
         return None
@@ -162,7 +163,7 @@ class CourseSession(Session):
         page.status = (
             f"{'optional step' if self.step.optional else 'step'} {index + 1} of {len(ids)}"
         )
-        page.progress = (index + self.main.done) / len(ids)
+        page.progress = (index + 1 if self.main.done else index) / len(ids)
         if self.at_recap:
             page.status = "recap"
         elif index == 0 and self.activity is self.main and not self.step.optional:
@@ -176,7 +177,9 @@ class CourseSession(Session):
             page.commands.append(Command("return", "return", self.cross_bridge, "r", about, True))
         elif self.step.bridge in self.course.ids and not self.at_recap:
             about = f"Go over “{self.course.lesson(self.step.bridge).title}”, and come back"
-            page.commands.append(Command("refresher", "refresher", self.cross_bridge, "r", about))
+            page.commands.append(
+                Command("refresher", "refresher", self.cross_bridge, "r", about, footer_rank=1)
+            )
 
     def _offer_optional(self, page: Page) -> None:
         extra = [step for step in self.course.steps(self.step.lesson) if step.optional]

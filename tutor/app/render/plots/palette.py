@@ -72,7 +72,7 @@ class Palette(NamedTuple):
 def _ink(palette: Palette, role: str, shade: int) -> str:
     ink, light = _INKS[role], palette.theme == "light"
     if not palette.colours:
-        return "dim" if role in ("guide", "rib") else "" if role == "data" else "bold"
+        return {"guide": "dim", "rib": "dim", "data": ""}.get(role, "bold")
     if palette.textured:
         return ink.basic_on_light if light else ink.basic_on_dark
     if not shade:
@@ -90,7 +90,8 @@ def _fill(palette: Palette, patch: Patch) -> tuple[str, str]:
         texture = _TEXTURES["ascii" if palette.ascii else "unicode"][most]
         if not most:
             return " ", ""
-        return texture, ("red" if most in SQUARES else "blue") if palette.colours else "dim"
+        colour = "red" if most in SQUARES else "blue"
+        return texture, colour if palette.colours else "dim"
     if palette.ascii or block == " ":
         return " ", f"on color({palette.colour(most)})" if most else ""
     if not front:  # the terminal's own background has no number, but reversing draws with it

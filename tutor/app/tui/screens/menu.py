@@ -1,5 +1,6 @@
 """The menu: the lessons beside the steps of one of them, and a letter for each command."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual import events
@@ -21,11 +22,6 @@ from tutor.app.tui.widgets.footer import KeyFooter
 from tutor.app.tui.widgets.key_labels import KeyList, labelled
 from tutor.app.tui.widgets.lists import ChoiceList
 
-# Commands that have a letter in the menu other than their own key.
-_LETTERS = {"p": "practice", "s": "skills", "e": "explore", "k": "check", "d": "drawing"}
-_LETTERS |= {"c": "colours", "b": "back", "n": "skip", "h": "hint"}
-_LETTERS |= {"question_mark": "help", "q": "quit"}
-
 
 class MenuScreen(ModalScreen[Command | None]):
     """A pair or a room has no lessons to go to, so its menu has only the letters."""
@@ -45,13 +41,19 @@ class MenuScreen(ModalScreen[Command | None]):
     ]
 
     def __init__(
-        self, navigator: Navigator, commands: list[Command], appearance: Appearance, news: str = ""
+        self,
+        navigator: Navigator,
+        commands: list[Command],
+        restart: Callable[[str], None],
+        appearance: Appearance,
+        news: str = "",
     ) -> None:
         super().__init__(classes="" if navigator.has_menu else "-paused")
         self.navigator, self._appearance, self._news = navigator, appearance, news
         self._named = {command.name: command for command in commands}
         self._letters = {c.key: c for c in commands if len(c.key) == 1 and not c.steers}
-        self._letters |= {key: self._named[n] for key, n in _LETTERS.items() if n in self._named}
+        self._letters |= {c.menu_key: c for c in commands if c.menu_key}
+        self._restart = restart
         self._lessons, self._steps = ChoiceList("lessons"), ChoiceList("steps")
         self._keys = KeyList("menu-keys")
 
@@ -143,6 +145,6 @@ class MenuScreen(ModalScreen[Command | None]):
         )
         choices = [
             Command("keep", "No, leave it as it is", lambda _: None),
-            Command("restart", "Yes, start it again", lambda _: navigator.restart(lesson)),
+            Command("restart", "Yes, start it again", lambda _: self._restart(lesson)),
         ]
         self.dismiss(Command("ask", "ask", lambda _: Popup("Restart", [Prose(text)], choices)))

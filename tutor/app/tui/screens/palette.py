@@ -63,7 +63,7 @@ class PaletteScreen(CommandPalette):
 
     def describe(self, command: Command) -> Text:
         appearance = self._appearance
-        key = appearance.text(command.key_label or key_name(command.key))
+        key = appearance.text(key_name(command.key, command.key_label))
         label = appearance.text(command.label)
         return Text.assemble(
             (label[:1].upper() + label[1:], "bold"),

@@ -100,7 +100,9 @@ class StepScreen(Screen[None], LaidOutOnce):
         commands = list(self.page.commands)
         if self.page.panels:
             about = "Each plot in turn, as large as the window"
-            commands.append(Command("large", "large plot", self._enlarge, "l", about))
+            commands.append(
+                Command("large", "large plot", self._enlarge, "l", about, footer_rank=3)
+            )
         return [*commands, *self._app_commands.values()]
 
     # Keys
@@ -214,7 +216,7 @@ class StepScreen(Screen[None], LaidOutOnce):
             self._shrink()
             return
         form.spread_pair()
-        checked_one_by_one = page.enter == "check" and form.typing
+        checked_one_by_one = page.marks_each_field and form.typing
         if page.live or checked_one_by_one or form.questions() or not form.focus_next_empty():
             answers = form.answers()
             self.updater.perform(lambda: self._submit(answers))

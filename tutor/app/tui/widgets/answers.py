@@ -238,7 +238,7 @@ class AnswerForm(VerticalGroup, Unpainted):
             self.focus_on("")
             return
         typed, marked = self._typed(), any(each.verdict for each in page.fields)
-        credited = {each.name for each in page.fields if each.verdict in ("right", "follows")}
+        credited = {each.name for each in page.fields if each.credited}
         start = stops.index(self.focused_name) if self.focused_name in stops and not afresh else 0
         still_open = [name for name in stops[start:] + stops[:start] if name not in credited]
         empty = [] if marked else [name for name in still_open if not typed.get(name)]

@@ -17,7 +17,7 @@ from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.tui.widgets.lists import SIGNS
 from tutor.app.tui.widgets.quick import LaidOutOnce, Unpainted
 from tutor.app.tui.widgets.text import TextView
-from tutor.protocol.answers import Unreadable, preview
+from tutor.protocol.answers import Unfinished, Unreadable, preview
 
 if TYPE_CHECKING:
     from tutor.app.tui.widgets.sentences import SentenceBox
@@ -175,9 +175,9 @@ def _reading(text: str, formula: bool, appearance: Appearance) -> tuple[Line, Li
         return nothing, [("Enter asks this as a question.", "quiet")]
     try:
         read = appearance.text(preview(text, formula=formula))
+    except Unfinished:
+        return nothing, []
     except Unreadable as error:
-        if str(error).startswith(("Something is missing", "This bracket is never")):
-            return nothing, []  # the learner has not finished typing
         return nothing, [(appearance.text(str(error)), "near")]
     if read.replace("−", "-") == text.strip():
         return nothing, []

@@ -14,16 +14,18 @@ from tutor.app.tui.widgets.text import TextView, clickable
 _GAP = 2
 
 
-def key_name(key: str) -> str:
-    """As Textual writes it, but for Enter, whose sign few fonts have."""
-    return key if key == "enter" else format_key(key).replace("ctrl+", "^")
+def key_name(key: str, key_label: str) -> str:
+    """Its label if it has one, or else as Textual writes it. Few fonts have the sign for Enter."""
+    if key_label or key == "enter":
+        return key_label or key
+    return format_key(key).replace("ctrl+", "^")
 
 
 @lru_cache(maxsize=256)  # the same ones are asked for after every key
 def labelled(
     key: str, action: str, label: str, appearance: Appearance, key_label: str = ""
 ) -> Binding:
-    shown_as = appearance.text(key_label or key_name(key))
+    shown_as = appearance.text(key_name(key, key_label))
     return Binding(key, action, appearance.text(label), bool(label), shown_as, priority=True)
 
 

@@ -1,7 +1,6 @@
 """The widget that shows one figure, and reports where the mouse drags on it."""
 
 import asyncio
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -55,7 +54,7 @@ class PlotView(LaidOutOnce):
         self._rows: list[list[Run]] = []
         self._row_width, self._base_style = 0, Style()
         self.looking_for: _Wanted | None = None  # among the kept drawings
-        self._settling: asyncio.TimerHandle | None = None
+        self._settled_writer = picture_cache.SettledWriter()
         self._held: Plot | None = None  # the plot as it was when the button went down
 
     def show(self, figure: Figure | None, appearance: Appearance, is_moving: bool = True) -> None:
@@ -65,9 +64,7 @@ class PlotView(LaidOutOnce):
         old, size = self._plot, self._plot_size
         same_axis = figure and self.figure and figure.x == self.figure.x and size == self.size
         self.figure, self._appearance, self._plot = figure, appearance, None
-        if (
-            old and is_moving and same_axis and (new := self._drawn())
-        ):  # repaint only the rows that changed
+        if old and is_moving and same_axis and (new := self._drawn()):
             changed = [y for y, row in enumerate(new.runs) if row != old.runs[y]]
             if changed:
                 self.refresh(*(Region(0, y, size.width, 1) for y in changed))
@@ -85,7 +82,7 @@ class PlotView(LaidOutOnce):
 
                 self._plot = plot(*wanted)
                 if picture_cache.is_of_the_course(wanted[0]):
-                    self._keep_if_it_stays(partial(kept.keep, *wanted, self._plot))
+                    self._settled_writer.write(partial(kept.keep, *wanted, self._plot))
             elif wanted != self.looking_for:
                 self.looking_for = wanted
                 self.run_worker(self._find_or_load(wanted))
@@ -100,14 +97,6 @@ class PlotView(LaidOutOnce):
             self._plot = found
         self.looking_for = None
         self.refresh()
-
-    def _keep_if_it_stays(self, keep: Callable[[], None]) -> None:
-        if self._settling:
-            self._settling.cancel()
-        loop = asyncio.get_running_loop()
-        self._settling = loop.call_later(
-            picture_cache.SETTLE_SECONDS, loop.run_in_executor, None, keep
-        )
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """The size and style are slow to look up, so that is done here, and not for each row."""

@@ -155,7 +155,7 @@ def in_place_updates(training: TrainingCode) -> Iterator[Edit]:
     elif updates[-1] in (block := script.block_of(updates[0])):
         run = block[block.index(updates[0]) : block.index(updates[-1]) + 1]
         yield Edit(ids, (_without_recording(training, run, rewritten),), lines, "sure")
-    # A new leaf needs no clearing, so this serves a loop that has none.
+    # A new tensor starts with no gradient, so this also mends a loop that never clears it.
     leaves = (
         script.replacing(each.value, f"({script.source(each.value)}).detach().requires_grad_()")
         for each in rewritten

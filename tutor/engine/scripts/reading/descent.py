@@ -142,7 +142,9 @@ def _path(layout: Layout, loop: Loop) -> tuple[Array, Array]:
     count = 0
     while count < len(afters) and (abs(afters[count]) < 1e100).all():
         if count and (befores[count] != afters[count - 1]).any():
-            if count < 3:  # too soon for a second run: these are not handed on as parameters are
+            # The update did not start where the last one ended. Later on, that is a second run.
+            # This early, it shows that these numbers are not the parameters at all.
+            if count < 3:
                 count = 0
             break
         count += 1

@@ -191,7 +191,8 @@ def distances(moves: Array, gradients: Array) -> Array:
     evenness, is_uphill = _evenness(moves, gradients), moves[0] * gradients[..., 0, :] >= 0
     first = numpy.where(evenness > 0.9999, 0.0, 0.15 + 0.1 * (1 - evenness))
     if moves.shape[1] == 1:
-        first = first + 0.15  # one parameter is always even, so this says nothing
+        # With one parameter, any first move is in proportion to its gradient: no credit for that.
+        first = first + 0.15
     total: Array = overall.mean(axis=-1) + first + 0.1 * is_uphill.mean(axis=-1)
     if _starts_evenly(moves):
         for short, long in ((0.9, 0.999), (0, 0.99)):  # Adam and RMSprop, as they usually are
