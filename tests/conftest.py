@@ -3,7 +3,7 @@ import torch
 from hypothesis import settings
 
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.engine.server import LocalEngine
 

@@ -2,7 +2,7 @@
 
 from tests import slips
 from tutor.engine.marking.generator import generate
-from tutor.engine.marking.quantities import value
+from tutor.engine.marking.right_values import value
 from tutor.engine.marking.verdicts import mark_numbers
 
 # Numbers with no coincidences, to learn which mistakes can change which answers at all.

@@ -3,9 +3,9 @@
 import tomllib
 from pathlib import Path
 
-from tutor.tools.debug.account import as_data
 from tutor.tools.debug.running import debug_with
 from tutor.tools.debug.sources import read_source
+from tutor.tools.debug.wording import as_data
 
 FOLDER = Path(__file__).parent / "tools" / "debug" / "scripts"
 # Written with sight of the code, to find where it would fault a choice or miss a fault.

@@ -11,7 +11,7 @@ from textual._context import visible_screen_stack
 from textual.geometry import Size
 from textual.widgets import Footer
 
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.sessions.route import CourseSession

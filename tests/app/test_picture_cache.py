@@ -13,7 +13,7 @@ from tutor.app.course.sessions.practice import PracticeSession
 from tutor.app.course.sessions.route import CourseSession
 from tutor.app.picture_cache import CachingEngine
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots import kept
+from tutor.app.render.plots import drawing_cache
 from tutor.app.render.plots.plot import plot
 from tutor.engine.server import LocalEngine
 from tutor.protocol.problem import Problem, Source
@@ -129,8 +129,8 @@ def test_the_store_is_bounded(home, monkeypatch):
 
 async def test_a_kept_drawing_is_the_same_drawing(data):
     wanted = (await fill(data)).figures[1], 38, 12, Appearance(depth=256)
-    assert kept.find(*wanted) is None
-    assert kept.drawn(*wanted) == kept.find(*wanted) == plot(*wanted)
+    assert drawing_cache.find(*wanted) is None
+    assert drawing_cache.drawn(*wanted) == drawing_cache.find(*wanted) == plot(*wanted)
 
 
 async def test_filling_ahead_opens_an_unseen_step_and_records_nothing(context, data, monkeypatch):

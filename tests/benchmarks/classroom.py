@@ -14,7 +14,7 @@ from tests.classes import WRONG_SIGN, write_course
 from tests.learner import shown, solve
 from tests.terminal import ENTER, RIGHT, TUTOR, Terminal
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.sessions.route import CourseSession
 from tutor.app.picture_cache import CachingEngine

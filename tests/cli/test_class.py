@@ -9,7 +9,7 @@ from tests.classes import RIGHT, WRONG_SIGN, by_step, edit, printed, write_cours
 from tests.commands import tutor
 from tests.learner import shown, solve
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.page import CHOICE
 from tutor.app.course.sessions.exercise import exercise_steps

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tests.classes import done_steps, write_course
 from tests.commands import tutor
 from tests.learner import solve
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.sessions.route import CourseSession
 from tutor.app.record.journal import Journal

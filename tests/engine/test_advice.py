@@ -5,7 +5,7 @@ from itertools import repeat
 import pytest
 import torch
 
-from tutor.engine.advice import Descent, explain
+from tutor.engine.advice import EndedDescent, explain
 from tutor.engine.core import optimizers
 from tutor.engine.core.data import Rows, tensor
 
@@ -31,5 +31,5 @@ def test_causes(x, rate, steps, causes):
     updates = optimizers.gradient_descent(repeat(rows), start, rate)
     run = optimizers.follow(updates, rows, start, steps)
     names = "ab"[: len(x[0])]
-    found = explain(Descent(rows, names, rate, run.steps, run.losses[-1].item(), run.status))
+    found = explain(EndedDescent(rows, names, rate, run.steps, run.losses[-1].item(), run.status))
     assert [finding.cause for finding in found] == causes

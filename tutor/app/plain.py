@@ -6,14 +6,14 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from tutor.app.course.commands import NO_EDITOR, Command, Edit, Go, Popup, Shown
+from tutor.app.course.commands import NO_EDITOR, Command, Go, OpenEditor, Popup, Shown
 from tutor.app.course.contents import lesson_entries
 from tutor.app.course.help.questions import is_question
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE, VERDICT_WORDS, Block, Grid, Note, Page, Prose
+from tutor.app.render.answer_limit import LONGEST_ANSWER, TOO_LONG
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import text_of
-from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
 from tutor.app.render.typeset import typeset
 
 _OWN_COMMANDS = {
@@ -165,10 +165,10 @@ class Plain:
 
     async def _play_out(self) -> None:
         """A run that plays cannot be watched, so only its end is told."""
-        while (page := await self._current_page()).live and self.navigator.beat():
+        while (page := await self._current_page()).live and self.navigator.seconds_to_tick():
             self.navigator.tick()
             if not self.navigator.stale and self.navigator.page().readout == page.readout:
-                return  # the beat is a countdown's
+                return  # only a countdown is ticking
 
     # Commands
 
@@ -181,7 +181,7 @@ class Plain:
             case Popup(title, blocks, choices):
                 self._say([Note(f"-- {title}"), *blocks])
                 await self._offer(choices)
-            case Edit():
+            case OpenEditor():
                 self._say([Note(NO_EDITOR)])
             case "menu" | "quit":  # the last step is behind us
                 self._finished = True

@@ -23,7 +23,7 @@ from tutor.protocol.errors import UserError
 @common
 def command(paths: tuple[Path, ...], everything: bool, as_csv: bool, as_json: bool) -> None:
     """Say what to teach again, from the .json records that a class handed in, or from a room."""
-    from tutor.app.course.belonging import CourseQuestions
+    from tutor.app.course.course_events import CourseQuestions
     from tutor.app.course.loader import Course
     from tutor.app.room.class_state import course_of
     from tutor.app.room.folder import is_room, read_exercise

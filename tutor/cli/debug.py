@@ -23,10 +23,10 @@ def command(file: Path, python: str | None, fix: bool, as_json: bool) -> int:
 
     source = read_source(file)
     diagnosis = debug(source, learners_python(python))
-    from tutor.tools.debug import account
+    from tutor.tools.debug import wording
 
     if as_json:
-        print(json.dumps(account.as_data(diagnosis, source)))
+        print(json.dumps(wording.as_data(diagnosis, source)))
     else:
         from tutor.cli.output import show
         from tutor.tools.debug.figures import figures
@@ -34,9 +34,9 @@ def command(file: Path, python: str | None, fix: bool, as_json: bool) -> int:
         show(
             [
                 *figures(diagnosis),
-                *account.what_happened(diagnosis, source),
-                *account.why(diagnosis, source),
-                *account.repair(diagnosis, source, fix),
+                *wording.what_happened(diagnosis, source),
+                *wording.why(diagnosis, source),
+                *wording.repair(diagnosis, source, fix),
             ]
         )
     return _STATUSES.get(diagnosis.verdict, 2)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tutor.cli.options import chosen, common
-from tutor.cli.values import OBJECTIVE, Number, Numbers, source, table_options
+from tutor.cli.values import OBJECTIVE, Number, NumberList, source, table_options
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import MAX_DEGREE, Problem
 
@@ -53,7 +53,7 @@ _USED_BY = {
 @click.option("--in-order", is_flag=True, help="SGD and minibatches take the rows as listed.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), help="For sampling and for --holdout.")
 @click.option(
-    "--w", "--m", "w", type=Numbers(), help="The starting weight, or one for each feature."
+    "--w", "--m", "w", type=NumberList(), help="The starting weight, or one for each feature."
 )
 @click.option("--b", type=Number(), help="The starting bias.")
 @click.option("--objective", type=OBJECTIVE, default="mse", show_default=True)
@@ -100,7 +100,7 @@ def command(
         from tutor.tools.fit.background import BackgroundReader
 
         reader = BackgroundReader(problem.data) if problem.data.file else None
-        from tutor.tools.fit import account
+        from tutor.tools.fit import wording
         from tutor.tools.fit.fit import fit
 
         result = fit(
@@ -114,11 +114,11 @@ def command(
     if as_json:
         import msgspec
 
-        return print(msgspec.json.encode(account.as_data(result, table)).decode())
+        return print(msgspec.json.encode(wording.as_data(result, table)).decode())
     from tutor.cli.output import show
 
-    steps = [account.table(result)] if table else []
-    return show([*account.figures(result), *steps, *account.summary(result)])
+    steps = [wording.table(result)] if table else []
+    return show([*wording.figures(result), *steps, *wording.summary(result)])
 
 
 def _refuse_contradictions(given: dict[str, Any]) -> None:

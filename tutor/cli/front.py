@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.sessions.base import Session

@@ -19,7 +19,7 @@ from tutor.protocol.errors import UserError
 def command(source: str, room: Path | None, mine: bool) -> None:
     """Merge a .json record from another machine into yours here."""
     from tutor.app.course.page import Note
-    from tutor.app.record.home import Account, learner_name, owns_account
+    from tutor.app.record.home import LoginAccount, learner_name, owns_account
     from tutor.app.record.store import add_to_record
     from tutor.cli.output import complain, show
     from tutor.protocol.numerals import plural
@@ -29,7 +29,7 @@ def command(source: str, room: Path | None, mine: bool) -> None:
     if room:
         from tutor.app.room.shares import collect
 
-        if not source and not Account.load().codes_received.get(name.casefold()):
+        if not source and not LoginAccount.load().codes_received.get(name.casefold()):
             raise UserError("Add the code that your pair was given, such as K7QM-2XPA.")
         added = collect(room, name, source)
         show([Note(f"Added {plural(added, 'new event')} of pair work to the record of {name}.")])

@@ -11,7 +11,7 @@ from tutor.cli.options import chosen, common
 @common
 def command(as_json: bool) -> None:
     """List the lessons and your progress."""
-    from tutor.app.course.belonging import open_journal
+    from tutor.app.course.course_events import open_journal
     from tutor.app.course.loader import Course
     from tutor.app.course.page import Grid
     from tutor.app.course.progress import is_done, is_unaided

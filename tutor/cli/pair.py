@@ -39,7 +39,7 @@ def command(
 ) -> None:
     """Two learners at one keyboard."""
     with launching() as front:
-        from tutor.app.course.belonging import open_journal
+        from tutor.app.course.course_events import open_journal
         from tutor.app.course.schema import Step
         from tutor.app.course.sessions.exercise import exercise_steps
         from tutor.app.course.sessions.pair import PairSession
@@ -92,9 +92,9 @@ def _two_names(given: str | None) -> list[str]:
 
 def _settle_owner(names: list[str], given: str | None, may_ask: bool) -> None:
     """So that the owner's work in a pair and their work alone are one record."""
-    from tutor.app.record.home import Account, account_name, owns_account
+    from tutor.app.record.home import LoginAccount, account_name, owns_account
 
-    account, folded = Account.load(), [name.casefold() for name in names]
+    account, folded = LoginAccount.load(), [name.casefold() for name in names]
     replies = dict(zip(folded, names, strict=True)) | {"neither": "", "n": "", "3": ""}
     replies |= {"1": names[0], "2": names[1]}
     if given is not None and given.strip().casefold() not in replies:

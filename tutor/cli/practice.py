@@ -43,7 +43,7 @@ def command(
 
 
 def _print_progress() -> None:
-    from tutor.app.course.belonging import open_journal
+    from tutor.app.course.course_events import open_journal
     from tutor.app.course.loader import Course
     from tutor.app.course.sessions.practice import skills_overview
     from tutor.cli.output import show

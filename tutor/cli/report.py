@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @common
 def command(out: Path | None) -> None:
     """Print your record as Markdown, or write it to a file."""
-    from tutor.app.course.belonging import open_journal
+    from tutor.app.course.course_events import open_journal
     from tutor.app.course.loader import Course
     from tutor.app.course.page import Note
     from tutor.cli.output import complain, show

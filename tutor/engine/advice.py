@@ -15,20 +15,20 @@ from tutor.protocol.numerals import plural, round_rate, show
 
 NARROW = 100  # a valley this many times steeper across than along makes descent crawl
 
-Cause = Literal[
+RunCause = Literal[
     "rate-too-large", "far-start", "unscaled", "collinear", "too-slow", "jitter", "converged"
 ]
 
 
-class Finding(NamedTuple):
-    cause: Cause
+class Advice(NamedTuple):
+    cause: RunCause
     text: str  # what happened, and why
     cure: str = ""  # what to try, in words that suit any program
     rate: float | None = None  # a round, stable rate, where that is the cure
 
 
 @dataclass(frozen=True, eq=False)
-class Descent:
+class EndedDescent:
     """A run that has ended, and the data that it ran on."""
 
     rows: Rows
@@ -50,7 +50,7 @@ def safe_rate(rows: Rows, objective: Objective = MSE, batch_size: int | None = N
     return 1 / steepest if steepest else math.inf
 
 
-def explain(run: Descent) -> list[Finding]:
+def explain(run: EndedDescent) -> list[Advice]:
     """The main finding first. What makes the valley narrow follows, if anything does."""
     limit = safe_rate(run.rows, run.objective, run.batch_size)
     is_sampled = run.batch_size is not None and run.batch_size < run.rows.count
@@ -58,7 +58,7 @@ def explain(run: Descent) -> list[Finding]:
         ended = "The loss blew up" if run.status == "unstable" else "The loss was still growing"
         ended += f" after {plural(run.steps, 'update')}"
         if run.rate is None or run.rate < limit:
-            return [Finding("far-start", f"{ended}.", "Start from smaller parameters.")]
+            return [Advice("far-start", f"{ended}.", "Start from smaller parameters.")]
         bound = "The largest stable rate here is"
         if is_sampled:
             bound = "On these rows a rate is sure to be stable up to"
@@ -76,7 +76,7 @@ def explain(run: Descent) -> list[Finding]:
         best = 0.0
     excess = run.loss - best
     if excess <= 1e-9 * best + 1e-20 * at_zero:
-        return [Finding("converged", "Its loss matches that of the exact least-squares fit.")]
+        return [Advice("converged", "Its loss matches that of the exact least-squares fit.")]
     gap = f"Least squares reaches a loss of {show(best, 6)}, which is {show(excess, 3)} lower."
     if valley := narrow_valley(run.rows, run.features):
         return [valley[0]._replace(text=f"{gap} {valley[0].text}")]
@@ -85,15 +85,15 @@ def explain(run: Descent) -> list[Finding]:
         return [_with_rate("too-slow", text, limit)]
     if is_sampled:
         text = f"{gap} Updates from a few rows keep jittering."
-        return [Finding("jitter", text, "Try a smaller rate with more steps.")]
-    return [Finding("too-slow", gap, "Try more steps.")]
+        return [Advice("jitter", text, "Try a smaller rate with more steps.")]
+    return [Advice("too-slow", gap, "Try more steps.")]
 
 
-def _with_rate(cause: Cause, text: str, limit: float) -> Finding:
-    return Finding(cause, text, f"Try a rate of {round_rate(limit):g}.", round_rate(limit))
+def _with_rate(cause: RunCause, text: str, limit: float) -> Advice:
+    return Advice(cause, text, f"Try a rate of {round_rate(limit):g}.", round_rate(limit))
 
 
-def narrow_valley(rows: Rows, features: Sequence[str]) -> list[Finding]:
+def narrow_valley(rows: Rows, features: Sequence[str]) -> list[Advice]:
     """What makes the loss far steeper one way than another. Empty if it is not."""
     rows = rows.reduced
     if not evaluation.is_unique(rows):
@@ -111,12 +111,12 @@ def narrow_valley(rows: Rows, features: Sequence[str]) -> list[Finding]:
     if oddness[worst] < math.log(3):
         alike = " and ".join(_nearly_cancelling(rows, features))
         text = f"{valley}, because {alike} move almost together."
-        return [Finding("collinear", text, "Drop one, or solve by least squares.")]
+        return [Advice("collinear", text, "Drop one, or solve by least squares.")]
     text = f"{valley}. The feature to blame is {features[worst]}: its values are about"
     text += f" {show(sizes[worst].item(), 3)} in size"
     text += f", with a spread of {show(spreads[worst].item(), 3)}." if rows.bias else "."
     cure = "Standardize the features: subtract each one's mean, and divide by its spread."
-    return [Finding("unscaled", text, cure)]
+    return [Advice("unscaled", text, cure)]
 
 
 def redundancy(rows: Rows, features: Sequence[str]) -> str:

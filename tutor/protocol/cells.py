@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from tutor.protocol.numerals import show
-from tutor.protocol.quantities import QUANTITIES, Line, Quantity
+from tutor.protocol.quantities import QUANTITIES, Quantity, WhichLine
 
 # Nobody works more updates than this by hand. A later one starts from the right line.
 MOST_UPDATES_BY_HAND = 20
@@ -22,7 +22,7 @@ _NAME = re.compile(rf"([a-z_]+)(?:({_COUNT})(?:_({_COUNT}))?)?({INPUTS})?(?:@({_
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 PLACE_OF_STEM = {stem: place for place, stem in enumerate(QUANTITIES)}
 _PLACE_OF_LINE = {"above": 0, "below": 0, "": 1, "best": 2}
-_ON_LINE: dict[Line, str] = {
+_ON_LINE: dict[WhichLine, str] = {
     "": "{}",
     "new": "new {}",
     "best": "best {}",
@@ -35,7 +35,7 @@ class Position(NamedTuple):
     """Which parameters a number is worked from."""
 
     updates_done: int = 0
-    line: Line = ""  # never "new", which is one more update done
+    line: WhichLine = ""  # never "new", which is one more update done
 
 
 class Cell(NamedTuple):
@@ -44,7 +44,7 @@ class Cell(NamedTuple):
     quantity: Quantity
     row: int = 0
     feature: int = 0
-    line: Line = ""
+    line: WhichLine = ""
     update: int = 0
     inputs: tuple[float, ...] = ()  # of a prediction for an example that is not in the data
 
@@ -90,10 +90,10 @@ class Cell(NamedTuple):
         return f"{text} (update {self.update})" if self.update else text
 
 
-def _split_stem(stem: str) -> tuple[Quantity, Line] | None:
+def _split_stem(stem: str) -> tuple[Quantity, WhichLine] | None:
     if stem in QUANTITIES:
         return QUANTITIES[stem], QUANTITIES[stem].line
-    for line in get_args(Line):
+    for line in get_args(WhichLine):
         quantity = QUANTITIES.get(stem.removeprefix(f"{line}_"))
         if line and quantity and quantity.depends_on == "line" and not quantity.line:
             return quantity, line

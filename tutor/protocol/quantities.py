@@ -15,7 +15,7 @@ from tutor.protocol.stages import Stage
 
 # The line that a quantity is about: the one that an update starts from, the one that it ends on,
 # the best one, or one whose w is nudged up or down by h.
-Line = Literal["", "new", "best", "above", "below"]
+WhichLine = Literal["", "new", "best", "above", "below"]
 DependsOn = Literal["data", "line", "update"]
 
 
@@ -27,7 +27,7 @@ class Quantity(Struct, frozen=True, eq=False):
     idea: str = ""  # the first hint
     idea_in_sweep: str = ""
     depends_on: DependsOn | None = None  # by default, what its group below depends on
-    line: Line = ""  # set if it is always about that line
+    line: WhichLine = ""  # set if it is always about that line
     of_bias: bool = False  # the last entry of its stage, after those of the weights
     minor: bool = False  # written out inside other formulas, with no line of its own
     confused_with: tuple[str, ...] = ()

@@ -180,7 +180,7 @@ async def test_a_generated_problem_is_the_same_after_quitting_and_new_after_a_re
 
 async def test_a_refresher_leads_back_to_its_step(context, course):
     session = CourseSession(context, "derivatives/formula-w")
-    session.cross_bridge()
+    session.toggle_refresher()
     for _ in course.steps("bridge-calculus"):
         await session.skip()
     await session.enter({})  # its recap

@@ -5,7 +5,7 @@ import pytest
 
 from tests.classes import printed, write_course
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.sessions.route import CourseSession

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.classes import write_course
-from tutor.app.course.belonging import CourseQuestions
+from tutor.app.course.course_events import CourseQuestions
 from tutor.app.course.loader import Course
 from tutor.app.record.events import Event, Kind
 from tutor.app.record.journal import Journal

@@ -11,7 +11,7 @@ from tutor.engine.marking.coincidences import confusions, hidden_mistakes
 from tutor.engine.marking.describing import describe
 from tutor.engine.marking.generator import generate
 from tutor.engine.marking.planted_mistakes import plant_mistake
-from tutor.engine.marking.quantities import value
+from tutor.engine.marking.right_values import value
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.problem import Problem
 

@@ -13,7 +13,7 @@ from tutor.engine.core import evaluation, objective, optimizers
 from tutor.engine.core.data import Rows, tensor
 from tutor.engine.core.model import predict, residuals
 from tutor.engine.marking.describing import describe
-from tutor.engine.marking.quantities import value
+from tutor.engine.marking.right_values import value
 from tutor.protocol.answers import read_number
 from tutor.protocol.cells import read_cell
 from tutor.protocol.names import Notation, label

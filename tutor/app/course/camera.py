@@ -34,7 +34,7 @@ class Camera:
         raised = self._raised / TILT_FRAMES
         return replace(scene, raised=raised, camera=self._angles or scene.camera)
 
-    def beat(self) -> float | None:
+    def seconds_to_tick(self) -> float | None:
         if self._raised == self._wanted:
             return None
         return PAUSE_SECONDS if self._pausing else FRAME_SECONDS

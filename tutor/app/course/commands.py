@@ -22,7 +22,7 @@ class Popup(Struct, frozen=True):
     choices: list[Command] = []
 
 
-class Edit(Struct, frozen=True):
+class OpenEditor(Struct, frozen=True):
     """Open the learner's file in the built-in editor."""
 
     task: CodeActivity
@@ -36,7 +36,7 @@ class Go(Struct, frozen=True):
 
 
 # What a front end may be asked to do after a command or an answer.
-Shown = Popup | Edit | Literal["menu", "quit"] | None
+Shown = Popup | OpenEditor | Literal["menu", "quit"] | None
 Outcome = Shown | Go
 
 

@@ -34,7 +34,7 @@ _VALUE = re.compile(r"(?<![\w.])-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+
 _LARGEST_PARSED = 500_000  # bytes
 
 
-class Question(Struct, frozen=True):
+class AskedQuestion(Struct, frozen=True):
     basis: str  # its kind, problem and settings
     shape: str  # the places of the right texts in their list, and the figures that they quote
     parts: frozenset[str]  # each demand, and each text with its right response
@@ -57,9 +57,9 @@ class Question(Struct, frozen=True):
         return is_reworded or self.parts <= parts  # or else the same, reordered, or asking less
 
 
-def question_of(step: Step) -> Question:
+def question_of(step: Step) -> AskedQuestion:
     if step.kind == "choice" and step.phase == "predict":  # never marked, so any answer stands
-        return Question(_digest(["prediction"]), "", frozenset())
+        return AskedQuestion(_digest(["prediction"]), "", frozenset())
     basis: list[object] = [step.kind]
     if step.kind not in _PICTURE_ONLY:
         basis.append(_plain(_deciding_problem(step)))
@@ -77,7 +77,7 @@ def question_of(step: Step) -> Question:
                 parts.add(_part(text, right))
                 label = responses.index(right) if step.kind == "sort" else right
                 shape.append([place, label, _NUMBER.findall(text)])
-    return Question(
+    return AskedQuestion(
         _digest(basis), _digest(shape) if shape else "", frozenset(parts), frozenset(refuted)
     )
 

@@ -81,9 +81,9 @@ class Navigator:
     async def update(self) -> None:
         await self.session.activity.update()
 
-    def beat(self) -> float | None:
+    def seconds_to_tick(self) -> float | None:
         """Seconds until `tick` is due. None while nothing is going on, so the app stays idle."""
-        return self.session.beat()
+        return self.session.seconds_to_tick()
 
     def tick(self) -> bool:
         """Whether the page may look different now."""

@@ -23,7 +23,7 @@ FIRST_PAUSE_SECONDS = 5.0
 PAUSE_SECONDS = 0.25  # between steps, so that neither a key nor a shared machine feels it
 
 
-class _Through(Struct):
+class _AskingAhead(Struct):
     """An engine that asks in one of the cache's other ways."""
 
     way: Callable[[Request[Any]], Awaitable[Any]]
@@ -42,7 +42,7 @@ async def fetch_next(session: Session) -> None:
     """Then the next step opens without waiting for the engine."""
     context = session.context
     if isinstance(context.engine, CachingEngine):
-        scratch = _scratch(context, _Through(context.engine.ask_ahead))
+        scratch = _scratch(context, _AskingAhead(context.engine.ask_ahead))
         with suppress(Exception):  # whatever is wrong with that step must not end this one
             if activity := session.upcoming(scratch):
                 await activity.update()
@@ -59,7 +59,7 @@ async def fill_ahead(
     if not isinstance(context.engine, CachingEngine):
         return
     course = context.course
-    scratch = _scratch(context, _Through(context.engine.ask_and_keep))
+    scratch = _scratch(context, _AskingAhead(context.engine.ask_and_keep))
     first = course.ids.index(lesson) if lesson in course.ids else 0
     await asyncio.sleep(FIRST_PAUSE_SECONDS)
     for id in course.ids[first:] + course.ids[:first]:

@@ -20,7 +20,7 @@ def home() -> Path:
     return Path(os.environ.get("TUTOR_HOME") or user_data_path("regression-tutor")).expanduser()
 
 
-class Account(Struct, omit_defaults=True):
+class LoginAccount(Struct, omit_defaults=True):
     """What pairs have said about whose account this is. Names in it, but the first, are folded."""
 
     owner: str = ""
@@ -30,7 +30,7 @@ class Account(Struct, omit_defaults=True):
     codes_received: dict[str, list[str]] = {}
 
     @classmethod
-    def load(cls) -> "Account":
+    def load(cls) -> "LoginAccount":
         with suppress(OSError, DecodeError, UnicodeDecodeError):
             return json.decode((home() / "account.json").read_bytes(), type=cls)
         return cls()
@@ -49,17 +49,17 @@ def account_name() -> str:
 
 
 def owns_account(name: str) -> bool:
-    return name.casefold() in (account_name().casefold(), Account.load().owner.casefold())
+    return name.casefold() in (account_name().casefold(), LoginAccount.load().owner.casefold())
 
 
 def learner_name(name: str | None) -> str:
     """The account's owner has one name, whichever of theirs is given."""
     if name is None:
-        return Account.load().owner or account_name()
+        return LoginAccount.load().owner or account_name()
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not name or not name.isprintable() or len(name) > LONGEST_NAME:
         raise UserError(f"A learner's name needs 1 to {LONGEST_NAME} printable characters.")
-    return (Account.load().owner or name) if owns_account(name) else name
+    return (LoginAccount.load().owner or name) if owns_account(name) else name
 
 
 def learner_folder(name: str) -> Path:

@@ -8,20 +8,26 @@ from tutor.app.course.page import Grid
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, fitted, length
 
+_NARROWEST = 4  # that a column is cut to
+_NUMBER = r"[-−]?\d[\d.,e−+-]*"
+
 
 def grid_cells(grid: Grid, width: int, gap: int, appearance: Appearance) -> list[list[str]]:
-    """Each as wide as its column, with numbers to the right. The widest column gives way."""
+    """Each as wide as its column, with numbers to the right."""
     rows = [[appearance.text(cell) for cell in row] for row in grid.rows]
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     if grid.active:  # room for what is to be filled in
         sizes = [max(3, size) for size in sizes]
-    if (over := sum(sizes) + gap * (len(sizes) - 1) - width) > 0:
-        widest = sizes.index(max(sizes))
-        sizes[widest] = max(4, sizes[widest] - over)
     body = rows[1:] if grid.header else rows
     numeric = [
         all(re.match(r"[-−]?\d|[?·.*]?$", row[i]) for row in body) for i in range(len(sizes))
     ]
+    # Words are cut short before the headings of numbers are. A number never is.
+    for column in sorted(range(len(sizes)), key=lambda i: (numeric[i], -sizes[i])):
+        numbers = [cell_len(row[column]) for row in body if re.fullmatch(_NUMBER, row[column])]
+        fewest = min(sizes[column], max([_NARROWEST, *numbers]))
+        over = max(0, sum(sizes) + gap * (len(sizes) - 1) - width)
+        sizes[column] = max(fewest, sizes[column] - over)
     return [
         [_padded(*each, appearance) for each in zip(row, sizes, numeric, strict=True)]
         for row in rows

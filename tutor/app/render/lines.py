@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-Run = tuple[str, str]
-Line = list[Run]
+TextRun = tuple[str, str]
+Line = list[TextRun]
 
 
-def length(line: Iterable[Run]) -> int:
+def length(line: Iterable[TextRun]) -> int:
     return sum(cell_len(text) for text, _ in line)
 
 
-def text_of(line: Iterable[Run]) -> str:
+def text_of(line: Iterable[TextRun]) -> str:
     return "".join(text for text, _ in line).replace("\xa0", " ")
 
 
@@ -35,7 +35,7 @@ def apart(left: Line, right: Line, width: int) -> Line:
 
 
 def wrapped(
-    runs: Iterable[Run], width: int, first: Line | None = None, rest: Line | None = None
+    runs: Iterable[TextRun], width: int, first: Line | None = None, rest: Line | None = None
 ) -> list[Line]:
     """Breaks at plain spaces only. `first` and `rest` go before the first and the later lines."""
     first = first or []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tutor.app.course.belonging import CourseQuestions
+from tutor.app.course.course_events import CourseQuestions
 from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
 from tutor.app.course.sessions.exercise import exercise_steps

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.page import Note
 from tutor.app.course.schema import Step

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from tutor.app.course import progress
-from tutor.app.course.belonging import CourseQuestions
+from tutor.app.course.course_events import CourseQuestions
 from tutor.app.course.page import CHOICE, without_claims
 from tutor.app.course.schema import Choice, Experiment, Explain, Numbers, Step
 from tutor.app.course.sessions.exercise import AFTER_TALKING, PREDICTION, is_practice

@@ -67,7 +67,7 @@ class ProjectorSession(Session):
             self._move(1)
         return None
 
-    def beat(self) -> float:
+    def seconds_to_tick(self) -> float:
         return REFRESH
 
     def tick(self) -> bool:

@@ -26,7 +26,7 @@ from tutor.app.room.wording import gist, in_words, right_options
 from tutor.protocol.mistakes import MISTAKES
 from tutor.protocol.scene import Scene
 
-Shown = Literal["question", "results", "answer"]
+ResultsView = Literal["question", "results", "answer"]
 MISTAKES_SHOWN = 4
 _PLAIN_NUMBER = re.compile(r"[-−\d./]{1,16}")
 _PIECE_MARKS: dict[str, tuple[str, Tone]] = {
@@ -44,7 +44,7 @@ class QuestionResults(Activity[Step]):
     def __init__(self, step: Step, context: Context, watcher: Watcher) -> None:
         super().__init__(step, context)
         self.watcher = watcher
-        self.shown: Shown = "question"
+        self.shown: ResultsView = "question"
         if lock := lock_before(context.course, step):  # which would seal it
             context.journal.record("lock", lock.key, done=True)
         # The question as learners have it, with the same numbers and order of options.

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tutor.app.record.events import Event
-from tutor.app.record.home import Account
+from tutor.app.record.home import LoginAccount
 from tutor.app.record.reading import JournalFile, in_order, without_paths
 from tutor.app.record.store import add_to_record
 from tutor.app.room.folder import open_carefully, read_exercise
@@ -50,7 +50,7 @@ class ShareFile(RoomFile):
         super().__init__(room, name)
         self._is_named = False
         # A guest keeps one code on this account, and so has to type it only once.
-        account, letters = Account.load(), "".join(secrets.choice(_LETTERS) for _ in range(8))
+        account, letters = LoginAccount.load(), "".join(secrets.choice(_LETTERS) for _ in range(8))
         self.code = account.codes_given.setdefault(name.casefold(), f"{letters[:4]}-{letters[4:]}")
         account.save()
 
@@ -66,7 +66,7 @@ class ShareFile(RoomFile):
 
 def collect(folder: Path, name: str, code: str = "") -> int:
     """Adds what this code, and the learner's earlier codes, open. Gives the count of new events."""
-    account = Account.load()
+    account = LoginAccount.load()
     for guest, given in account.codes_given.items():
         if _tidy(given) == _tidy(code) and guest != name.casefold():
             raise UserError(

@@ -16,7 +16,7 @@ from textual.screen import Screen
 
 from tutor.app.course import activities
 from tutor.app.course.activities.base import Context
-from tutor.app.course.commands import Command, Edit, Popup, Shown
+from tutor.app.course.commands import Command, OpenEditor, Popup, Shown
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.pictures_ahead import fill_ahead
 from tutor.app.record.background import RECORD_WRITER
@@ -174,7 +174,7 @@ class TutorApp(BaseApp):
         match shown:
             case Popup() as popup:
                 self._popup(popup)
-            case Edit(task):
+            case OpenEditor(task):
                 from tutor.app.tui.screens.editor import EditorScreen
 
                 self.editor = EditorScreen(task, self.appearance)

@@ -103,7 +103,7 @@ class PageUpdater:
             self._fetch = None
 
     def _keep_time(self) -> None:
-        if not self._tick_is_due and (seconds := self._navigator.beat()):
+        if not self._tick_is_due and (seconds := self._navigator.seconds_to_tick()):
             self._tick_is_due = True
             self._view.set_timer(seconds, self._tick)
 

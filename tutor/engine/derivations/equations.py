@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from tutor.engine.derivations.diagnosis import explain, misplaced_sum
 from tutor.engine.derivations.expressions import FOLLOWS, LOSS, RIGHT, Chain
 from tutor.engine.derivations.points import Points
-from tutor.engine.derivations.solutions import Solution
-from tutor.protocol.answers import Line, Node, Unreadable, names_in, read_lines
+from tutor.engine.derivations.solutions import EquationSolution
+from tutor.protocol.answers import FormulaLine, Node, Unreadable, names_in, read_lines
 from tutor.protocol.answers.tree import SUMS, contains, walk
 from tutor.protocol.goals import Goal, Task
 from tutor.protocol.problem import Mark
@@ -41,13 +41,13 @@ class EquationMarker:
     def __init__(self, goal: Goal) -> None:
         self._goal, self._points = goal, Points(goal)
         self._start, self._unknown = _read(goal.start), Node("name", text=goal.parameter)
-        self._truth = self._solution = Solution(goal, self._start)
+        self._truth = self._solution = EquationSolution(goal, self._start)
         self._equation = self._start  # the latest, which has `_solution`
         self._chain: Chain | None = None  # of the side that is being written
         self._left: Node | None = None  # the side before it, once the chain has its equation
         self.on_the_side = False  # the last line held no equation, but only something true
 
-    def mark(self, line: Line, may_be_remark: bool) -> Iterator[Mark]:
+    def mark(self, line: FormulaLine, may_be_remark: bool) -> Iterator[Mark]:
         """A mark for each expression of the line."""
         trees = [link.tree for link in line.links]
         if not line.continues or self._chain is None:
@@ -105,7 +105,7 @@ class EquationMarker:
         if self._truth.agrees_with(equation):
             self._solution = self._truth
         elif self._solution is self._truth or not self._solution.agrees_with(equation):
-            self._solution = Solution(self._goal, equation)
+            self._solution = EquationSolution(self._goal, equation)
 
     def _judge(self, equation: Node) -> Mark:
         before, its_solution = self._equation, self._solution

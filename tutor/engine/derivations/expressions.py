@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tutor.engine.derivations.diagnosis import explain, misplaced_sum
 from tutor.engine.derivations.points import Points, same
 from tutor.engine.derivations.rewrites import at_each_place
-from tutor.protocol.answers import Line, Node, names_in, read_formula
+from tutor.protocol.answers import FormulaLine, Node, names_in, read_formula
 from tutor.protocol.answers.tree import SUMS, contains, walk
 from tutor.protocol.goals import STATISTICS, Goal, Task
 from tutor.protocol.problem import Mark
@@ -61,7 +61,7 @@ class ExpressionMarker:
         start, answer = read_formula(self._goal.start), read_formula(self._goal.answer)
         return Chain(self._goal, self._points, start, answer)
 
-    def mark(self, line: Line, may_be_remark: bool) -> Iterator[Mark]:
+    def mark(self, line: FormulaLine, may_be_remark: bool) -> Iterator[Mark]:
         """A mark for each expression of the line."""
         trees = [self._with_letters(link.tree) for link in line.links]
         if not line.continues:

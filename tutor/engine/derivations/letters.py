@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from tutor.engine.derivations.points import OF_THE_BEST_LINE, Points
-from tutor.protocol.answers import Line, Node, Unreadable, names_in, read_formula
+from tutor.protocol.answers import FormulaLine, Node, Unreadable, names_in, read_formula
 from tutor.protocol.answers.parser import OWN_LETTERS
 from tutor.protocol.answers.tree import SUMS
 from tutor.protocol.goals import Goal
@@ -11,11 +11,11 @@ from tutor.protocol.goals import Goal
 SPREADS = {"cov", "var(x)", "var(y)", "sx", "sy"}
 
 
-def letters_in(lines: list[Line]) -> set[str]:
+def letters_in(lines: list[FormulaLine]) -> set[str]:
     return {name for line in lines for link in line.links for name in names_in(link.tree)}
 
 
-def in_our_letters(goal: Goal, lines: list[Line]) -> tuple[list[Line], set[int]]:
+def in_our_letters(goal: Goal, lines: list[FormulaLine]) -> tuple[list[FormulaLine], set[int]]:
     """The lines with the learner's own letters written out, and which of them define one."""
     meanings: dict[str, Node] = {}
     defining = set()
@@ -35,7 +35,7 @@ def in_our_letters(goal: Goal, lines: list[Line]) -> tuple[list[Line], set[int]]
     ], defining
 
 
-def _is_definition(goal: Goal, line: Line) -> bool:
+def _is_definition(goal: Goal, line: FormulaLine) -> bool:
     first = line.links[0].tree
     if line.continues or len(line.links) < 2 or first.kind != "name":
         return False

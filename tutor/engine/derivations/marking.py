@@ -9,7 +9,7 @@ from tutor.engine.derivations.equations import EquationMarker
 from tutor.engine.derivations.expressions import FOLLOWS, RIGHT, Chain, ExpressionMarker
 from tutor.engine.derivations.letters import SPREADS, in_our_letters, letters_in
 from tutor.engine.derivations.points import Points
-from tutor.protocol.answers import Line, Unreadable, read_lines
+from tutor.protocol.answers import FormulaLine, Unreadable, read_lines
 from tutor.protocol.goals import Goal, Task
 from tutor.protocol.problem import Mark
 from tutor.protocol.requests.derivations import MarkedDerivation
@@ -60,7 +60,7 @@ def _is_right_with_open_sums(goal: Goal, texts: Sequence[str], complete: bool) -
         return False
 
 
-def _mark(goal: Goal, lines: list[Line], complete: bool) -> MarkedDerivation:
+def _mark(goal: Goal, lines: list[FormulaLine], complete: bool) -> MarkedDerivation:
     marker = EquationMarker(goal) if goal.is_equation else ExpressionMarker(goal)
     lines, defining = in_our_letters(goal, lines)
     # A complete derivation ends on its answer, so its last chain is no side remark.
@@ -103,7 +103,7 @@ def _mark(goal: Goal, lines: list[Line], complete: bool) -> MarkedDerivation:
     return MarkedDerivation(Mark("close", message), by_line, 0, task)
 
 
-def _line_mark(line: Line, marks: list[Mark]) -> Mark:
+def _line_mark(line: FormulaLine, marks: list[Mark]) -> Mark:
     for link, mark in zip(line.links, marks, strict=True):
         if mark.verdict == "wrong":
             is_chain = len(marks) > 2 or (len(marks) == 2 and marks[0] is mark)

@@ -37,7 +37,7 @@ def solve(goal: Goal, equation: Node) -> Tensor:
     return torch.where(new_gap.abs() <= small, new, torch.nan)
 
 
-class Solution:
+class EquationSolution:
     def __init__(self, goal: Goal, equation: Node) -> None:
         self._goal = goal
         self._values = solve(goal, equation)

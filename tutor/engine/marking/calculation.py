@@ -12,7 +12,7 @@ from torch import Tensor
 from tutor.engine.marking.change import Hypotheses
 from tutor.engine.marking.sums import Sums
 from tutor.protocol.cells import Position
-from tutor.protocol.quantities import Line
+from tutor.protocol.quantities import WhichLine
 from tutor.protocol.stages import Stage
 
 # What is the same at every line, and so is worked out only once.
@@ -72,7 +72,7 @@ class Working(Sums):
         vars(there).update({name: known[name] for name in _KEPT_WHEN_MOVED if name in known})
         return there
 
-    def _nudged(self, line: Line, step: float) -> "Working":
+    def _nudged(self, line: WhichLine, step: float) -> "Working":
         theta = self.theta.clone()
         theta[:, 0] += step
         return self.moved(theta, self.position._replace(line=line) if self.position else None)

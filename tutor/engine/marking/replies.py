@@ -2,7 +2,7 @@
 
 from typing import Any, assert_never
 
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.engine.marking.describing import describe
 from tutor.engine.marking.generator import generate
 from tutor.engine.marking.planted_mistakes import plant_mistake
@@ -17,7 +17,7 @@ def reply(request: requests.MarkingRequest) -> Any:
         case requests.MarkNumbers(problem, answers, notation):
             return mark_numbers(problem, answers, notation)
         case requests.Measure(problems, expressions):
-            return [{e: quantities.value(p, e) for e in expressions} for p in problems]
+            return [{e: right_values.value(p, e) for e in expressions} for p in problems]
         case requests.Generate(template, asks, seed, rows, features, tell_apart):
             return generate(template, asks, seed, rows, features, tell_apart)
         case requests.PlantMistake(seed, favoured):

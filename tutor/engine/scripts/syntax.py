@@ -10,7 +10,7 @@ from typing import Literal
 from tutor.engine.scripts.watcher.instrument import loops_of
 
 Located = ast.expr | ast.stmt | ast.keyword
-Change = tuple[int, int, str]  # this stretch of the text becomes that
+TextChange = tuple[int, int, str]  # this stretch of the text becomes that
 # "sure": no right script needs it. "risky": it could also undo a choice that was meant.
 Certainty = Literal["sure", "likely", "risky"]
 
@@ -18,7 +18,7 @@ Certainty = Literal["sure", "likely", "risky"]
 @dataclass(frozen=True)
 class Edit:
     ids: tuple[str, ...]  # the mistakes that it may mend, likeliest first
-    changes: tuple[Change, ...]
+    changes: tuple[TextChange, ...]
     lines: tuple[int, ...]  # those that are to blame if it does
     certainty: Certainty = "likely"
     # Edits of one family are also tried together, since w and b often share a mistake.
@@ -178,10 +178,10 @@ class Script:
         line = self.lines[statement.lineno - 1]
         return line[: len(line) - len(line.lstrip())]
 
-    def replacing(self, node: Located, new: str) -> Change:
+    def replacing(self, node: Located, new: str) -> TextChange:
         return (*self.span(node), new)
 
-    def replacing_operator(self, left: ast.expr, right: ast.expr, new: str) -> Change:
+    def replacing_operator(self, left: ast.expr, right: ast.expr, new: str) -> TextChange:
         start, end = self.span(left)[1], self.span(right)[0]
         found = re.search(r"[-+*/^@<>=!%]+", self.text[start:end])
         assert found is not None
@@ -191,7 +191,7 @@ class Script:
         last = statements[-1].end_lineno or statements[-1].lineno
         return self._starts[statements[0].lineno - 1], self._starts[last]
 
-    def removing(self, statements: Sequence[ast.stmt]) -> Change:
+    def removing(self, statements: Sequence[ast.stmt]) -> TextChange:
         return (*self.whole_lines(statements), "")
 
     def unindented(self, statements: Sequence[ast.stmt]) -> list[str]:
@@ -201,7 +201,7 @@ class Script:
 
     def inserting(
         self, lines: Iterable[str], beside: ast.stmt, after: bool = False, indent: str | None = None
-    ) -> Change:
+    ) -> TextChange:
         at = self.whole_lines([beside])[int(after)]
         indent = self.indent(beside) if indent is None else indent
         text = "".join(f"{indent}{line}".rstrip() + "\n" for line in lines)

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 
 from tutor.engine.tables.cells import count_numbers, kind, printable, quoted
-from tutor.engine.tables.layout import Layout
-from tutor.engine.tables.numbers import Notation
-from tutor.engine.tables.rows import Piece
+from tutor.engine.tables.layout import TableLayout
+from tutor.engine.tables.numbers import ColumnNotation
+from tutor.engine.tables.rows import TablePiece
 from tutor.engine.tables.summaries import LABEL
 from tutor.protocol.errors import UserError
 
@@ -22,12 +22,12 @@ COUNTER = re.compile(r"|i|(?i:n[or]|num|obs\.?|observation|case)")
 class Columns:
     """Numbered from 0 here."""
 
-    def __init__(self, layout: Layout, piece: Piece, decimal: str) -> None:
+    def __init__(self, layout: TableLayout, piece: TablePiece, decimal: str) -> None:
         self._header, self.names = layout.header, _unique_names(layout.header)
         self.numeric: list[int] = []
         self.textual: dict[int, str] = {}  # each with an example
         named = zip(self.names, piece.columns, strict=True)
-        self.notations = [Notation(name, cells, decimal) for name, cells in named]
+        self.notations = [ColumnNotation(name, cells, decimal) for name, cells in named]
         data = [row for row in layout.sample if row.line >= layout.first.line]
         for column, cells in enumerate(piece.columns):
             sample = [row.cells[column] for row in data if column < len(row.cells)]
@@ -42,7 +42,7 @@ class Columns:
         found = [column for column in self.numeric if self._is_index(column, piece)]
         self.indices = found if len(self.numeric) - len(found) >= 2 else []
 
-    def _is_index(self, column: int, piece: Piece) -> bool:
+    def _is_index(self, column: int, piece: TablePiece) -> bool:
         name = self._header[column]
         is_label = name.lower() == "index" or (not name and any(self._header))
         is_identifier = IDENTIFIER.fullmatch(name) or (column == 0 and is_label)

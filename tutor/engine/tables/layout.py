@@ -19,7 +19,7 @@ UNIT = re.compile(
 )
 
 
-class Layout:
+class TableLayout:
     def __init__(self, lines: list[str], separators: str, given: int | None, notes: Notes) -> None:
         """`given` is the header's line, if the user has said. A tie goes to the first separator."""
         wanted = ["" if number < (given or 0) else line for number, line in enumerate(lines, 1)]

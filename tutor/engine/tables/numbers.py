@@ -35,7 +35,7 @@ def _floats(cells: Any) -> Floats:
     return values
 
 
-class Notation:
+class ColumnNotation:
     """How one column writes its numbers, as its first cells with a mark or a unit show."""
 
     def __init__(self, name: str, cells: Any, mark: str) -> None:

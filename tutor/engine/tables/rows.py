@@ -49,7 +49,7 @@ def rows(lines: list[str], separator: str, first_line: int = 1) -> Iterator[Row]
         yield Row(first_line + start, ['"\n'], "\n".join(lines[start:]))
 
 
-class Piece:
+class TablePiece:
     """Some lines of a table as Arrow columns of text, with one row for each line."""
 
     def __init__(self, text: str, first_line: int, separator: str, width: int) -> None:

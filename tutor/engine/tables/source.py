@@ -74,7 +74,7 @@ def _table(stream: BinaryIO, source: Source) -> Table:
 
 def _first_sheet(workbook: bytes, source: Source) -> Table:
     """The sheet that was asked for, or else the first that has two columns of numbers."""
-    from tutor.engine.tables.sheets import sheets
+    from tutor.engine.tables.workbook import sheets
 
     problems = []
     for name, text, has_others in sheets(workbook, source.options.sheet, MAX_BYTES):

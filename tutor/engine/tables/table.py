@@ -8,10 +8,10 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from tutor.engine.tables.cells import count_numbers, filled, kind, printable
 from tutor.engine.tables.choice import Columns
-from tutor.engine.tables.layout import Layout
+from tutor.engine.tables.layout import TableLayout
 from tutor.engine.tables.notes import Notes
 from tutor.engine.tables.numbers import Floats, Mask, as_mask
-from tutor.engine.tables.rows import COMMENT, Piece
+from tutor.engine.tables.rows import COMMENT, TablePiece
 from tutor.engine.tables.summaries import LABEL, Summaries
 from tutor.protocol.cancelling import stop_if_cancelled
 from tutor.protocol.errors import UserError
@@ -35,7 +35,7 @@ class Table:
         text, self._is_last = next(pieces)
         head = text[:1_000_000].split("\n", HEAD_LINES)[:HEAD_LINES]
         wanted = ["" if options.skips(n) else line for n, line in enumerate(head, 1)]
-        self._layout = layout = Layout(wanted, separators, options.header, self.notes)
+        self._layout = layout = TableLayout(wanted, separators, options.header, self.notes)
         start = sum(len(line) + 1 for line in head[: layout.first.line - 1])
         self._piece = self._split(text[start:], layout.first.line)
         self.columns = Columns(layout, self._piece, options.decimal)
@@ -70,7 +70,7 @@ class Table:
     def _numbers(self, column: int) -> Floats:
         return self._notations[column].read(self._piece.columns[column])
 
-    def _split(self, text: str, first_line: int) -> Piece:
+    def _split(self, text: str, first_line: int) -> TablePiece:
         """Comments, and the lines that the user skips, become blank rows."""
         options, separator = self._options, self._layout.separator
         # Looking for one character is far quicker than for a pattern.
@@ -87,7 +87,7 @@ class Table:
                         was_data = count_numbers(line[comment.end() :].split(separator)) > 1
                         self.notes.add("comment" if was_data else "not data", number, line)
             text = "\n".join(lines.values()) + "\n"
-        piece = Piece(text, first_line, separator, len(self._layout.header))
+        piece = TablePiece(text, first_line, separator, len(self._layout.header))
         if first_line + len(piece.columns[0]) - 1 > MAX_LINES:
             raise UserError(f"It has more than the limit of {MAX_LINES:,} lines.")
         return piece

@@ -75,7 +75,7 @@ _M_AS_WEIGHT = re.compile(r"[d∂]m|(?<!su)m[\s*·]*(?:x|Σ|∑|sum)|^\s*m\s*=",
 _OTHER_WEIGHT = re.compile("w|θ|theta|β|beta")
 
 
-class Line(NamedTuple):
+class FormulaLine(NamedTuple):
     """A chain A = B = C. It `continues` the line before when it starts with =."""
 
     links: list[Link]
@@ -114,7 +114,7 @@ def split_lines(text: str) -> list[str]:
     return [line.strip() for line in _NEW_LINE.split(text) if line.strip()]
 
 
-def read_lines(texts: Sequence[str]) -> list[Line]:
+def read_lines(texts: Sequence[str]) -> list[FormulaLine]:
     """One line of a derivation for each text."""
     if len(texts) > MAX_LINES:
         raise Unreadable(f"A derivation has at most {MAX_LINES} lines.")
@@ -132,7 +132,7 @@ def read_lines(texts: Sequence[str]) -> list[Line]:
         for link in links:
             if max(nesting(link.tree, *SUMS), nesting(link.tree, "derivative")) > 3:
                 raise Unreadable("This has sums or derivatives nested more than 3 deep.")
-        lines.append(Line(links, parser.starts_with_equals, text))
+        lines.append(FormulaLine(links, parser.starts_with_equals, text))
     return lines
 
 

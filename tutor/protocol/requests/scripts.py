@@ -22,7 +22,7 @@ FUNCTIONS = (
 )
 
 
-class Finding(Struct):
+class LabFinding(Struct):
     """The judgement of one function in the learner's file."""
 
     verdict: Literal["right", "wrong", "error", "todo"]
@@ -33,7 +33,7 @@ class Finding(Struct):
 
 
 class LabReport(Struct):
-    findings: dict[str, Finding] = {}
+    findings: dict[str, LabFinding] = {}
     printed: str = ""  # the start of what the learner's code printed
     code: str = ""  # the file, as it was checked
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tutor.app.course.homework.problem import Homework
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.protocol.answers import Unreadable, read_formula, read_number, split_values
 from tutor.protocol.answers.fields import labelled_values
 from tutor.protocol.answers.labels import quantity_name
@@ -27,7 +27,7 @@ _TERM = re.compile(
 
 
 @dataclass
-class Entry:
+class AnswerEntry:
     """One quantity's answer."""
 
     name: str  # the marker's name for it
@@ -55,12 +55,12 @@ class Entry:
 
 
 @dataclass
-class Answer:
+class AnswerArgument:
     typed: str
-    entries: list[Entry]  # several for a vector
+    entries: list[AnswerEntry]  # several for a vector
 
     @property
-    def worst(self) -> Entry:
+    def worst(self) -> AnswerEntry:
         return min(self.entries, key=lambda entry: _WORST_FIRST.index(entry.mark.verdict))
 
     def as_json(self) -> dict[str, Any]:
@@ -103,7 +103,7 @@ def named_texts(argument: str) -> list[tuple[str, str]]:
     return [(found[1].removesuffix(":").strip(), found[2].strip())]
 
 
-def read_answers(given: Sequence[tuple[str, str]], homework: Homework) -> list[Answer]:
+def read_answers(given: Sequence[tuple[str, str]], homework: Homework) -> list[AnswerArgument]:
     names = ["w" if _coefficients(typed, text) else typed for typed, text in given]
     homework = replace(homework, about_best_line=asks_for_best_line(names, homework))
     answers = [_answer(typed, text, homework) for typed, text in given]
@@ -123,31 +123,33 @@ def read_answers(given: Sequence[tuple[str, str]], homework: Homework) -> list[A
     return answers
 
 
-def _answer(typed: str, text: str, homework: Homework) -> Answer:
+def _answer(typed: str, text: str, homework: Homework) -> AnswerArgument:
     if derivative := _derivative_begun_by(typed):
-        return Answer(typed, [Entry(meanings(derivative, homework)[0], f"{typed} = {text}")])
+        return AnswerArgument(
+            typed, [AnswerEntry(meanings(derivative, homework)[0], f"{typed} = {text}")]
+        )
     if coefficients := _coefficients(typed, text):
         if homework.no_bias and coefficients["b"] == "0":
             del coefficients["b"]
         if len(coefficients.keys() - {"b"}) != homework.features:
             raise UserError(f"The line {typed}={text[:40]} needs a term for each feature.")
         entries = [
-            Entry(meanings(name, homework)[0], value) for name, value in coefficients.items()
+            AnswerEntry(meanings(name, homework)[0], value) for name, value in coefficients.items()
         ]
-        return Answer(typed, entries)
+        return AnswerArgument(typed, entries)
     if readings := two_readings(typed, homework):
-        return Answer(typed, [Entry(_as_meant(readings, text, homework), text)])
+        return AnswerArgument(typed, [AnswerEntry(_as_meant(readings, text, homework), text)])
     values = split_values(text)
     is_list = all(map(is_arithmetic, values))  # and not the lines of a derivation
     names = meanings(typed, homework, len(values) if is_list else 1)
     if len(names) == 1:
-        return Answer(typed, [Entry(names[0], text)])
+        return AnswerArgument(typed, [AnswerEntry(names[0], text)])
     if len(values) != len(names):
         raise UserError(
             f"{typed} has {len(names)} entries here: {', '.join(names[:6])}. "
             f"Give them all, as in {typed}=(1, 2), or each under its own name."
         )
-    return Answer(typed, [Entry(*pair) for pair in zip(names, values, strict=True)])
+    return AnswerArgument(typed, [AnswerEntry(*pair) for pair in zip(names, values, strict=True)])
 
 
 def _as_meant(readings: tuple[str, str], text: str, homework: Homework) -> str:
@@ -155,7 +157,7 @@ def _as_meant(readings: tuple[str, str], text: str, homework: Homework) -> str:
     usual, other = readings
     try:
         typed = read_number(text.rpartition("=")[2]).value
-        by_usual, by_other = (quantities.value(homework.problem, name) for name in readings)
+        by_usual, by_other = (right_values.value(homework.problem, name) for name in readings)
     except UserError:
         return usual
     miss = abs(typed - by_other)

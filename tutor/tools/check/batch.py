@@ -8,7 +8,7 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from tutor.app.course.homework.problem import Homework, Method
+from tutor.app.course.homework.problem import Homework, HomeworkMethod
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import ObjectiveName, Source
 from tutor.tools.check.answers import read_answers
@@ -30,7 +30,7 @@ class _Line(Struct, forbid_unknown_fields=True):
     lr: Rate | None = None
     steps: Count | None = None
     objective: ObjectiveName = "mse"
-    method: Method | None = None
+    method: HomeworkMethod | None = None
     example: Count | None = None
     no_bias: bool = False
     answers: dict[str, Raw] = {}  # raw, since 0.80 says more than 0.8 does

@@ -17,8 +17,8 @@ from tutor.app.plain import Plain
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
 from tutor.engine.server import LocalEngine
-from tutor.tools.check import telling
-from tutor.tools.check.answers import Answer, read_answers
+from tutor.tools.check import wording
+from tutor.tools.check.answers import AnswerArgument, read_answers
 from tutor.tools.check.formulas import derivation_of
 from tutor.tools.check.marking import mark_answers
 from tutor.tools.check.names import EQUATIONS, meanings
@@ -46,7 +46,7 @@ class Call:
                     marks[answer.typed]["working"] = lines
             self._print_json(marks)
         else:
-            self.show(telling.what_was_read(homework, answers) + telling.marks(homework, answers))
+            self.show(wording.what_was_read(homework, answers) + wording.marks(homework, answers))
             is_asking = any(entry.mark.ask for entry in entries)
             if with_solution:
                 self.show(self._solution(answers))
@@ -54,16 +54,16 @@ class Call:
                 numbers = {entry.name: entry.number for entry in entries if entry.number}
                 self._hold_dialogue(list(numbers), numbers)
             else:
-                self.show(telling.way_forward(homework, answers))
+                self.show(wording.way_forward(homework, answers))
         return all(entry.mark.verdict == "right" for entry in entries)
 
-    def _solution(self, answers: Sequence[Answer]) -> list[Note]:
+    def _solution(self, answers: Sequence[AnswerArgument]) -> list[Note]:
         entries = [entry for answer in answers for entry in answer.entries]
         derived = [Note(line) for entry in entries for line in entry.worked]
         names = [entry.name for entry in entries if entry.name not in EQUATIONS]
         if not (self.homework.data and names):
             return derived
-        return derived + telling.solution(self.homework, names)
+        return derived + wording.solution(self.homework, names)
 
     def solve(self, typed_names: Sequence[str]) -> None:
         """Prints the working of the named quantities, or of all."""
@@ -78,17 +78,17 @@ class Call:
             else:
                 self.show([Note(line) for each in lines.values() for line in each])
             return
-        names = names or {name: name for name in telling.usual_names(homework, True)}
+        names = names or {name: name for name in wording.usual_names(homework, True)}
         if self.as_json:
-            self._print_json(telling.solution_json(homework, names))
+            self._print_json(wording.solution_json(homework, names))
         else:
-            worked = telling.solution(homework, list(names.values()))
-            self.show([*telling.what_was_read(homework), *worked])
+            worked = wording.solution(homework, list(names.values()))
+            self.show([*wording.what_was_read(homework), *worked])
 
     def ask(self) -> bool:
         """Asks for the answers one by one. Whether there were any, and all were right."""
-        names = telling.usual_names(self.homework)
-        self.show(telling.what_was_read(self.homework))
+        names = wording.usual_names(self.homework)
+        self.show(wording.what_was_read(self.homework))
         sheet = self._hold_dialogue(names, {})
         if not sheet.entered:
             print("No answer was given.", file=sys.stderr)
@@ -116,6 +116,6 @@ class Call:
         return sheet
 
     def _print_json(self, found: object) -> None:
-        for note in telling.reader_notes(self.homework):
+        for note in wording.reader_notes(self.homework):
             print(note, file=sys.stderr)
         print(json.dumps(found))

@@ -10,9 +10,9 @@ from tutor.app.course.homework.problem import Homework
 from tutor.engine.derivations.diagnosis import of_an_example
 from tutor.engine.derivations.letters import SPREADS
 from tutor.engine.derivations.marking import mark_derivation
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.engine.marking.solution import MOST_FEATURES
-from tutor.protocol.answers import Line, Node, Unreadable, names_in, read_lines, read_number
+from tutor.protocol.answers import FormulaLine, Node, Unreadable, names_in, read_lines, read_number
 from tutor.protocol.answers.formulas import split_lines
 from tutor.protocol.answers.numbers import ROUNDED_WORKING, is_arithmetic
 from tutor.protocol.answers.tree import SUMS, contains
@@ -21,7 +21,7 @@ from tutor.protocol.goals import Goal
 from tutor.protocol.problem import Mark, ObjectiveName
 from tutor.protocol.requests.derivations import MarkedDerivation
 from tutor.tools.check import own_data
-from tutor.tools.check.answers import Entry
+from tutor.tools.check.answers import AnswerEntry
 from tutor.tools.check.names import EQUATIONS
 
 _OBJECTIVES: tuple[ObjectiveName, ...] = ("mse", "half-mse", "sse", "half-sse")
@@ -31,7 +31,7 @@ _NUMBERS_LAST = (
 )
 
 
-def mark_working(homework: Homework, entry: Entry, own: Mapping[str, str]) -> int:
+def mark_working(homework: Homework, entry: AnswerEntry, own: Mapping[str, str]) -> int:
     """Sets the entry's mark, and any arithmetic that it ends on. Counts the expressions before.
 
     `own` has the learner's other answers.
@@ -89,14 +89,14 @@ def _message(
     return marked.overall.message
 
 
-def _last_chain(lines: list[Line]) -> int:
+def _last_chain(lines: list[FormulaLine]) -> int:
     """How many expressions come before the last chain."""
     start = max((index for index, line in enumerate(lines) if not line.continues), default=0)
     return sum(len(line.links) for line in lines[:start])
 
 
 def _is_misplaced_number(
-    homework: Homework, entry: Entry, goal: Goal, lines: list[Line], link: int
+    homework: Homework, entry: AnswerEntry, goal: Goal, lines: list[FormulaLine], link: int
 ) -> bool:
     """A number that may be true at the problem's own w and b, where formulas hold for any."""
     text = [each.text for line in lines for each in line.links][link - 1]
@@ -107,9 +107,9 @@ def _is_misplaced_number(
 
 def _with_values_put_in(
     homework: Homework,
-    entry: Entry,
+    entry: AnswerEntry,
     goal: Goal,
-    lines: list[Line],
+    lines: list[FormulaLine],
     marked: MarkedDerivation,
     own: Mapping[str, str],
 ) -> list[str]:
@@ -168,7 +168,7 @@ def _goal_name(name: str, homework: Homework) -> str:
     return re.sub("^(new_|best_)?(example_)?", "", name)  # one formula serves for every line
 
 
-def _split_off_arithmetic(goal: Goal, lines: list[Line]) -> tuple[list[str], list[str]]:
+def _split_off_arithmetic(goal: Goal, lines: list[FormulaLine]) -> tuple[list[str], list[str]]:
     """The lines up to where the numbers are put in, and the expressions from there on."""
     texts, numbers = [line.text for line in lines], list[str]()
     for line in reversed(lines):
@@ -197,9 +197,9 @@ def _has_unknown_inside(goal: Goal, tree: Node) -> bool:
     return not is_alone and not names.isdisjoint({goal.parameter, *hidden})
 
 
-def _is_the_value(homework: Homework, entry: Entry, text: str) -> bool:
+def _is_the_value(homework: Homework, entry: AnswerEntry, text: str) -> bool:
     try:
-        typed, right = read_number(text).value, quantities.value(homework.problem, entry.name)
+        typed, right = read_number(text).value, right_values.value(homework.problem, entry.name)
     except UserError:
         return False
     return math.isclose(typed, right, rel_tol=ROUNDED_WORKING)

@@ -7,18 +7,18 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from tutor.app.course.homework.problem import Homework
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.engine.marking.verdicts import mark_numbers
 from tutor.protocol.answers import Unreadable, split_values
 from tutor.protocol.answers.numbers import false_claim, is_arithmetic, number_links
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Mark
-from tutor.tools.check.answers import Answer, Entry
+from tutor.tools.check.answers import AnswerArgument, AnswerEntry
 from tutor.tools.check.formulas import mark_working
 from tutor.tools.check.names import EQUATIONS
 
 
-def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
+def mark_answers(homework: Homework, answers: Sequence[AnswerArgument]) -> None:
     """Fills in the mark of every entry."""
     entries = [entry for answer in answers for entry in answer.entries]
     for entry in entries:
@@ -51,7 +51,7 @@ def mark_answers(homework: Homework, answers: Sequence[Answer]) -> None:
             entry.link += before
 
 
-def _mark_letters(homework: Homework, entry: Entry, entries: Sequence[Entry]) -> int:
+def _mark_letters(homework: Homework, entry: AnswerEntry, entries: Sequence[AnswerEntry]) -> int:
     """Marks what is written in letters, and says how many expressions that is."""
     values = split_values(entry.text)
     own = {other.name: other.number.rpartition("=")[2] for other in entries if other.number}
@@ -62,13 +62,17 @@ def _mark_letters(homework: Homework, entry: Entry, entries: Sequence[Entry]) ->
     if homework.data and entry.name not in EQUATIONS:
         with suppress(UserError):  # a formula can be right where this data gives it no value
             entry.mark = replace(
-                entry.mark, expected=quantities.value(homework.problem, entry.name)
+                entry.mark, expected=right_values.value(homework.problem, entry.name)
             )
     return count
 
 
 def _find_wrong_link(
-    homework: Homework, entry: Entry, sheet: dict[str, str], texts: list[str], claims: list[str]
+    homework: Homework,
+    entry: AnswerEntry,
+    sheet: dict[str, str],
+    texts: list[str],
+    claims: list[str],
 ) -> None:
     """`claims` says, for each = in turn, what is false about it."""
     for text, claim in zip(texts, ["", *claims], strict=True):

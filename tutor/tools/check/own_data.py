@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tutor.app.course.homework.problem import Homework
 from tutor.engine import preparation
 from tutor.engine.derivations.diagnosis import of_an_example
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.protocol.answers import Node, names_in, read_number
 from tutor.protocol.answers.numbers import is_arithmetic
 from tutor.protocol.answers.parser import Link
@@ -66,7 +66,7 @@ def as_arithmetic(
         value = (
             read_number(own[name]).value
             if name in own
-            else quantities.value(homework.problem, name)
+            else right_values.value(homework.problem, name)
         )
         size = Node("number", text=f"{abs(value):.12g}")
         return Node("neg", (size,)) if value < 0 else size

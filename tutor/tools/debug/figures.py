@@ -11,8 +11,8 @@ from tutor.engine.core.optimizers import Run
 from tutor.engine.examples import Examples
 from tutor.engine.figures.frames import PANELS
 from tutor.engine.figures.scene_runs import RUN_MARKS, SceneRuns, ShownRun
-from tutor.engine.scripts.debugging.diagnosis import Diagnosis
-from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.debugging.diagnosis import ScriptDiagnosis
+from tutor.engine.scripts.reading.outcome import DescentOutcome
 from tutor.protocol.errors import UserError
 from tutor.protocol.figure import Figure
 from tutor.protocol.numerals import round_rate
@@ -24,7 +24,7 @@ _FEWEST_UPDATES = 30  # of right descent, so that it is seen to get somewhere
 _BLOWN_UP = 1e6  # times the first loss
 
 
-def figures(diagnosis: Diagnosis) -> list[Figure]:
+def figures(diagnosis: ScriptDiagnosis) -> list[Figure]:
     outcome = diagnosis.outcome
     if outcome is None or not outcome.path[0][1].isfinite().all():
         return []
@@ -56,7 +56,7 @@ def figures(diagnosis: Diagnosis) -> list[Figure]:
     return [PANELS["curve"](shown), PANELS["map"](shown)]
 
 
-def _own_path(outcome: Outcome) -> tuple[Tensor, bool]:
+def _own_path(outcome: DescentOutcome) -> tuple[Tensor, bool]:
     """Only some of the later updates were recorded, so straight lines join them."""
     ceiling = _BLOWN_UP * max(outcome.loss_at(outcome.path[0][1]), outcome.baseline)
     counts, thetas, has_blown_up = [], [], False
@@ -73,7 +73,7 @@ def _own_path(outcome: Outcome) -> tuple[Tensor, bool]:
     return tensor(numpy.column_stack(columns)), has_blown_up
 
 
-def _right_rate(diagnosis: Diagnosis, outcome: Outcome) -> float:
+def _right_rate(diagnosis: ScriptDiagnosis, outcome: DescentOutcome) -> float:
     """The learner's own rate, where that is known and would serve."""
     suited = round_rate(outcome.stable_rate)
     rule = (diagnosis.repaired or diagnosis.run).rule

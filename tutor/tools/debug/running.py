@@ -17,7 +17,7 @@ from tutor.protocol.errors import UserError
 from tutor.tools.debug.sources import ScriptFile
 
 if TYPE_CHECKING:
-    from tutor.engine.scripts.debugging.diagnosis import Diagnosis
+    from tutor.engine.scripts.debugging.diagnosis import ScriptDiagnosis
 
 _LOOP_SECONDS = 2.0
 _LONGEST_WAIT = 120  # for a script that waits on something, and so uses no processor time
@@ -45,13 +45,13 @@ def _working_folder(source: ScriptFile) -> Path:
     return beside
 
 
-def debug(source: ScriptFile, python: str) -> "Diagnosis":
+def debug(source: ScriptFile, python: str) -> "ScriptDiagnosis":
     folder = tempfile.TemporaryDirectory(prefix="tutor-", ignore_cleanup_errors=True)
     with folder as scratch, closing(Runner(python)) as runner:
         return debug_with(runner, source, Path(scratch))
 
 
-def debug_with(runner: Runner, source: ScriptFile, scratch: Path) -> "Diagnosis":
+def debug_with(runner: Runner, source: ScriptFile, scratch: Path) -> "ScriptDiagnosis":
     try:
         runner.call(_LONGEST_WAIT, int)
     except Died:
@@ -60,7 +60,7 @@ def debug_with(runner: Runner, source: ScriptFile, scratch: Path) -> "Diagnosis"
     reply = runner.send(watch, job)
     # PyTorch loads here while the script runs there.
     from tutor.engine.scripts.debugging.diagnosis import diagnose
-    from tutor.engine.scripts.debugging.runs import Run
+    from tutor.engine.scripts.debugging.runs import ScriptRun
     from tutor.engine.scripts.debugging.trials import Trials
 
     try:
@@ -70,7 +70,9 @@ def debug_with(runner: Runner, source: ScriptFile, scratch: Path) -> "Diagnosis"
     # Runs that blow up, and edits that make no sense, are expected here.
     with warnings.catch_warnings(action="ignore"):
         try:
-            return diagnose(Run(source.text, trace), Trials(runner, job, trace.files_read, scratch))
+            return diagnose(
+                ScriptRun(source.text, trace), Trials(runner, job, trace.files_read, scratch)
+            )
         except SyntaxError as error:
             raise UserError(
                 f"Line {error.lineno} runs in your Python, but is too new for the tutor's own."

@@ -1,7 +1,7 @@
 """The engine's advice on a fit, with each cure given as an option of `tutor fit`."""
 
 from tutor.app.course.page import Note
-from tutor.engine.advice import Descent, Finding, explain, redundancy
+from tutor.engine.advice import Advice, EndedDescent, explain, redundancy
 from tutor.engine.core.objective import OBJECTIVES
 from tutor.tools.fit.fit import Fit, rows_per_update
 
@@ -21,7 +21,7 @@ def advice(fit: Fit) -> list[Note]:
         notes.append(Note(cause, "near", "The parameters are not unique"))
     if fit.run.status == "solved":
         return notes
-    descent = Descent(
+    descent = EndedDescent(
         prepared.train,
         prepared.feature_names,
         None if problem.method == "coordinate" else problem.rate,
@@ -40,5 +40,5 @@ def advice(fit: Fit) -> list[Note]:
     return [*notes, Note(text, "bad", "This is not a fit")]
 
 
-def _cure(finding: Finding) -> str:
+def _cure(finding: Advice) -> str:
     return f"Try --rate {finding.rate:g}." if finding.rate else _CURES.get(finding.cause, "")

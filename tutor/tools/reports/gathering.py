@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tutor.app.course.belonging import CourseQuestions
+from tutor.app.course.course_events import CourseQuestions
 from tutor.app.record.events import Event
 from tutor.app.record.reading import in_order
 from tutor.app.render.appearance import printable

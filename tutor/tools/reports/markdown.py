@@ -19,7 +19,7 @@ from tutor.app.course.teaching.repeated_mistakes import SHORT_LESSON
 from tutor.app.record.events import BUILT_IN_COURSE, Event
 from tutor.app.record.journal import Journal
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots.kept import drawn
+from tutor.app.render.plots.drawing_cache import drawn
 from tutor.app.render.plots.plot import plot
 from tutor.protocol.errors import UserError
 from tutor.protocol.mistakes import MISTAKES

@@ -152,10 +152,10 @@ async def test_the_first_map_tilts_down_from_the_bowl_and_then_is_still(context)
     session = CourseSession(context, "coordinate/staircase")
     assert not (await shown(session)).figures[1].framed
     for _ in range(100):
-        if session.beat():
+        if session.seconds_to_tick():
             session.tick()
             await shown(session)
-    assert session.beat() is None
+    assert session.seconds_to_tick() is None
     assert (await shown(session)).figures[1].framed
 
 

@@ -62,7 +62,7 @@ async def test_a_pair_swaps_each_round_and_ends_with_a_recap(pair, course):
 async def test_the_end_of_a_countdown_discards_nothing(pair, monkeypatch):
     session = pair("small/line", minutes=4)
     assert "4:00 left" in session.page().banner
-    assert session.beat() == 1
+    assert session.seconds_to_tick() == 1
     with monkeypatch.context() as patch:
         patch.setattr(
             "tutor.app.course.sessions.exercise.time", type("Late", (), {"monotonic": lambda: 1e12})

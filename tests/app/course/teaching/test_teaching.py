@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tests.learner import shown, solve, words
 from tutor.app.course import progress
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.loader import Course
 from tutor.app.course.navigator import Navigator
 from tutor.app.course.page import CHOICE

@@ -82,7 +82,7 @@ class Activity(Generic[S]):
         """How many of the hints leave the answer still to be found."""
         return len(hints) - 1
 
-    def beat(self) -> float | None:
+    def seconds_to_tick(self) -> float | None:
         """Seconds until `tick` is due, or None while the page cannot change by itself."""
         return None
 

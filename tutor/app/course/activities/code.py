@@ -9,7 +9,7 @@ from pathlib import Path
 from tutor.app.course import progress
 from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.lock import LockActivity
-from tutor.app.course.commands import NO_EDITOR, Command, Edit, Popup
+from tutor.app.course.commands import NO_EDITOR, Command, OpenEditor, Popup
 from tutor.app.course.page import Block, Grid, Listing, Note, Page, Tone
 from tutor.app.course.schema import Code
 from tutor.protocol.errors import UserError
@@ -18,7 +18,7 @@ from tutor.protocol.problem import Mark, Problem
 from tutor.protocol.requests.scripts import (
     CheckLab,
     Evidence,
-    Finding,
+    LabFinding,
     LabReport,
     RunLab,
     ScoreLab,
@@ -32,7 +32,7 @@ _DISK = ThreadPoolExecutor(1)  # a slow disk must not hold up the screen
 Stamp = tuple[int, int, int] | None
 
 
-def told(findings: dict[str, Finding]) -> list[Block]:
+def told(findings: dict[str, LabFinding]) -> list[Block]:
     """Functions with the same thing to say share a line."""
     said: dict[tuple[str, str], list[str]] = {}
     for name, finding in findings.items():
@@ -67,7 +67,7 @@ class CodeActivity(Activity[Code]):
             return None  # some editors save by removing the file first
         return status.st_mtime_ns, status.st_size, status.st_ino
 
-    def beat(self) -> float | None:
+    def seconds_to_tick(self) -> float | None:
         return _SOON if time.monotonic() - self._last_save < _IDLE_AFTER else _IDLE
 
     def tick(self) -> bool:
@@ -163,7 +163,9 @@ class CodeActivity(Activity[Code]):
     def fill(self, page: Page) -> None:
         page.closed, page.enter = True, "next" if self.done else "check again"
         about = "Open your file in the built-in editor"
-        page.commands.insert(0, Command("edit", "edit", lambda _: Edit(self), "e", about, True))
+        page.commands.insert(
+            0, Command("edit", "edit", lambda _: OpenEditor(self), "e", about, True)
+        )
         if self._repairs():
             about = (
                 "Show the smallest change that makes it right. This counts as seeing the solution"

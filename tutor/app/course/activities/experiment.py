@@ -78,7 +78,7 @@ class ExperimentActivity(Activity[Experiment]):
         if command:
             command.run("")
 
-    def beat(self) -> float | None:
+    def seconds_to_tick(self) -> float | None:
         if not self.live.playing:
             return None
         hopping = "step" in self.live.base.panels and (self.live.base.at or 0) < 8

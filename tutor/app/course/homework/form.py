@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tutor.app.course.activities.base import Activity, Answers, Context
-from tutor.app.course.homework.problem import STATISTICS, Homework, Method, examples_of
+from tutor.app.course.homework.problem import STATISTICS, Homework, HomeworkMethod, examples_of
 from tutor.app.course.homework.sheet import LESSON
 from tutor.app.course.page import CHOICE, Entry, Field, Page
 from tutor.app.course.schema import Read
@@ -43,19 +43,19 @@ _FIELDS = {
 }
 
 
-class Exercise(NamedTuple):
+class ExerciseKind(NamedTuple):
     title: str
     settings: tuple[str, ...]  # the fields that it needs beside the examples and the letters
-    method: Method = "batch"
+    method: HomeworkMethod = "batch"
 
 
 _DESCENT = ("w", "b", "rate", "steps", "objective")
 EXERCISES = {
-    "loss": Exercise("The loss and the gradient at one line", ("w", "b", "objective")),
-    "batch": Exercise("Steps of gradient descent", _DESCENT),
-    "sgd": Exercise("Steps of SGD, one example after another", _DESCENT, "sgd"),
-    "coordinate": Exercise("Sweeps of coordinate descent", ("w", "b", "steps"), "coordinate"),
-    "best": Exercise("The best line, by least squares", ()),
+    "loss": ExerciseKind("The loss and the gradient at one line", ("w", "b", "objective")),
+    "batch": ExerciseKind("Steps of gradient descent", _DESCENT),
+    "sgd": ExerciseKind("Steps of SGD, one example after another", _DESCENT, "sgd"),
+    "coordinate": ExerciseKind("Sweeps of coordinate descent", ("w", "b", "steps"), "coordinate"),
+    "best": ExerciseKind("The best line, by least squares", ()),
 }
 
 
@@ -63,7 +63,7 @@ def _step(id: str, text: str) -> Read:
     return Read(id=id, lesson=LESSON, phase="try", text=text)
 
 
-class Question(Activity[Read]):
+class FormQuestion(Activity[Read]):
     """Something to choose from a list."""
 
     def __init__(self, id: str, text: str, options: dict[str, str], context: Context) -> None:

@@ -8,7 +8,7 @@ from tutor.protocol.names import OUR_NOTATION, Notation, label
 from tutor.protocol.numerals import plural, show
 from tutor.protocol.problem import ObjectiveName, Problem, Source
 
-Method = Literal["batch", "sgd", "coordinate"]
+HomeworkMethod = Literal["batch", "sgd", "coordinate"]
 # A longer run is asked about only at its end.
 MOST_UPDATES_ASKED = 5
 STATISTICS = ("mean_x", "mean_y", "sxx", "sxy", "correlation", "r_squared")
@@ -32,7 +32,7 @@ class Homework:
     rate: float | None = None
     steps: int | None = None
     objective: ObjectiveName = "mse"
-    method: Method | None = None
+    method: HomeworkMethod | None = None
     example: int | None = None
     no_bias: bool = False
     notation: Notation = OUR_NOTATION
@@ -58,7 +58,7 @@ class Homework:
             raise UserError(f"There are {given}, and the data has {features}.")
 
     @property
-    def procedure(self) -> Method:
+    def procedure(self) -> HomeworkMethod:
         return self.method or ("sgd" if self.example else "batch")
 
     @property

@@ -12,7 +12,7 @@ from tutor.app.course.activities.base import Activity, Answers, Context
 from tutor.app.course.activities.derivation import DerivationActivity
 from tutor.app.course.commands import Command, Outcome
 from tutor.app.course.help import asking
-from tutor.app.course.homework.form import EXERCISES, OBJECTIVES, ProblemForm, Question
+from tutor.app.course.homework.form import EXERCISES, OBJECTIVES, FormQuestion, ProblemForm
 from tutor.app.course.homework.problem import Homework
 from tutor.app.course.homework.sheet import LESSON, SheetActivity
 from tutor.app.course.page import Page
@@ -51,7 +51,9 @@ class HomeworkSession(Session):
         kinds = {kind: exercise.title for kind, exercise in EXERCISES.items()}
         kinds["derivation"] = "A derivation, line by line"
         self._earlier = []
-        self.begin(Question("kind", "What would you like checked?", kinds, self._fresh_context()))
+        self.begin(
+            FormQuestion("kind", "What would you like checked?", kinds, self._fresh_context())
+        )
 
     def _fresh_context(self) -> Context:
         self.context = replace(self.home_context, journal=Journal())
@@ -72,27 +74,27 @@ class HomeworkSession(Session):
         answered = self.main
         if isinstance(answered, ProblemForm):
             self.open_sheet(answered.homework, answered.names)
-        elif isinstance(answered, Question):
+        elif isinstance(answered, FormQuestion):
             self._go_on(self._after(answered))
         elif self.has_menu:
             self._start()
         else:
             self.finished = True
 
-    def _after(self, question: Question) -> Activity[Any]:
+    def _after(self, question: FormQuestion) -> Activity[Any]:
         context = self._fresh_context()
         if question.chosen in EXERCISES:
             return ProblemForm(question.chosen, context)
         if question.step.id == "kind":
             goals = {title: title for title in _DERIVATIONS}
-            return Question("goal", "What are you deriving?", goals, context)
+            return FormQuestion("goal", "What are you deriving?", goals, context)
         if question.step.id == "goal":
             losses = {formula: formula for formula in OBJECTIVES}
-            return Question(
+            return FormQuestion(
                 "loss", "Which loss does your book use? Here r = y − ŷ.", losses, context
             )
         chosen = self._earlier[-1]
-        assert isinstance(chosen, Question)
+        assert isinstance(chosen, FormQuestion)
         return DerivationActivity(_derivation(chosen.chosen, question.chosen), context)
 
     async def back(self) -> None:

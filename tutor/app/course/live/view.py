@@ -60,7 +60,7 @@ class LiveView:
         self.playing = start
 
     def tick(self, frame: Frame) -> None:
-        """One beat of playing. The first updates matter most, so they go by one at a time."""
+        """One tick of playing. The first updates matter most, so they go by one at a time."""
         at = self.base.at or 0
         self.change(at=min(frame.updates, at + max(1, at // 15)))
         self.playing = self.base.at != frame.updates

@@ -30,19 +30,19 @@ class Session:
         """What `forward` would most likely open, in a context whose record is thrown away."""
         return None
 
-    def dress(self, page: Page) -> None:
+    def add_place_and_moves(self, page: Page) -> None:
         """Add the title, the place in the route, and the moves that are open."""
 
     def resume(self) -> None:
         """The learner has come back, after following a link."""
 
-    def beat(self) -> float | None:
-        beats = (self.activity.beat(), self.activity.camera.beat())
-        return min((beat for beat in beats if beat is not None), default=None)
+    def seconds_to_tick(self) -> float | None:
+        waits = (self.activity.seconds_to_tick(), self.activity.camera.seconds_to_tick())
+        return min((wait for wait in waits if wait is not None), default=None)
 
     def tick(self) -> bool:
         activity = self.activity
-        if activity.camera.beat() is None:
+        if activity.camera.seconds_to_tick() is None:
             return activity.tick() is not False
         if not activity.stale:  # the picture tilts first, and playing waits for it
             activity.camera.tick()
@@ -83,7 +83,7 @@ class Session:
         page, step = self._teaching.page(), self.activity.step
         page.notice = self.context.journal.notice
         page.commands.append(self.why())
-        self.dress(page)
+        self.add_place_and_moves(page)
         if step.code:
 
             def code(_: str) -> Popup:
@@ -103,7 +103,7 @@ class Session:
         return Command("why", "why?", questions, "w", about, self.main.step.kind != "experiment")
 
     def moves(self, back: bool = True) -> list[Command]:
-        """Back and skip, for `dress` to offer."""
+        """Back and skip, for `add_place_and_moves` to offer."""
         activity = self.activity
         label = "I know this" if activity.step.kind == "worked" else "skip"
         about = "Go on without this"

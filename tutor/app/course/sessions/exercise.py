@@ -168,15 +168,15 @@ class ExerciseSession(Session):
             return "time is up: finish your thought"
         return f"{left // 60}:{left % 60:02} left"
 
-    def beat(self) -> float | None:
-        return super().beat() or (1.0 if self.countdown().endswith("left") else None)
+    def seconds_to_tick(self) -> float | None:
+        return super().seconds_to_tick() or (1.0 if self.countdown().endswith("left") else None)
 
     def tick(self) -> bool:
         return super().tick() or bool(self.countdown())
 
     # The page
 
-    def dress(self, page: Page) -> None:
+    def add_place_and_moves(self, page: Page) -> None:
         if self.is_over:
             page.title, page.phase, page.enter = "Recap", "", "finish"
             page.blocks = self.recap()

@@ -165,7 +165,7 @@ class ExploreSession(Session):
     async def forward(self) -> None:
         pass
 
-    def dress(self, page: Page) -> None:
+    def add_place_and_moves(self, page: Page) -> None:
         page.title = f"Explore {self.name}"
         if frame := self.activity.frame:
             page.status = f"{frame.rows:,} rows"

@@ -149,7 +149,7 @@ class PracticeSession(Session):
     async def forward(self) -> None:
         self._next_problem()
 
-    def dress(self, page: Page) -> None:
+    def add_place_and_moves(self, page: Page) -> None:
         step = self.main.step
         outcome = mastery.outcome(self.context.journal.history(step.key))
         streak = self._skills[step.skill].streak

@@ -100,7 +100,7 @@ class CourseSession(Session):
 
     def _leave_lesson(self, way: int) -> bool:
         if self._return_to:
-            self.cross_bridge()
+            self.toggle_refresher()
             return True
         if step := self._in_next_lesson(way):
             self.go(step)
@@ -145,7 +145,7 @@ class CourseSession(Session):
             return None
         return await super().enter(answers)
 
-    def cross_bridge(self, field: str = "") -> None:
+    def toggle_refresher(self, field: str = "") -> None:
         """Take the refresher that this step leans on, or come back from it."""
         if self._return_to:
             step, self._return_to = self._return_to, None
@@ -156,7 +156,7 @@ class CourseSession(Session):
 
     # The page
 
-    def dress(self, page: Page) -> None:
+    def add_place_and_moves(self, page: Page) -> None:
         lesson, ids = self.course.lesson(self.step.lesson), [step.id for step in self._steps()]
         index = ids.index(self.step.id)
         page.title = self.course.heading(lesson.id)
@@ -174,11 +174,13 @@ class CourseSession(Session):
         page.commands += self.moves()
         if self._return_to:
             about = "Go back to the lesson"
-            page.commands.append(Command("return", "return", self.cross_bridge, "r", about, True))
+            page.commands.append(
+                Command("return", "return", self.toggle_refresher, "r", about, True)
+            )
         elif self.step.bridge in self.course.ids and not self.at_recap:
             about = f"Go over “{self.course.lesson(self.step.bridge).title}”, and come back"
             page.commands.append(
-                Command("refresher", "refresher", self.cross_bridge, "r", about, footer_rank=1)
+                Command("refresher", "refresher", self.toggle_refresher, "r", about, footer_rank=1)
             )
 
     def _offer_optional(self, page: Page) -> None:

@@ -13,7 +13,7 @@ from tutor.app.render.plots.shapes import shapes, shares, squares
 from tutor.app.render.plots.strokes import stroke_cells
 from tutor.protocol.figure import Figure, Level, Series
 
-Cell = tuple[str, str]  # a character and its style
+PlotCell = tuple[str, str]  # a character and its style
 Inked = tuple[int, int, str]  # a row, a column and a character
 
 _ASCII_STROKES = {"guide": ".", "miss": "|", "second": "~", "third": "=", "fourth": ","}
@@ -37,11 +37,11 @@ def shades(levels: list[Level]) -> list[int]:
     return [max(1, BANDS - below) for below in reversed(range(len(levels)))]
 
 
-def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[Cell]]:
+def draw(figure: Figure, canvas: Canvas, palette: Palette) -> list[list[PlotCell]]:
     shaded = figure.levels, [series for series in figure.series if series.kind == "squares"]
     shading, ground = _ground(msgpack.encode(shaded), canvas, palette)
     cells = [row.copy() for row in ground]
-    lines: dict[tuple[int, int], Cell] = {}  # the cells of the lines that must stay in sight
+    lines: dict[tuple[int, int], PlotCell] = {}  # the cells of the lines that must stay in sight
     for series in _suited(figure, canvas, palette):
         is_line = series.kind in ("line", "thick", "dashed")
         stays_in_sight = is_line and series.role not in ("miss", "guide", "lit")
@@ -77,7 +77,7 @@ def _suited(figure: Figure, canvas: Canvas, palette: Palette) -> list[Series]:
     return suited
 
 
-def _uncover(cells: list[list[Cell]], lines: dict[tuple[int, int], Cell]) -> None:
+def _uncover(cells: list[list[PlotCell]], lines: dict[tuple[int, int], PlotCell]) -> None:
     """A dot may cover one cell of a line, but not the next two, so the line stays in sight."""
     covered: set[tuple[int, int]] = set()
     for (row, column), cell in sorted(lines.items(), key=lambda item: item[0][::-1]):
@@ -96,7 +96,7 @@ def _is_braille(character: str) -> bool:
 @lru_cache(maxsize=8)
 def _ground(
     encoded: bytes, canvas: Canvas, palette: Palette
-) -> tuple[list[list[Patch]], list[list[Cell]]]:
+) -> tuple[list[list[Patch]], list[list[PlotCell]]]:
     """The shading of the levels and squares, and its cells. They come encoded, to be a key."""
     levels, sets_of_squares = msgpack.decode(encoded, type=tuple[list[Level], list[Series]])
     areas: list[Area] = [

@@ -6,11 +6,11 @@ from rich.style import Style
 
 from tutor.app.render.plots.axes import Window
 
-Run = tuple[str, str]  # some text, and its style as rich spells it
+StyledRun = tuple[str, str]  # some text, and its style as rich spells it
 
 
 class Plot(Struct, frozen=True):
-    runs: list[list[Run]]
+    runs: list[list[StyledRun]]
     box: tuple[int, int, int, int] = (0, 0, 1, 1)  # the canvas's left, top, columns and rows
     x: Window = Window(0, 1)
     y: Window = Window(0, 1)

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.plots.axes import Ticks, Window, ruled
 from tutor.app.render.plots.canvas import Canvas, draw, shades
-from tutor.app.render.plots.drawing import Plot, Run
+from tutor.app.render.plots.drawing import Plot, StyledRun
 from tutor.app.render.plots.palette import Palette
 from tutor.app.render.plots.shading import Patch
 from tutor.app.render.plots.strokes import frame
@@ -88,11 +88,13 @@ def _rulings(
         gap += 1
 
 
-def _heading(figure: Figure, width: int, most_rows: int, appearance: Appearance) -> list[list[Run]]:
+def _heading(
+    figure: Figure, width: int, most_rows: int, appearance: Appearance
+) -> list[list[StyledRun]]:
     """The upright axis's label, then the legend."""
     palette = Palette.of(appearance)
     title = _cropped(appearance.text(figure.y.label), width - 2)
-    rows: list[list[Run]] = [[(f"↑ {title}" if figure.framed else title, "bold")]]
+    rows: list[list[StyledRun]] = [[(f"↑ {title}" if figure.framed else title, "bold")]]
     for series in sorted(figure.series, key=lambda series: _ROLES.index(series.role)):
         if not series.label:
             continue
@@ -106,7 +108,7 @@ def _heading(figure: Figure, width: int, most_rows: int, appearance: Appearance)
     return rows[:most_rows]
 
 
-def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[list[Run]]:
+def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[list[StyledRun]]:
     """A bar of the shades, to stand at the right. Each is labelled with the most loss in it."""
     entries = list(zip(shades(levels), (level.label for level in levels), strict=True))
     if palette.textured:  # bands share textures, and the first of each pair has the most loss
@@ -116,7 +118,7 @@ def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[l
     size = max([len(label) for _, label in entries] + [3 if palette.textured else 4])
     if not entries or size > width // 4:
         return [[] for _ in range(rows)]
-    bar: list[list[Run]] = []
+    bar: list[list[StyledRun]] = []
     for shade, label in entries:
         tall = min(2, (rows - 1) // len(entries))
         for text in [label.center(size), " " * size][:tall]:
@@ -131,7 +133,7 @@ def _key(levels: list[Level], rows: int, width: int, palette: Palette) -> list[l
     return [[(" ", ""), *line] for line in lines]
 
 
-def _runs(cells: list[Run]) -> list[Run]:
+def _runs(cells: list[StyledRun]) -> list[StyledRun]:
     return [
         ("".join(map(itemgetter(0), alike)), style)
         for style, alike in groupby(cells, itemgetter(1))

@@ -18,9 +18,9 @@ from tutor.app.course.page import Drag, Page
 from tutor.app.tui import keys
 from tutor.app.tui.base import QUIT_KEYS, BaseApp
 from tutor.app.tui.page_updater import PageUpdater
+from tutor.app.tui.widgets.bases import LaidOutOnce
 from tutor.app.tui.widgets.page_view import PageView
 from tutor.app.tui.widgets.plot import PlotView
-from tutor.app.tui.widgets.quick import LaidOutOnce
 
 if TYPE_CHECKING:
     from tutor.app.tui.widgets.footer import KeyFooter

@@ -32,8 +32,8 @@ class Pen(NamedTuple):
         return "4" in self.attributes or "7" in self.attributes
 
 
-Cell = tuple[str, Pen]
-_UNKNOWN: Cell = ("?", Pen(colour=""))
+ScreenCell = tuple[str, Pen]
+_UNKNOWN: ScreenCell = ("?", Pen(colour=""))
 
 
 @lru_cache(maxsize=1024)
@@ -53,9 +53,9 @@ def _pen(style: Style | None, depth: int) -> Pen:
 
 
 @lru_cache(maxsize=4096)
-def _cells(text: str, style: Style | None, depth: int) -> list[Cell]:
+def _cells(text: str, style: Style | None, depth: int) -> list[ScreenCell]:
     """A wide character has an empty cell after it, and a combining mark has no cell."""
-    pen, cells = _pen(style, depth), list[Cell]()
+    pen, cells = _pen(style, depth), list[ScreenCell]()
     space = " ", pen if pen.marks_spaces else Pen(background=pen.background)
     for character in text:
         if character == " ":
@@ -84,7 +84,7 @@ def _added(old: Pen, new: Pen) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _can_write(pen: Pen, cell: Cell) -> bool:
+def _can_write(pen: Pen, cell: ScreenCell) -> bool:
     """A space looks the same in any pen that has its background."""
     character, wanted = cell
     if character == " " and not (pen.marks_spaces or wanted.marks_spaces):
@@ -109,14 +109,14 @@ class ScreenDiff(CompositorUpdate):
 
     def __init__(self, depth: int) -> None:
         self._depth = depth
-        self._rows: dict[int, list[Cell]] = {}
+        self._rows: dict[int, list[ScreenCell]] = {}
         self.changes = ""  # what to send for the latest update
 
     def forget(self) -> None:
         """The terminal may now hold anything, so the next update is sent whole."""
         self._rows.clear()
 
-    def _changed(self, left: int, y: int, new: list[Cell]) -> list[int]:
+    def _changed(self, left: int, y: int, new: list[ScreenCell]) -> list[int]:
         """Which of the cells differ from what is showing. They are remembered as sent."""
         row, right = self._rows.setdefault(y, []), left + len(new)
         row += [_UNKNOWN] * (right - len(row))

@@ -12,9 +12,9 @@ from textual.keys import key_to_character
 from tutor.app.course.page import CHOICE, Field, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, wrapped
+from tutor.app.tui.widgets.bases import Unpainted
 from tutor.app.tui.widgets.fields import FieldGroup, FieldRow, LineInput, has_label_above
 from tutor.app.tui.widgets.lists import ChoiceList, PickList, legend
-from tutor.app.tui.widgets.quick import Unpainted
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import spread
 from tutor.protocol.errors import UserError

@@ -9,7 +9,7 @@ from textual.containers import VerticalGroup
 
 from tutor.app.course.page import Block, Grid
 from tutor.app.render.appearance import Appearance
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.bases import LaidOutOnce
 from tutor.app.tui.widgets.text import TextView
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from tutor.app.course.page import TONES, VERDICT_WORDS, Field
+from tutor.app.render.answer_limit import LONGEST_ANSWER, TOO_LONG
 from tutor.app.render.appearance import Appearance, printable
 from tutor.app.render.lines import Line
-from tutor.app.render.typed import LONGEST_ANSWER, TOO_LONG
+from tutor.app.tui.widgets.bases import LaidOutOnce, Unpainted
 from tutor.app.tui.widgets.lists import SIGNS
-from tutor.app.tui.widgets.quick import LaidOutOnce, Unpainted
 from tutor.app.tui.widgets.text import TextView
 from tutor.protocol.answers import Unfinished, Unreadable, preview
 

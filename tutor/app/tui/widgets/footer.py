@@ -8,7 +8,7 @@ from textual.widget import Widget
 from textual.widgets import Footer
 from textual.widgets._footer import FooterKey
 
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.bases import LaidOutOnce
 
 
 class _Key(FooterKey, LaidOutOnce):

@@ -9,7 +9,7 @@ from tutor.app.course.page import Page
 from tutor.app.course.schema import Phase
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, apart, length, wrapped
-from tutor.app.tui.widgets.quick import Unpainted
+from tutor.app.tui.widgets.bases import Unpainted
 from tutor.app.tui.widgets.text import TextView
 
 

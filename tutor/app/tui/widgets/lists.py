@@ -19,7 +19,7 @@ from tutor.app.course.page import TONES, Entry, Field
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, apart, fitted, flowed, length, wrapped
 from tutor.app.render.typeset import inline
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.bases import LaidOutOnce
 from tutor.app.tui.widgets.text import Lines, Setter, clickable
 
 SIGNS = {"good": "✓", "near": "≈", "bad": "✗", "hint": "●"}

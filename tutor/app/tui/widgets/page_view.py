@@ -13,11 +13,11 @@ from tutor.app.course.page import Block, Page
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, flowed
 from tutor.app.tui.widgets.answers import AnswerForm
+from tutor.app.tui.widgets.bases import Unpainted
 from tutor.app.tui.widgets.blocks import BlocksView
 from tutor.app.tui.widgets.header import PageHeader
 from tutor.app.tui.widgets.key_labels import KeyList
 from tutor.app.tui.widgets.plot import PlotView
-from tutor.app.tui.widgets.quick import Unpainted
 from tutor.app.tui.widgets.text import TextView
 
 SMALLEST = (60, 18)

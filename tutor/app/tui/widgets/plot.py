@@ -13,18 +13,18 @@ from textual.strip import Strip
 
 from tutor.app import picture_cache
 from tutor.app.render.appearance import Appearance
-from tutor.app.render.plots import kept, strokes
-from tutor.app.render.plots.drawing import Plot, Run
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.render.plots import drawing_cache, strokes
+from tutor.app.render.plots.drawing import Plot, StyledRun
+from tutor.app.tui.widgets.bases import LaidOutOnce
 from tutor.protocol.figure import Figure
 
-Phase = Literal["press", "move", "release"]
+DragPhase = Literal["press", "move", "release"]
 _Wanted = tuple[Figure, int, int, Appearance]  # with its width and height
 _WAITING = "drawing..."
 
 
 @lru_cache(maxsize=512)
-def _strip(runs: tuple[Run, ...], width: int, base: Style) -> Strip:
+def _strip(runs: tuple[StyledRun, ...], width: int, base: Style) -> Strip:
     segments = [Segment(text, _over(base, style)) for text, style in runs]
     return Strip(segments).adjust_cell_length(width, base)
 
@@ -41,7 +41,7 @@ class PlotView(LaidOutOnce):
     class Dragged(Message):
         """The mouse is at (x, y), in the units of the figure's axes."""
 
-        def __init__(self, view: "PlotView", phase: Phase, x: float, y: float) -> None:
+        def __init__(self, view: "PlotView", phase: DragPhase, x: float, y: float) -> None:
             super().__init__()
             self.view, self.phase, self.x, self.y = view, phase, x, y
 
@@ -51,7 +51,7 @@ class PlotView(LaidOutOnce):
         self._appearance = Appearance()
         self._plot: Plot | None = None
         self._plot_size = Size()
-        self._rows: list[list[Run]] = []
+        self._rows: list[list[StyledRun]] = []
         self._row_width, self._base_style = 0, Style()
         self.looking_for: _Wanted | None = None  # among the kept drawings
         self._settled_writer = picture_cache.SettledWriter()
@@ -82,7 +82,7 @@ class PlotView(LaidOutOnce):
 
                 self._plot = plot(*wanted)
                 if picture_cache.is_of_the_course(wanted[0]):
-                    self._settled_writer.write(partial(kept.keep, *wanted, self._plot))
+                    self._settled_writer.write(partial(drawing_cache.keep, *wanted, self._plot))
             elif wanted != self.looking_for:
                 self.looking_for = wanted
                 self.run_worker(self._find_or_load(wanted))
@@ -90,7 +90,7 @@ class PlotView(LaidOutOnce):
 
     async def _find_or_load(self, wanted: _Wanted) -> None:
         """At launch, a kept drawing spares the wait for plotext. Either waits for the disk."""
-        found = await asyncio.to_thread(kept.find, *wanted)
+        found = await asyncio.to_thread(drawing_cache.find, *wanted)
         if found is None:
             await asyncio.to_thread(strokes.load)
         if wanted == self._wanted():
@@ -126,7 +126,7 @@ class PlotView(LaidOutOnce):
             self._held = None
             self.release_mouse()
 
-    def _report(self, phase: Phase, event: events.MouseEvent) -> None:
+    def _report(self, phase: DragPhase, event: events.MouseEvent) -> None:
         # A drag keeps the scale that it began with. Otherwise axes that grow to keep a point in
         # view would carry that point further, and grow again.
         if self._held:

@@ -12,7 +12,7 @@ from textual.widgets import DataTable
 from tutor.app.course.page import Grid
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.grids import grid_cells
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.bases import LaidOutOnce
 from tutor.app.tui.widgets.text import drop_selection, selected_in
 
 _PADDING = 1  # on each side of a cell
@@ -41,7 +41,7 @@ class TableView(DataTable[Text], LaidOutOnce, can_focus=False):
         self._fill(self.size.width)
 
     def _fill(self, width: int) -> None:
-        """In a narrow window the widest column gives way, and after that the table scrolls."""
+        """In a narrow window columns of words give way, and after that the table scrolls."""
         cells = grid_cells(self._grid, width - 2 * _PADDING, 2 * _PADDING, self._appearance)
         if cells == self._cells:
             return
@@ -66,6 +66,11 @@ class TableView(DataTable[Text], LaidOutOnce, can_focus=False):
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()  # it would move the cursor
+        if event.chain > 1:
+            self.text_select_all()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        event.prevent_default()  # it would light the cell as if it could be chosen
 
     # Textual's tables have no text selection of their own.
 

@@ -17,7 +17,7 @@ from tutor.app.course.page import Block
 from tutor.app.render.appearance import Appearance
 from tutor.app.render.lines import Line, length, text_of
 from tutor.app.render.typeset import typeset
-from tutor.app.tui.widgets.quick import LaidOutOnce
+from tutor.app.tui.widgets.bases import LaidOutOnce
 
 Setter = Callable[[int], list[Line]]  # given the width
 

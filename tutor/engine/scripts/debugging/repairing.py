@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tutor.engine.scripts import crashes
-from tutor.engine.scripts.debugging.runs import Run
+from tutor.engine.scripts.debugging.runs import ScriptRun
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import PROPOSERS, formulas, proposed, statements
 from tutor.engine.scripts.search import Grade, Repair, Search
@@ -15,7 +15,7 @@ _MOST_WHOLE_TRIALS = 50
 _MOST_SECONDS = 90
 
 
-def repair_of(first: Run, trials: Trials) -> Repair[Run] | None:
+def repair_of(first: ScriptRun, trials: Trials) -> Repair[ScriptRun] | None:
     """The result of a repair is always a whole run."""
     found = _repair_of_descent(first, trials) if first.main_loop is not None else None
     if found is None and not (first.crash or first.rule or first.is_surely_linear):
@@ -23,7 +23,7 @@ def repair_of(first: Run, trials: Trials) -> Repair[Run] | None:
     return found
 
 
-def _repair_of_descent(first: Run, trials: Trials) -> Repair[Run] | None:
+def _repair_of_descent(first: ScriptRun, trials: Trials) -> Repair[ScriptRun] | None:
     # A brief trial would end before a fault that only shows late.
     has_begun_well = (
         first.rule is not None and first.outcome is not None and first.outcome.updates > 3
@@ -31,13 +31,13 @@ def _repair_of_descent(first: Run, trials: Trials) -> Repair[Run] | None:
     is_late = has_begun_well and (first.crash is not None or first.goes_astray)
     is_acceptable = first.grade == "fair" or first.is_working
 
-    def attempt(text: str) -> Run:
+    def attempt(text: str) -> ScriptRun:
         brief = None if is_late else trials.brief(text, first.main_loop)
         if brief is not None and brief.grade != "right":
             return brief
         return trials.whole(text)
 
-    def grade(trial: Run) -> Grade:
+    def grade(trial: ScriptRun) -> Grade:
         if trial.grade == "crash" and trial.crashed_after_training and not is_late:
             return "fair"  # the updates are mended, and what follows them is another matter
         if is_late and trial.grade != "crash" and not trial.is_working:
@@ -53,24 +53,24 @@ def _repair_of_descent(first: Run, trials: Trials) -> Repair[Run] | None:
     return repair
 
 
-def _repair_of_formula(first: Run, trials: Trials) -> Repair[Run] | None:
+def _repair_of_formula(first: ScriptRun, trials: Trials) -> Repair[ScriptRun] | None:
     """For a script that solves for the fit, and has no updates to look at."""
     if sum(loop.seconds for loop in first.trace.loops) > 0.2:
         return None
 
-    def edits(run: Run) -> Iterator[Edit]:
+    def edits(run: ScriptRun) -> Iterator[Edit]:
         proposers = [formulas.solved_line, formulas.brackets, formulas.squares]
         for edit in proposed(run.training_code(None), proposers):
             if edit.certainty != "risky":
                 yield replace(edit, ids=edit.ids[:1])
 
-    def grade(trial: Run) -> Grade:
+    def grade(trial: ScriptRun) -> Grade:
         return "right" if trial.is_solved else "wrong"
 
     return Search(edits, trials.whole, grade, _MOST_WHOLE_TRIALS, _MOST_SECONDS).repair(first, 1)
 
 
-def _edits(first: Run, run: Run) -> Iterator[Edit]:
+def _edits(first: ScriptRun, run: ScriptRun) -> Iterator[Edit]:
     """The edits that may fairly be tried, with those that the catalogue points to first."""
     named = {ids[0] for ids in run.explanations}
     if run.rule and run.rule.varies_by == "parameter":
@@ -95,7 +95,7 @@ def _edits(first: Run, run: Run) -> Iterator[Edit]:
     yield from later
 
 
-def _allowed_certainties(run: Run) -> tuple[str, ...]:
+def _allowed_certainties(run: ScriptRun) -> tuple[str, ...]:
     if run.crash:
         return "sure", "likely"
     # No edit can bring in a bias that descends rightly, unless one was meant.

@@ -10,7 +10,7 @@ import numpy
 from tutor.engine.scripts import catalogue
 from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.reading.descent import Descent, descents
-from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.reading.outcome import DescentOutcome
 from tutor.engine.scripts.reading.rules import Rule
 from tutor.engine.scripts.reading.solved import is_solved
 from tutor.engine.scripts.search import Grade
@@ -19,7 +19,7 @@ from tutor.engine.scripts.watcher.trace import OPERAND, Crash, Snapshot, Trace
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class ScriptRun:
     text: str
     trace: Trace
     is_brief: bool = False
@@ -35,7 +35,7 @@ class Run:
         return descents(self.script, self.trace, 60 if self.is_brief else 400)
 
     @cached_property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> DescentOutcome | None:
         """For the likeliest reading. Where none follows a known rule, the result decides."""
         if self._outcomes and not self.is_brief and self.readings[0].rule is None:
             for each in self._outcomes:
@@ -44,8 +44,8 @@ class Run:
         return self._outcomes[0] if self._outcomes else None
 
     @cached_property
-    def _outcomes(self) -> list[Outcome]:
-        return [Outcome(each, self.trace) for each in self.readings]
+    def _outcomes(self) -> list[DescentOutcome]:
+        return [DescentOutcome(each, self.trace) for each in self.readings]
 
     @property
     def is_working(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy
 
-from tutor.engine.scripts.debugging.runs import Run
+from tutor.engine.scripts.debugging.runs import ScriptRun
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import formulas, proposed
 from tutor.engine.scripts.edits.missing_rows import with_gaps
@@ -16,7 +16,7 @@ from tutor.engine.scripts.syntax import Edit, called_name, lines_of, names_in
 _SCALING = ("std", "stdev", "pstdev", "fit_transform", "zscore", "scale")
 
 
-def missing_value(run: Run) -> Mend | None:
+def missing_value(run: ScriptRun) -> Mend | None:
     training = run.training_code(run.main_loop)
     gapped = with_gaps(training) if run.main_loop is not None else []
     ends = (
@@ -31,7 +31,7 @@ def missing_value(run: Run) -> Mend | None:
     return Mend(("missing-value",), lines_of(training.making(gapped[0])))
 
 
-def shuffled_apart(run: Run, trials: Trials) -> Repair[Run] | None:
+def shuffled_apart(run: ScriptRun, trials: Trials) -> Repair[ScriptRun] | None:
     """Shuffling is to blame only if a line then explains next to nothing, and without it, much."""
     script, outcome = run.script, run.outcome
     shuffles = [
@@ -59,7 +59,7 @@ def _is_standardized(table: Array) -> bool:
     return is_centred and any(numpy.allclose(spread, 1, atol=1e-5) for spread in spreads)
 
 
-def leak(run: Run) -> Mend | None:
+def leak(run: ScriptRun) -> Mend | None:
     """All the rows were scaled together, or the held-out rows by their own mean and spread."""
     assert run.outcome is not None
     layout = run.outcome.descent.layout
@@ -87,7 +87,7 @@ def leak(run: Run) -> Mend | None:
     return None
 
 
-def _scaling_lines(run: Run, name: str) -> tuple[int, ...]:
+def _scaling_lines(run: ScriptRun, name: str) -> tuple[int, ...]:
     made = [
         each
         for each in run.script.nodes
@@ -103,7 +103,7 @@ def _scaling_lines(run: Run, name: str) -> tuple[int, ...]:
     return tuple(each.lineno for each in (scaling or made)[-1:])
 
 
-def _holds(run: Run, summed_first: bool) -> bool:
+def _holds(run: ScriptRun, summed_first: bool) -> bool:
     """Whether the script works out the mean of r², or else the square of Σr over n."""
     if run.outcome is None or len(run.outcome.descent.steps.moves) < 3:
         return False
@@ -119,12 +119,12 @@ def _holds(run: Run, summed_first: bool) -> bool:
     return False
 
 
-def wrong_loss(run: Run, trials: Trials) -> Repair[Run] | None:
+def wrong_loss(run: ScriptRun, trials: Trials) -> Repair[ScriptRun] | None:
     """The gradient is worked by hand, so the run goes well in spite of the loss it shows."""
     if not _holds(run, summed_first=True) or _holds(run, summed_first=False):
         return None
 
-    def grade(trial: Run) -> Grade:
+    def grade(trial: ScriptRun) -> Grade:
         return "right" if trial.is_working and _holds(trial, summed_first=False) else "wrong"
 
     edits = [

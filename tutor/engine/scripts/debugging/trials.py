@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from tutor.engine.scripts.debugging.runs import Run
+from tutor.engine.scripts.debugging.runs import ScriptRun
 from tutor.engine.scripts.runner import Died, Runner
 from tutor.engine.scripts.watcher.execution import watch
 from tutor.engine.scripts.watcher.files import mirrored
@@ -63,13 +63,13 @@ class Trials:
                     room -= size
         return found
 
-    def brief(self, text: str, loop: int | None) -> Run:
+    def brief(self, text: str, loop: int | None) -> ScriptRun:
         """Just far enough to see the loop's first updates."""
         job = replace(self._job, source=text, brief_loop=loop, loop_seconds=0.3)
-        return Run(text, self._watch(job), is_brief=True)
+        return ScriptRun(text, self._watch(job), is_brief=True)
 
-    def whole(self, text: str) -> Run:
-        return Run(text, self._watch(replace(self._job, source=text)))
+    def whole(self, text: str) -> ScriptRun:
+        return ScriptRun(text, self._watch(replace(self._job, source=text)))
 
     def _watch(self, job: Job) -> Trace:
         try:

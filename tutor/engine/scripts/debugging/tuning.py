@@ -8,11 +8,11 @@ from functools import partial
 
 from tutor.engine import advice
 from tutor.engine.core import evaluation
-from tutor.engine.scripts.debugging.runs import Run
+from tutor.engine.scripts.debugging.runs import ScriptRun
 from tutor.engine.scripts.debugging.trials import Trials
 from tutor.engine.scripts.edits import distinct, moves, proposed, scale, statements
 from tutor.engine.scripts.edits.standardizing import standardizing
-from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.reading.outcome import DescentOutcome
 from tutor.engine.scripts.reading.rules import Rule
 from tutor.engine.scripts.search import Repair
 from tutor.engine.scripts.syntax import Edit, Script
@@ -45,25 +45,25 @@ def _is_multiple(factor: float, unit: float) -> bool:
     return any(math.isclose(factor, unit * each, rel_tol=1e-3) for each in _CONVENTIONAL)
 
 
-def _reading(run: Run) -> tuple[Outcome, Rule]:
+def _reading(run: ScriptRun) -> tuple[DescentOutcome, Rule]:
     assert run.outcome is not None
     assert run.outcome.descent.rule is not None
     return run.outcome, run.outcome.descent.rule
 
 
-def _descends(run: Run) -> bool:
+def _descends(run: ScriptRun) -> bool:
     return run.grade in ("right", "fair") and run.outcome is not None
 
 
-def has_reached_fit(run: Run) -> bool:
+def has_reached_fit(run: ScriptRun) -> bool:
     return _descends(run) and _reading(run)[0].reached_fit
 
 
-def batch_size(outcome: Outcome) -> int:
+def batch_size(outcome: DescentOutcome) -> int:
     return int(outcome.descent.steps.batch_sizes[0])
 
 
-def valley(outcome: Outcome) -> list[advice.Finding]:
+def valley(outcome: DescentOutcome) -> list[advice.Advice]:
     layout = outcome.descent.layout
     return advice.narrow_valley(layout.rows, [each.label for each in layout.weight_features])
 
@@ -74,13 +74,13 @@ class Tuner:
     loop: int | None
     _rates: dict[str, Rate | None] = field(default_factory=dict)
 
-    def rate_in(self, run: Run) -> Rate | None:
+    def rate_in(self, run: ScriptRun) -> Rate | None:
         """Found by halving each likely number in turn, and seeing whether the steps halve."""
         if run.text not in self._rates:
             self._rates[run.text] = next(self._rate_numbers(run), None)
         return self._rates[run.text]
 
-    def _rate_numbers(self, run: Run) -> Iterator[Rate]:
+    def _rate_numbers(self, run: ScriptRun) -> Iterator[Rate]:
         script, (outcome, rule) = run.script, _reading(run)
         count = batch_size(outcome)
         rates = [
@@ -114,7 +114,7 @@ class Tuner:
             ):
                 yield rate
 
-    def tuned(self, repair: Repair[Run]) -> Repair[Run]:
+    def tuned(self, repair: Repair[ScriptRun]) -> Repair[ScriptRun]:
         """Goes on until the fit is reached, or nothing more helps."""
         for _ in range(_MOST_CHANGES):
             run = repair.result
@@ -133,13 +133,15 @@ class Tuner:
             repair = repair.then(*found)
         return repair
 
-    def _tried(self, run: Run, edits: Iterable[Edit], whole: bool) -> Iterator[tuple[Edit, Run]]:
+    def _tried(
+        self, run: ScriptRun, edits: Iterable[Edit], whole: bool
+    ) -> Iterator[tuple[Edit, ScriptRun]]:
         for edit, text in distinct(run.text, edits, {run.text}):
             trial = self.trials.whole(text) if whole else self.trials.brief(text, self.loop)
             if _descends(trial):
                 yield edit, trial
 
-    def _lost_factor(self, run: Run) -> Iterator[tuple[Edit, Run]]:
+    def _lost_factor(self, run: ScriptRun) -> Iterator[tuple[Edit, ScriptRun]]:
         """The steps are not the size that the script's own rate says."""
         (outcome, rule), rate = _reading(run), self.rate_in(run)
         count, training = batch_size(outcome), run.training_code(self.loop)
@@ -179,7 +181,7 @@ class Tuner:
                     yield edit, whole
                 return
 
-    def _early_exit(self, run: Run) -> Iterator[tuple[Edit, Run]]:
+    def _early_exit(self, run: ScriptRun) -> Iterator[tuple[Edit, ScriptRun]]:
         outcome, _ = _reading(run)
         is_while = self.loop is not None and isinstance(run.script.loops[self.loop], ast.While)
         outermost = next(
@@ -210,7 +212,7 @@ class Tuner:
             if has_reached_fit(trial) or (went_on and outcome.updates <= 2):
                 yield replace(edit, ids=("early-exit",)), trial
 
-    def _scaling(self, run: Run) -> Iterator[tuple[Edit, Run]]:
+    def _scaling(self, run: ScriptRun) -> Iterator[tuple[Edit, ScriptRun]]:
         outcome, rule = _reading(run)
         if [each.cause for each in valley(outcome)] != ["unscaled"]:
             return
@@ -231,7 +233,7 @@ class Tuner:
                 if _descends(whole):
                     yield replace(edit, lines=lines), whole
 
-    def _new_rate(self, run: Run) -> Iterator[tuple[Edit, Run]]:
+    def _new_rate(self, run: ScriptRun) -> Iterator[tuple[Edit, ScriptRun]]:
         (outcome, rule), rate = _reading(run), self.rate_in(run)
         if rate is None:
             return
@@ -253,10 +255,10 @@ class Tuner:
             return
         yield from self._tried(run, [rate.changed_to(value, run.script, id)], whole=True)
 
-    def _few_more_would_do(self, outcome: Outcome, rule: Rule) -> bool:
+    def _few_more_would_do(self, outcome: DescentOutcome, rule: Rule) -> bool:
         return outcome.planned_updates <= 30 and outcome.would_reach_fit(rule.rate, 2000)
 
-    def _more_updates(self, run: Run) -> Iterator[tuple[Edit, Run]]:
+    def _more_updates(self, run: ScriptRun) -> Iterator[tuple[Edit, ScriptRun]]:
         outcome, rule = _reading(run)
         if outcome.blew_up:
             return

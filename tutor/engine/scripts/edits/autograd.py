@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from tutor.engine.scripts.edits.training_code import TrainingCode
-from tutor.engine.scripts.syntax import Change, Edit, called_name, names_in, target_of
+from tutor.engine.scripts.syntax import Edit, TextChange, called_name, names_in, target_of
 
 _OPTIMIZERS = ("SGD", "Adam", "AdamW", "RMSprop", "Adagrad")
 _CLEARING = ("zero_grad", "zero_")
@@ -165,7 +165,7 @@ def in_place_updates(training: TrainingCode) -> Iterator[Edit]:
 
 def _without_recording(
     training: TrainingCode, run: Sequence[ast.stmt], new: dict[ast.Assign, str]
-) -> Change:
+) -> TextChange:
     script, indent = training.script, training.script.indent(run[0])
     start, end = script.whole_lines(run)
     text = script.text[start:end]

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy
 
 from tutor.engine.scripts.edits.training_code import TrainingCode
-from tutor.engine.scripts.reading.layouts import Layout, numbers
+from tutor.engine.scripts.reading.layouts import ScriptLayout, numbers
 from tutor.engine.scripts.syntax import Edit, names_in, target_of
 from tutor.engine.scripts.watcher.trace import Value
 
 
-def standardizing(training: TrainingCode, layout: Layout) -> Iterator[Edit]:
+def standardizing(training: TrainingCode, layout: ScriptLayout) -> Iterator[Edit]:
     """For each variable that holds a feature, once that variable is complete."""
     features = [numpy.sort(each.values) for each in layout.weight_features]
     edits = []
@@ -33,7 +33,7 @@ def standardizing(training: TrainingCode, layout: Layout) -> Iterator[Edit]:
     yield from sorted(edits, key=lambda edit: edit.changes)
 
 
-def _after_target(training: TrainingCode, layout: Layout, made: ast.stmt) -> ast.stmt:
+def _after_target(training: TrainingCode, layout: ScriptLayout, made: ast.stmt) -> ast.stmt:
     """The statement that completes a feature, or a later one that makes the target from it."""
     script, target = training.script, numpy.sort(layout.target.values)
     holders = {

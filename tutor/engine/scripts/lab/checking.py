@@ -14,7 +14,7 @@ from tutor.engine.scripts.lab.workfile import Workfile, opened
 from tutor.engine.scripts.watcher.limits import limit_resources, limited
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem
-from tutor.protocol.requests.scripts import FUNCTIONS, Evidence, Finding, LabReport
+from tutor.protocol.requests.scripts import FUNCTIONS, Evidence, LabFinding, LabReport
 
 _EXPERIMENT_SECONDS = 7
 
@@ -46,7 +46,7 @@ def _warm_optimizer() -> None:
 
 
 def check(
-    path: str, text: str, functions: Sequence[str], known: dict[str, Finding], thorough: bool
+    path: str, text: str, functions: Sequence[str], known: dict[str, LabFinding], thorough: bool
 ) -> LabReport:
     with opened(path, text) as work:
         findings = _findings(work, functions, known, thorough)
@@ -54,8 +54,8 @@ def check(
 
 
 def _findings(
-    work: Workfile, functions: Sequence[str], known: dict[str, Finding], thorough: bool
-) -> dict[str, Finding]:
+    work: Workfile, functions: Sequence[str], known: dict[str, LabFinding], thorough: bool
+) -> dict[str, LabFinding]:
     findings = dict(known)
     if work.failure:
         return dict.fromkeys(FUNCTIONS, work.failure)

@@ -10,7 +10,7 @@ from tutor.engine.scripts.python_text import read_python
 from tutor.engine.scripts.runner import Died, Runner
 from tutor.protocol.errors import UserError
 from tutor.protocol.problem import Problem
-from tutor.protocol.requests.scripts import FUNCTIONS, Evidence, Finding, LabReport
+from tutor.protocol.requests.scripts import FUNCTIONS, Evidence, LabFinding, LabReport
 
 # The runner's own limits come first, unless the code waits for something or swallows them.
 LONGEST_WAIT = 25.0
@@ -83,7 +83,7 @@ class LabClient:
 
     def _one_at_a_time(self, file: str, text: str, functions: Sequence[str]) -> LabReport:
         """Finds which function brings the process down, so that the rest are still checked."""
-        died = Finding("error", message=_DIED)
+        died = LabFinding("error", message=_DIED)
         try:
             report: LabReport = self._call("check", file, text, (), {}, False)
         except Died:

@@ -15,7 +15,7 @@ from tutor.engine.scripts.lab.repairing import Repairer
 from tutor.engine.scripts.lab.workfile import Kind, Workfile
 from tutor.engine.scripts.search import Mend
 from tutor.engine.scripts.syntax import called_name
-from tutor.protocol.requests.scripts import Finding
+from tutor.protocol.requests.scripts import LabFinding
 
 _NO_BACKWARD = "nothing here calls backward(), so there is no gradient to step with"
 _ADVICE = {
@@ -24,22 +24,22 @@ _ADVICE = {
 }
 
 
-def judge(work: Workfile, name: str, replaced: Sequence[str], thorough: bool) -> Finding:
+def judge(work: Workfile, name: str, replaced: Sequence[str], thorough: bool) -> LabFinding:
     """With right versions of the `replaced` functions, so that each fault is told only once."""
     if not callable(work.names.get(name)):
-        return Finding("todo", message=f"There is no function called {name} in the file.")
+        return LabFinding("todo", message=f"There is no function called {name} in the file.")
     if work.is_untouched(name):
-        return Finding("todo", message="Still to do: it is as it was in the starter.")
+        return LabFinding("todo", message="Still to do: it is as it was in the starter.")
     inputs = [*probes(name), *large_probes(work, name, work.own_code_of(name, replaced))]
     with work.with_right(replaced) as used:
         kind, seen = _best_behaviour(work, name, inputs)
         if seen.grade == "right":
             waiting = f"It will work once {' and '.join(sorted(used))} does."
-            return Finding("right", message=waiting if used else "")
+            return LabFinding("right", message=waiting if used else "")
         crash = seen.crash
         # PyTorch raises this too, for an operation that a type of tensor lacks.
         if crash and crash.kind == "NotImplementedError" and "implemented for" not in crash.message:
-            return Finding("todo", message=work.told(crash))
+            return LabFinding("todo", message=work.told(crash))
         named = _named_causes(seen, inputs)
     # Other faults, such as a `return` inside the loop, give the same numbers as a rebound.
     if not any(
@@ -93,7 +93,7 @@ def _named_causes(seen: Behaviour, inputs: Sequence[Probe]) -> Explanations:
 
 def _finding(
     work: Workfile, seen: Behaviour, named: Explanations, faults: list[Mend], repair: str
-) -> Finding:
+) -> LabFinding:
     known = crashes.in_the_method(seen.crash) if seen.crash else None
     ids = tuple(dict.fromkeys(fault.ids[0] for fault in faults if fault.ids))
     explanations = (ids, *(each for each in named if each != ids and ids in named)) if ids else ()
@@ -115,7 +115,7 @@ def _finding(
     lines = {line for fault in faults for line in fault.lines} or (
         seen.crash.lines[-1:] if seen.crash else ()
     )
-    return Finding(
+    return LabFinding(
         "error" if seen.crash and not faults else "wrong",
         explanations,
         " ".join(filter(None, [*said, question])),

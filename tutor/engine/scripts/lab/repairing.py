@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tutor.engine.scripts.catalogue import Explanations
-from tutor.engine.scripts.edits import PROPOSERS, Proposer, excesses, proposed, scale, statements
+from tutor.engine.scripts.edits import PROPOSERS, Proposer, lab_only, proposed, scale, statements
 from tutor.engine.scripts.edits.training_code import TrainingCode
 from tutor.engine.scripts.lab.behaviour import Behaviour, behaviour_of
 from tutor.engine.scripts.lab.probes import Probe
@@ -65,7 +65,7 @@ class Repairer:
             for id, proposer in scale.FACTORS.items()
             if id in named or id == "wrong-count"
         ]
-        proposers: list[Proposer] = [statements.stopping_tests, *excesses.PROPOSERS]
+        proposers: list[Proposer] = [statements.stopping_tests, *lab_only.PROPOSERS]
         if seen.failed is None or not seen.failed[0].unusual:
             proposers = [*factors, *PROPOSERS, scale.unused_rates, *proposers]
         telling, later = [], []

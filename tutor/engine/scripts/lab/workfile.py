@@ -21,7 +21,7 @@ from tutor.engine.scripts.watcher.execution import crash_of, surroundings
 from tutor.engine.scripts.watcher.limits import Output, limited
 from tutor.engine.scripts.watcher.trace import Crash
 from tutor.protocol.files import STARTER
-from tutor.protocol.requests.scripts import FUNCTIONS, Finding
+from tutor.protocol.requests.scripts import FUNCTIONS, LabFinding
 
 Function = Callable[..., Any]
 Kind = Literal["tensors", "arrays"]
@@ -54,7 +54,7 @@ class Workfile:
     def __init__(self, path: str, text: str, names: dict[str, Any], output: Output) -> None:
         self.path, self.text, self.names, self.output = path, text, names, output
         self.script = Script("")
-        self.failure: Finding | None = None  # if the file as a whole cannot be run
+        self.failure: LabFinding | None = None  # if the file as a whole cannot be run
         self._kinds: dict[str, Kind] = {}
 
     def load(self) -> None:
@@ -64,7 +64,7 @@ class Workfile:
                 exec(compile(self.script.tree, self.path, "exec", dont_inherit=True), self.names)
         except BaseException as error:
             crash = self.crash_of(error)
-            self.failure = Finding("error", (), self.told(crash), tuple(crash.lines[-1:]))
+            self.failure = LabFinding("error", (), self.told(crash), tuple(crash.lines[-1:]))
 
     def with_functions_of(self, script: Script) -> "Workfile":
         """An edited copy. Only its functions are made anew, so that nothing else runs again."""

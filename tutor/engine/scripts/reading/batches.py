@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy
 
-from tutor.engine.scripts.reading.layouts import Array, Layout, numbers
+from tutor.engine.scripts.reading.layouts import Array, ScriptLayout, numbers
 from tutor.engine.scripts.watcher.trace import Snapshot, Value
 
 Batches = list[list[int]]  # the rows of each update
 _MOST_SIZES = 6
 
 
-def row_counts(layout: Layout, afters: Sequence[Snapshot], literals: Sequence[float]) -> Array:
+def row_counts(
+    layout: ScriptLayout, afters: Sequence[Snapshot], literals: Sequence[float]
+) -> Array:
     """For each way, each update and each row: how often the row is used. The first is all rows."""
     count = len(layout.y)
     ways = [numpy.ones((len(afters), count))]
@@ -27,7 +29,7 @@ def row_counts(layout: Layout, afters: Sequence[Snapshot], literals: Sequence[fl
 
 
 def _ways(
-    layout: Layout, afters: Sequence[Snapshot], literals: Sequence[float]
+    layout: ScriptLayout, afters: Sequence[Snapshot], literals: Sequence[float]
 ) -> Iterator[Batches]:
     count, finder = len(layout.y), _RowFinder(layout)
     orders = [[list(range(count))] * len(afters)]
@@ -66,7 +68,7 @@ def _rounded(values: Array) -> list[list[float]]:
 
 
 class _RowFinder:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: ScriptLayout) -> None:
         self._layout = layout
         self._rows_with: dict[float, list[int]] = {}
         for row, target in enumerate(layout.y.astype(numpy.float32).tolist()):

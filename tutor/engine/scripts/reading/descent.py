@@ -10,7 +10,7 @@ import numpy
 from tutor.engine.scripts.reading.batches import row_counts
 from tutor.engine.scripts.reading.layouts import (
     Array,
-    Layout,
+    ScriptLayout,
     data_in,
     layouts,
     numbers,
@@ -27,7 +27,7 @@ _SHORTLIST = 4
 @dataclass(frozen=True, eq=False)
 class Descent:
     loop: Loop
-    layout: Layout
+    layout: ScriptLayout
     steps: Steps
     row_counts: Array  # how often each update used each row
     distance: float  # from right descent
@@ -102,7 +102,7 @@ def _less_their_means(used: Snapshot) -> Snapshot:
     return found
 
 
-def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
+def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[ScriptLayout]:
     """First those made of what the loop's own code refers to, and then the rest."""
     moving = moving_values(loop)
     if not moving:
@@ -134,7 +134,7 @@ def loop_layouts(script: Script, loop: Loop, most: int) -> Iterator[Layout]:
                     yield layout
 
 
-def _path(layout: Layout, loop: Loop) -> tuple[Array, Array]:
+def _path(layout: ScriptLayout, loop: Loop) -> tuple[Array, Array]:
     """The parameters before and after each update, for as long as they are one finite run."""
     befores, afters = (
         numpy.array([layout.theta(step[side]) for step in loop.steps]) for side in (0, 1)

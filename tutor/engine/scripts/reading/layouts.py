@@ -38,7 +38,7 @@ Features = tuple[Column, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ScriptLayout:
     features: Features  # one for each parameter, the bias's column of ones included
     target: Column
     parameters: tuple[str, ...]  # paths, whose numbers are joined in this order
@@ -166,7 +166,7 @@ def _is_table(value: Value) -> bool:
     return sum(size > 1 for size in value.shape) > 1
 
 
-def layouts(sizes: dict[str, int], data: Sequence[Data]) -> Iterator[Layout]:
+def layouts(sizes: dict[str, int], data: Sequence[Data]) -> Iterator[ScriptLayout]:
     """`sizes` has the number of entries in each value that may be a parameter."""
     scalars = [path for path, size in sizes.items() if size == 1]
     pairs = [(w, b) for w in sizes for b in scalars if w != b]
@@ -182,7 +182,7 @@ def layouts(sizes: dict[str, int], data: Sequence[Data]) -> Iterator[Layout]:
         width = sum(sizes[path] for path in parameters)
         for group in data:
             for features, target in _designs(group, width, len(parameters)):
-                yield Layout(features, target, parameters)
+                yield ScriptLayout(features, target, parameters)
 
 
 def _designs(group: Data, width: int, parts: int) -> Iterator[tuple[Features, Column]]:

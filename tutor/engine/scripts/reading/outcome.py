@@ -27,7 +27,7 @@ _ENDLESS = 10**7  # the updates that a loop with no fixed end is taken to have
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class DescentOutcome:
     descent: Descent
     trace: Trace
 

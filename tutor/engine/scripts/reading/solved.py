@@ -8,7 +8,7 @@ import numpy
 from tutor.engine.core.optimizers import least_squares
 from tutor.engine.scripts.reading.layouts import (
     Array,
-    Layout,
+    ScriptLayout,
     data_in,
     layouts,
     numbers,
@@ -50,7 +50,7 @@ def _ends_with_best_residuals(loop: Loop, trace: Trace) -> bool:
     for group in data_in({path: each for path, each in before.items() if path not in changing}):
         for width in {1, *map(len, group.tables)}:
             for features, target in islice(group.examples(width, False), _MOST_LAYOUTS):
-                layout = Layout((*features, group.ones), target, ())
+                layout = ScriptLayout((*features, group.ones), target, ())
                 if len(layout.y) <= width + 2:
                     continue
                 fitted = layout.design[:, layout.order] @ least_squares(layout.rows).numpy()
@@ -72,7 +72,7 @@ def _typed_in(script: Script) -> set[str]:
     return constant - worked_out
 
 
-def _holds_data(layout: Layout, held: Array) -> bool:
+def _holds_data(layout: ScriptLayout, held: Array) -> bool:
     """A short table of round numbers often has the slope and the bias among them by chance."""
     columns = (layout.target, *layout.weight_features)
     return len(held) >= len(layout.y) and any(
@@ -80,7 +80,7 @@ def _holds_data(layout: Layout, held: Array) -> bool:
     )
 
 
-def _holds_fit(script: Script, layout: Layout, small: dict[str, Array]) -> bool:
+def _holds_fit(script: Script, layout: ScriptLayout, small: dict[str, Array]) -> bool:
     if len(layout.y) <= len(layout.features):
         return False
     best = least_squares(layout.rows).numpy()

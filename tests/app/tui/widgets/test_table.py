@@ -55,3 +55,26 @@ async def test_a_table_can_be_selected_and_copied(context):
         assert shown == [False, *[True] * 6, False]
         await seat.press("<ctrl+c>")
         assert seat.app.clipboard == "0.1423"
+
+
+async def test_a_double_click_selects_the_table_and_the_pointer_lights_no_cell(context):
+    async with at_step(context, "tour/numbers") as seat:
+        await seat.press("<ctrl+o>")
+        x, y = seat.find("·    ·    ·")
+        before = seat.app.screen.get_style_at(x, y).bgcolor
+        await seat.mouse(events.MouseMove, x, y)
+        assert seat.app.screen.get_style_at(x, y).bgcolor == before
+        seat.app.CLICK_CHAIN_TIME_THRESHOLD = 60
+        await seat.click("r·x")
+        await seat.click("r·x")
+        await seat.press("<ctrl+c>")
+        assert seat.app.clipboard.split()[:7] == ["x", "y", "ŷ", "r", "r·x", "1", "2"]
+
+
+async def test_no_number_is_cut_short_in_the_smallest_window(context):
+    async with at_step(context, "tour/guess", (60, 24)) as seat:
+        await seat.press("-123.456 <enter> -0.009876 <enter> steep <enter>")
+        assert [cell.plain.strip() for cell in table(seat).get_row_at(0)][1:3] == [
+            "−123.5",
+            "−0.009876",
+        ]

@@ -8,7 +8,7 @@ from tests.learner import shown, words
 from tutor.app.course import progress
 from tutor.app.course.sessions.route import CourseSession
 
-SOLUTIONS = Path(__file__).parents[2] / "engine" / "scripts" / "solutions"
+SOLUTIONS = Path(__file__).parents[3] / "engine" / "scripts" / "solutions"
 RIGHT = (SOLUTIONS / "matrix.py").read_text()
 
 
@@ -21,7 +21,11 @@ async def saved(session, text):
 async def test_an_idle_step_looks_at_its_file_twice_a_second(context):
     session = CourseSession(context, "lab/predict")
     await shown(session)
-    assert (session.beat(), session.tick(), session.activity.stale) == (0.5, False, False)
+    assert (session.seconds_to_tick(), session.tick(), session.activity.stale) == (
+        0.5,
+        False,
+        False,
+    )
 
 
 async def test_a_repair_is_shown_on_request_and_counts_as_help(context):

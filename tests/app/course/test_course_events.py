@@ -9,7 +9,7 @@ from tests.classes import RIGHT, done_steps, edit, write_course
 from tests.commands import tutor
 from tests.learner import solve
 from tutor.app.course.activities.base import Context
-from tutor.app.course.belonging import open_journal
+from tutor.app.course.course_events import open_journal
 from tutor.app.course.fingerprints import question_of
 from tutor.app.course.loader import Course
 from tutor.app.course.sessions.route import CourseSession

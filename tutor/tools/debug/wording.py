@@ -10,9 +10,9 @@ from tutor.app.course.page import Block, Listing, Note, Tone
 from tutor.engine import advice
 from tutor.engine.core.objective import Objective
 from tutor.engine.scripts import crashes, wording
-from tutor.engine.scripts.debugging.diagnosis import Diagnosis
+from tutor.engine.scripts.debugging.diagnosis import ScriptDiagnosis
 from tutor.engine.scripts.debugging.tuning import RUN_CAUSES, batch_size, valley
-from tutor.engine.scripts.reading.outcome import Outcome
+from tutor.engine.scripts.reading.outcome import DescentOutcome
 from tutor.engine.scripts.search import Mend
 from tutor.engine.scripts.watcher.trace import GONE_OVER
 from tutor.protocol.numerals import plural, show
@@ -33,7 +33,7 @@ class _Multiple(Objective):
         return self.times / count
 
 
-def as_data(diagnosis: Diagnosis, source: ScriptFile) -> dict[str, Any]:
+def as_data(diagnosis: ScriptDiagnosis, source: ScriptFile) -> dict[str, Any]:
     blocks = [*what_happened(diagnosis, source), *why(diagnosis, source)]
     notes = [block for block in blocks if isinstance(block, Note)]
     said = [f"{note.lead}: {note.text}" if note.lead else note.text for note in notes]
@@ -46,7 +46,7 @@ def as_data(diagnosis: Diagnosis, source: ScriptFile) -> dict[str, Any]:
     }
 
 
-def what_happened(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
+def what_happened(diagnosis: ScriptDiagnosis, source: ScriptFile) -> list[Block]:
     blocks: list[Block] = []
     trace = diagnosis.run.trace
     if outcome := diagnosis.outcome:
@@ -60,7 +60,7 @@ def what_happened(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
     return blocks
 
 
-def _model(outcome: Outcome) -> str:
+def _model(outcome: DescentOutcome) -> str:
     layout = outcome.descent.layout
     labels = [each.label for each in layout.weight_features]
     features, target = ", ".join(labels), layout.target.label
@@ -72,7 +72,7 @@ def _model(outcome: Outcome) -> str:
     return f"It fits {target} from {features} on {plural(len(layout.y), 'row')}{origin}."
 
 
-def _course(outcome: Outcome) -> str:
+def _course(outcome: DescentOutcome) -> str:
     start, end = outcome.loss_at(outcome.path[0][1]), outcome.final_loss
     went = f"stayed at {show(start, 4)}"
     if not math.isfinite(end):
@@ -89,7 +89,7 @@ def _course(outcome: Outcome) -> str:
     return told
 
 
-def _parameters(outcome: Outcome) -> str:
+def _parameters(outcome: DescentOutcome) -> str:
     def listed(values: list[float]) -> str:
         return f"({', '.join(show(value, 4) for value in values)})"
 
@@ -100,7 +100,7 @@ def _parameters(outcome: Outcome) -> str:
     return f" It ends at {listed(end)} ({names}), and least squares gives {listed(best)}."
 
 
-def why(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
+def why(diagnosis: ScriptDiagnosis, source: ScriptFile) -> list[Block]:
     outcome = diagnosis.outcome
     if diagnosis.verdict == "right":
         return [
@@ -124,7 +124,7 @@ def why(diagnosis: Diagnosis, source: ScriptFile) -> list[Block]:
     return blocks
 
 
-def _remarks(outcome: Outcome) -> Iterator[Note]:
+def _remarks(outcome: DescentOutcome) -> Iterator[Note]:
     """What a learner whose code is right may still be wondering about."""
     least, baseline = outcome.least_loss, outcome.baseline
     is_short = outcome.final_loss > 1.05 * least + 1e-4 * baseline and not outcome.trace.stopped
@@ -139,7 +139,7 @@ def _remarks(outcome: Outcome) -> Iterator[Note]:
         yield Note("It has not quite settled: more updates would take it closer.", "quiet")
 
 
-def _approval(diagnosis: Diagnosis) -> str:
+def _approval(diagnosis: ScriptDiagnosis) -> str:
     outcome = diagnosis.outcome
     if outcome is None:
         return "It ends up with the least-squares fit of its data."
@@ -160,7 +160,7 @@ def _approval(diagnosis: Diagnosis) -> str:
     return f"Its first updates are those of {kind}{extras}, and {ending}.{_parameters(outcome)}"
 
 
-def _no_cause(diagnosis: Diagnosis) -> str:
+def _no_cause(diagnosis: ScriptDiagnosis) -> str:
     if diagnosis.outcome is None:
         return (
             "I looked for features, a target, and parameters that a loop moves towards their"
@@ -178,7 +178,7 @@ def _no_cause(diagnosis: Diagnosis) -> str:
     )
 
 
-def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
+def _evidence(diagnosis: ScriptDiagnosis, fault: Mend) -> str:
     """For right updates in a failing run: the figures that `tutor fit` would give."""
     run, rate = diagnosis.failing, diagnosis.rate
     if not set(fault.ids) & set(RUN_CAUSES) or run is None or run.outcome is None:
@@ -187,7 +187,7 @@ def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
     findings = valley(outcome)
     if rate and rule and rule.name == "plain":
         layout = outcome.descent.layout
-        descent = advice.Descent(
+        descent = advice.EndedDescent(
             layout.rows,
             [each.label for each in layout.weight_features],
             rate.value,
@@ -206,7 +206,7 @@ def _evidence(diagnosis: Diagnosis, fault: Mend) -> str:
     return " ".join(["", "The updates themselves are right.", *filter(None, texts), *cures])
 
 
-def repair(diagnosis: Diagnosis, source: ScriptFile, is_wanted: bool) -> list[Block]:
+def repair(diagnosis: ScriptDiagnosis, source: ScriptFile, is_wanted: bool) -> list[Block]:
     repaired = diagnosis.repaired
     if repaired is None:
         if is_wanted and diagnosis.verdict == "wrong":

@@ -7,14 +7,14 @@ from typing import Any
 from tutor.app.course.homework.problem import STATISTICS, Homework
 from tutor.app.course.page import TONES, Block, Note
 from tutor.engine import preparation
-from tutor.engine.marking import quantities
+from tutor.engine.marking import right_values
 from tutor.engine.marking.describing import describe
 from tutor.engine.marking.solution import cells_in
 from tutor.protocol.answers.labels import quantity_name
 from tutor.protocol.cells import read_cell
 from tutor.protocol.errors import UserError
 from tutor.protocol.numerals import plural, show
-from tutor.tools.check.answers import Answer
+from tutor.tools.check.answers import AnswerArgument
 from tutor.tools.check.names import two_readings
 
 MOST_ROWS_LISTED = 12
@@ -25,7 +25,7 @@ def reader_notes(homework: Homework) -> list[str]:
     return list(preparation.data_for(homework.problem).examples.notes) if homework.data else []
 
 
-def what_was_read(homework: Homework, answers: Sequence[Answer] = ()) -> list[Block]:
+def what_was_read(homework: Homework, answers: Sequence[AnswerArgument] = ()) -> list[Block]:
     cells = [c for answer in answers for entry in answer.entries for c in cells_in(entry.name)]
     from_start = not cells or any(c.position and c.line != "best" for c in cells)
     said = [_examples(homework) if homework.data else "no examples", homework.settings(from_start)]
@@ -52,7 +52,7 @@ def _examples(homework: Homework) -> str:
     )
 
 
-def marks(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
+def marks(homework: Homework, answers: Sequence[AnswerArgument]) -> list[Block]:
     blocks: list[Block] = []
     for answer in answers:
         for entry in answer.entries:
@@ -66,7 +66,7 @@ def marks(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
     return blocks
 
 
-def way_forward(homework: Homework, answers: Sequence[Answer]) -> list[Block]:
+def way_forward(homework: Homework, answers: Sequence[AnswerArgument]) -> list[Block]:
     """For when nobody is there to be asked."""
     entries = [entry for answer in answers for entry in answer.entries]
     numeric = [entry.mark for entry in entries if entry.number and not entry.link]
@@ -92,7 +92,7 @@ def usual_names(homework: Homework, with_statistics: bool = False) -> list[str]:
 
 def _has_value(homework: Homework, name: str) -> bool:
     try:
-        return abs(quantities.value(homework.problem, name)) < float("inf")
+        return abs(right_values.value(homework.problem, name)) < float("inf")
     except UserError:
         return False
 
@@ -106,7 +106,7 @@ def solution(homework: Homework, names: Sequence[str]) -> list[Note]:
         blocks += [Note(f"\xa0\xa0{part}") for part in line.parts]
     for name in names:
         if not read_cell(name):  # arithmetic on the cells above
-            blocks.append(Note(f"{name} = {show(quantities.value(homework.problem, name), 6)}"))
+            blocks.append(Note(f"{name} = {show(right_values.value(homework.problem, name), 6)}"))
     return blocks
 
 
@@ -116,7 +116,7 @@ def solution_json(homework: Homework, names: dict[str, str]) -> dict[str, Any]:
     hints = describe(problem, list(names.values()), homework.notation).hints
     return {
         key: {
-            "expected": quantities.value(problem, name),
+            "expected": right_values.value(problem, name),
             "message": hints[name][-1],
             "working": [note.text.strip() for note in solution(homework, [name])],
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
-from tutor.app.course.fingerprints import Question, question_of
+from tutor.app.course.fingerprints import AskedQuestion, question_of
 from tutor.app.course.loader import Course
 from tutor.app.course.schema import Step
 from tutor.app.record.events import BUILT_IN_COURSE, Event
@@ -50,7 +50,7 @@ class CourseQuestions(Questions):
         self.course, self.course_name = course, course_name(course)
         self._steps: dict[str, Step | None] = {}
         self._verdicts: dict[tuple[str, str, str], bool] = {}
-        self._questions: dict[str, Question | None] = {}
+        self._questions: dict[str, AskedQuestion | None] = {}
         self._known = _KnownCourse([self.course_name])
         if remember and self.course_name != BUILT_IN_COURSE:
             self._recognise()
@@ -88,7 +88,7 @@ class CourseQuestions(Questions):
             self._steps[key] = self.course.step(key) if "/" in key else None
         return self._steps[key]
 
-    def _question(self, key: str) -> Question | None:
+    def _question(self, key: str) -> AskedQuestion | None:
         """A step's worked examples and twins, as `lesson/step+twin1`, stand or fall with it."""
         key = key.partition("+")[0]
         if key not in self._questions:

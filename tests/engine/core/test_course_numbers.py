@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tutor.engine import preparation
 from tutor.engine.core import objective
-from tutor.engine.marking.quantities import value
+from tutor.engine.marking.right_values import value
 from tutor.protocol.problem import Problem, Source
 
 RUN = {"steps": 80}
