@@ -85,6 +85,7 @@ def run(folder):
         lambda: first_echo(*step, *fresh()),
         lambda: first_echo(command=BARE_APP, ready="ready"),
         lambda: first_echo(*step, "--as", "busy"),
+        rounds=31,  # a launch is short, and one in a busy spell takes half as long again
     )
     row("launch to typing, beside a bare Textual app", ours, bare, "≤ 1.35")
     row("the same with 50,000 events, beside none", busy, ours, "≤ 1.15")

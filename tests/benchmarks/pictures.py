@@ -132,7 +132,7 @@ def launching(folder):
         lambda: until("└", opened(folder, "line")),
         in_a_new_size,
         lambda: until("ready", Terminal(command=BARE_APP, size=SIZE)),
-        rounds=5,
+        rounds=15,
     )
     row("launch to a picture seen before, beside a bare Textual app", seen, bare, "≤ 1.5")
     row("launch to a picture not yet drawn at this size", resized, bare, "≤ 1.5")

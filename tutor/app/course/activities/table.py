@@ -1,5 +1,6 @@
 """Choosing the table for a project: one of the course's, or the learner's own."""
 
+import asyncio
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -85,7 +86,7 @@ class TableActivity(Activity[Table]):
             self._wants_own = False
             return False
         try:
-            path = Path(typed).expanduser().resolve()
+            path = await asyncio.to_thread(lambda: Path(typed).expanduser().resolve())
         except (OSError, RuntimeError, ValueError):
             raise UserError(f"There is no file {typed}.") from None
         self._columns, self._file = await self.engine.ask(PickColumns(Source(file=str(path))))
