@@ -78,6 +78,12 @@ class Seat:
         await self.mouse(events.MouseDown, x + right, y)
         return await self.mouse(events.MouseUp, x + right, y)
 
+    async def select(self, text):
+        x, y = self.find(text)
+        await self.mouse(events.MouseDown, x, y)
+        await self.mouse(events.MouseMove, x + len(text) - 1, y)
+        await self.mouse(events.MouseUp, x + len(text) - 1, y)
+
     async def until(self, condition):
         async with asyncio.timeout(60):
             while not condition():

@@ -60,10 +60,7 @@ async def test_the_mouse_chooses_sorts_and_presses_the_footers_keys(context):
 
 async def test_ctrl_c_copies_a_selection_and_otherwise_quits(context):
     async with at_step(context, "tour/sum") as seat:
-        x, y = seat.find("many fits")
-        await seat.mouse(events.MouseDown, x, y)
-        await seat.mouse(events.MouseMove, x + 8, y)
-        await seat.mouse(events.MouseUp, x + 8, y)
+        await seat.select("many fits")
         await seat.press("<ctrl+c>")
         assert seat.app.clipboard == "many fits"
         seat.send("20 <enter> <ctrl+c>")  # a miss is selected too, but not by the learner
@@ -140,16 +137,9 @@ async def test_once_it_has_started_no_key_waits_for_the_disk(context, monkeypatc
     assert not waits
 
 
-async def select(seat, text):
-    x, y = seat.find(text)
-    await seat.mouse(events.MouseDown, x, y)
-    await seat.mouse(events.MouseMove, x + len(text) - 1, y)
-    await seat.mouse(events.MouseUp, x + len(text) - 1, y)
-
-
 async def test_the_command_key_copies_too(context):
     async with at_step(context, "tour/sum") as seat:
-        await select(seat, "many fits")
+        await seat.select("many fits")
         await seat.press("<super+c>")
         assert seat.app.clipboard == "many fits"
 
@@ -160,7 +150,7 @@ async def test_a_selection_in_rows_that_have_gone_is_no_selection(context, chang
         seat.app.navigator.session.activity.said = [Note("word " * 20 + "last one")]
         await seat.app.step.updater.show()
         await seat.settled()
-        await select(seat, "last")
+        await seat.select("last")
         if change == "the text":
             await seat.press("?")
         else:

@@ -28,3 +28,11 @@ async def test_a_code_gives_everyone_these_problems(context):
     assert seen[0] == seen[1]
     assert seen[0][5].endswith("x 1 3 4 6 y −5 −7 −9 −11 w = −1 b = −1 η = 0.1")
     assert "288 rows, in batches of 32, for 11 epochs" in seen[0][8]
+
+
+async def test_a_cause_that_starts_with_a_parameter_keeps_its_small_letter(context):
+    session, starts = PracticeSession(context, "find-the-mistake", "letters"), set()
+    for _ in range(12):
+        starts |= {entry.text.split()[0] for entry in (await shown(session)).entries}
+        await session.forward()
+    assert {"b", "A", "The"} <= starts and not starts & {"B", "W", "a", "the"}

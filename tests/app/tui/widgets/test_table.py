@@ -48,9 +48,7 @@ async def test_a_learners_words_stay_text_and_give_way_in_a_narrow_window(contex
 async def test_a_table_can_be_selected_and_copied(context):
     async with at_step(context, "tour/lock") as seat:
         x, y = seat.find("0.1423")
-        await seat.mouse(events.MouseDown, x, y)
-        await seat.mouse(events.MouseMove, x + 5, y)
-        await seat.mouse(events.MouseUp, x + 5, y)
+        await seat.select("0.1423")
         shown = [bool(seat.app.screen.get_style_at(x + at, y).reverse) for at in range(-1, 7)]
         assert shown == [False, *[True] * 6, False]
         await seat.press("<ctrl+c>")

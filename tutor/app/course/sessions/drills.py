@@ -1,5 +1,6 @@
 """The practice problems that are not a calculation on a table: each writes its own step."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -72,6 +73,12 @@ def _loss_curve(step: Choice, context: Context) -> Activity[Any]:
     return ChoiceActivity(replace(step, options=options, view=view), context)
 
 
+def _as_sentence(cause: str) -> str:
+    """A letter that names something, such as b or η, stays small."""
+    is_word = re.match(r"a |[a-z]{2}", cause)
+    return cause[0].upper() + cause[1:] if is_word else cause
+
+
 class _FindTheMistake(ChoiceActivity):
     _favoured: tuple[str, ...] = ()
     _working: list[Block] | None = None
@@ -84,7 +91,7 @@ class _FindTheMistake(ChoiceActivity):
         description = await self.engine.ask(Describe(planted.problem, planted.asks))
         options = tuple(
             Option(
-                cause[0].upper() + cause[1:] if cause[0].isascii() else cause,
+                _as_sentence(cause),
                 reply or "That gives exactly these numbers.",
                 not reply,
             )
