@@ -1,6 +1,7 @@
 """Fields, lists and the keys that work on them."""
 
 import asyncio
+import re
 import string
 
 import pytest
@@ -205,3 +206,14 @@ async def test_a_field_hides_none_of_an_answer_that_fits(context, size):
         assert "-9876" in await seat.press("-9876")
         await seat.press("<tab> -2468 <pagedown> <pagedown> <pageup> <pageup>")
         assert "-9876" in seat.text and "-2468" in seat.text
+
+
+async def test_a_verdict_is_never_painted_beside_text_that_it_was_not_given_for(context):
+    async with at_step(context, "tour/sum") as seat:
+        frames = []
+        seat.app.post_display_hook = lambda: frames.append(seat.text)
+        for number in range(201, 205):
+            await seat.press("<ctrl+u> 7 <enter>")
+            await seat.press(f"{number}.5")
+        beside = {found for text in frames for found in re.findall(r"▌(\S+) +✗ not yet", text)}
+        assert beside == {"7"}

@@ -32,7 +32,7 @@ async def test_a_code_gives_everyone_these_problems(context):
 
 async def test_a_cause_that_starts_with_a_parameter_keeps_its_small_letter(context):
     session, starts = PracticeSession(context, "find-the-mistake", "letters"), set()
-    for _ in range(12):
+    for _ in range(40):
         starts |= {entry.text.split()[0] for entry in (await shown(session)).entries}
         await session.forward()
     assert {"b", "A", "The"} <= starts and not starts & {"B", "W", "a", "the"}

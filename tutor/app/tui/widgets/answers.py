@@ -140,7 +140,7 @@ class AnswerForm(VerticalGroup, Unpainted):
     def annotate(self) -> None:
         below: Line = []
         for row in self._shown_rows():
-            line = row.annotate(self._appearance)
+            line = row.annotate()
             if row.box is self.screen.focused:
                 below = line
         self._reading.show(below, partial(wrapped, below), self._appearance)

@@ -81,12 +81,23 @@ class FieldRow(HorizontalGroup, Unpainted):
     def __init__(self, box: LineInput | SentenceBox) -> None:
         self._label, self._aside = TextView(classes="label"), TextView(classes="aside")
         self.box, self.field = box, Field("", "")
+        self._appearance = Appearance()
         super().__init__(self._label, box, self._aside)
+
+    def on_mount(self) -> None:
+        if isinstance(self.box, LineInput):
+            self.watch(self.box, "value", self._text_changed, init=False)
+
+    def _text_changed(self) -> None:
+        """A message would come too late, and for a frame the verdict would stand by new text."""
+        if self.field.verdict:
+            self.annotate()
 
     def show(
         self, field: Field, text: str, label_width: int, closed: bool, appearance: Appearance
     ) -> None:
-        self.field, label = field, appearance.text(field.label)
+        self.field, self._appearance = field, appearance
+        label = appearance.text(field.label)
         self.set_class(has_label_above(field), "-label-above")
         self._label.show_line([(label + " " * (label_width - cell_len(label)), "bold")], appearance)
         if isinstance(self.box, LineInput):
@@ -103,9 +114,9 @@ class FieldRow(HorizontalGroup, Unpainted):
         if isinstance(self.box, LineInput):
             self.box.select_all()
 
-    def annotate(self, appearance: Appearance) -> Line:
+    def annotate(self) -> Line:
         """Set what stands beside the field. Returns what does not fit there."""
-        field, text = self.field, self.box.value
+        field, text, appearance = self.field, self.box.value, self._appearance
         aside: Line = [("", "")]
         below: Line = []
         if field.verdict and text == field.value:
