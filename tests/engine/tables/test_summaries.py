@@ -154,13 +154,18 @@ COUNTRIES = "a,1,2.5\nb,2,4.25\nc,4,7.5\nd,5,8.75\ne,7,14.5\n"
 
 
 @pytest.mark.parametrize("first", ["World,19,37.5", "EU-5,19.01,37.5", ",19,37.5"])
-@pytest.mark.parametrize("closing", ["", "Mean,3.8,7.5\n"])
+@pytest.mark.parametrize("closing", ["", "Mean,3.8,7.5\n", "Total,38,75\n"])
 def test_a_first_row_that_sums_the_others_is_left_out_whatever_its_label(save, first, closing):
     file = save(f"name,x,y\n{first}\n{COUNTRIES}{closing}")
     columns = read_columns(file, ("x",), "y")
     assert columns.y.tolist() == [2.5, 4.25, 7.5, 8.75, 14.5]
     assert "--keep 2" in columns.notes[0]
     assert read_columns(file, ("x",), "y", keep="2").y[0] == 37.5
+
+
+def test_the_first_row_is_the_first_below_the_units(save):
+    columns = read_columns(save(f"name,x,y\n,m,kg\nWorld,19,37.5\n{COUNTRIES}"), ("x",), "y")
+    assert columns.y.tolist() == [2.5, 4.25, 7.5, 8.75, 14.5]
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ class Summaries:
             verdicts = self._opening(values, list(labels))
             rows[[row for row, is_summary in verdicts.items() if is_summary]] = np.nan
             labels = {row: text for row, text in labels.items() if not verdicts.get(row)}
+        opens_with_total = any(verdicts.values())
         for (row, text), end in zip(labels.items(), [*labels, len(values)][1:], strict=True):
             at, cells, is_total = offset + row, values[row], "total" in text.lower()
             is_closing = is_last and row >= len(values) - CLOSING_ROWS
@@ -64,6 +65,8 @@ class Summaries:
             groups = [rows[max(0, offset + start) : at] for start in self._starts[:-40:-1]]
             if not SHORT.fullmatch(label) or verdicts.get(row - 1):
                 groups += [rows[at : offset + end], rows[at:]]
+            if opens_with_total:  # a sum of the whole column counts that in too
+                groups.append(values[:row])
             # Under a closing "Mean", a "Slope" or an "SD" is no example, whatever its numbers.
             is_name = bool(re.fullmatch(_ANY, label.strip(".:"), re.IGNORECASE))
             # A value may have been edited after the summaries were made, so one column will do.
@@ -96,16 +99,17 @@ class Summaries:
 
     def _opening(self, values: Floats, labelled: list[int]) -> dict[int, bool]:
         """Whatever its label, such as World, the first row may be the sum of all the others."""
-        first = values[0, : self._chosen]
+        row = int(np.isfinite(values).any(axis=1).argmax())  # below any row of units
+        first = values[row, : self._chosen]
         # Rows that are labelled like summaries may or may not be among its parts.
-        for left_out in ([0], [0, *labelled]):
+        for left_out in ([row], [row, *labelled]):
             parts = np.delete(values[:, : self._chosen], left_out, axis=0)
             count = np.isfinite(parts).all(axis=1).sum()
             is_sum = np.allclose(first, np.nansum(parts, axis=0), rtol=1e-3, atol=0)
             if is_sum and count >= 3 and first.all():
                 # It can be chance among a few rows, and is no chance in a series that halves.
                 stands_out = (abs(first) > 2.1 * np.nanmax(abs(parts), axis=0)).all()
-                return {0: bool(count >= 5 and stands_out)}
+                return {row: bool(count >= 5 and stands_out)}
         return {}
 
     def _closing(self, rows: Floats, last_summary: int) -> dict[int, bool]:
