@@ -14,7 +14,6 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from tutor.app import picture_cache
 from tutor.app.course import activities
 from tutor.app.course.activities.base import Context
 from tutor.app.course.commands import Command, OpenEditor, Popup, Shown
@@ -107,8 +106,7 @@ class TutorApp(BaseApp):
 
     async def _load_the_rest(self) -> None:
         """The text is painted. Next comes the picture, and then what is only needed later."""
-        # Keys that were typed during the launch get time to arrive, while the cache reads the code.
-        await asyncio.gather(asyncio.sleep(0.02), asyncio.to_thread(picture_cache.entry_name))
+        await asyncio.sleep(0.02)  # for any keys that were typed during the launch to arrive
         await _briefly(self.key_queue.wait_for_pause(0.01))
         await self.step.updater.begin_fetching()
         await _briefly(self._wait_for_picture())
