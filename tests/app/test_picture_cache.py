@@ -173,6 +173,7 @@ async def test_a_step_fetched_ahead_opens_without_the_engine_and_is_not_on_recor
         await pictures_ahead.fetch_next(session)
         assert len(context.journal.events) == recorded
         fetched, engine.asked = fetched + len(engine.asked), []
+        await pictures_ahead.fetch_next(session)  # as it is once the open step is done
         await session.forward()
         await shown(session)
         assert not engine.asked, session.main.step.key

@@ -161,12 +161,14 @@ class CachingEngine:
 
     async def ask_ahead(self, request: Request[T]) -> T:
         """For the next step. The reply is held until that step asks for it."""
-        reply = await self._engine.ask(request)
-        if name := await self._name(request):
-            self._asked_ahead[name] = reply
+        name = await self._name(request)
+        if name is None:
+            return await self._engine.ask(request)
+        if name not in self._asked_ahead:
+            self._asked_ahead[name] = await self._engine.ask(request)
         if len(self._asked_ahead) > MOST_ASKED_AHEAD:
             del self._asked_ahead[next(iter(self._asked_ahead))]
-        return reply
+        return cast(T, self._asked_ahead[name])
 
     async def ask_and_keep(self, request: Request[T]) -> T:
         """For a picture that a later launch will want."""

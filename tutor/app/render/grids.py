@@ -43,9 +43,10 @@ def _padded(text: str, size: int, to_right: bool, appearance: Appearance) -> str
 
 def grid_lines(grid: Grid, width: int, appearance: Appearance) -> list[Line]:
     rows = grid_cells(grid, width, 2, appearance)
+    is_roomy = bool(rows) and sum(cell_len(cell) + 3 for cell in rows[0]) <= width
+    gap = 3 if is_roomy else 2
     lines = []
     for r, row in enumerate(rows):
-        gap = 3 if sum(cell_len(cell) + 3 for cell in row) <= width else 2
         line: Line = []
         for c, cell in enumerate(row):
             is_name = r == 0 if grid.header else c == 0

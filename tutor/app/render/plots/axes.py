@@ -9,7 +9,6 @@ from tutor.protocol.figure import Axis, brief
 _LIMIT = 1e300
 # The leading digits that a step between ticks may have, and how much less round each looks.
 _STEPS = {1: 0.0, 2: 0.0, 5: 0.0, 4: 0.15, 2.5: 0.25, 3: 0.25}
-_FRACTIONS_OF_A_POWER = {0.5: 0.25}  # likewise, on a log axis
 
 Ticks = tuple[tuple[int, str], ...]  # each tick's cell, counted from the low end, and its text
 
@@ -88,8 +87,10 @@ def _steps(window: Window) -> Iterator[tuple[float, float]]:
     for exponent in (power - 2, power - 1, power):
         for digit, oddness in _STEPS.items():
             step = digit * 10.0**exponent
-            if window.log:  # whole powers of ten read best
-                yield step, 0 if step % 1 == 0 else _FRACTIONS_OF_A_POWER.get(step, 1)
+            if window.log and step % 1 == 0:  # whole powers of ten read best
+                yield step, 0
+            elif window.log:
+                yield step, 0.25 if step == 0.5 else 1
             elif not window.whole or step % 1 == 0:
                 yield step, oddness
 
