@@ -1,6 +1,7 @@
-"""Numbers as a learner should read them."""
+"""Numbers, and the words around them, as a learner should read them."""
 
 import math
+import re
 
 
 def show(value: float, digits: int = 5) -> str:
@@ -33,3 +34,9 @@ def round_rate(limit: float) -> float:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def capitalised(text: str) -> str:
+    """As the start of a sentence. A symbol, such as b, η or nn.Linear, keeps its case."""
+    is_word = re.match(r"a |(?!nn\.)[a-z]{2}", text)
+    return text[0].upper() + text[1:] if is_word else text

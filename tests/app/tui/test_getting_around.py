@@ -157,3 +157,9 @@ async def test_a_selection_in_rows_that_have_gone_is_no_selection(context, chang
             seat.app.step.view.query_one("#feedback").styles.max_width = 200
             await seat.resize(200, 24)
         assert not seat.app.selected_text()
+
+
+async def test_the_palette_does_not_make_a_capital_of_the_learning_rate(context):
+    async with seated(CourseSession(context, "learning-rate/hunt")) as seat:
+        text = await seat.press("<ctrl+p>")
+        assert "η  ←→" in text and "Hint" in text

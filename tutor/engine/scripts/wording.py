@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tutor.engine.scripts.search import Mend
 from tutor.protocol.mistakes import MISTAKES
+from tutor.protocol.numerals import capitalised
 
 # Where the catalogue's question speaks of work by hand, or of PyTorch alone.
 _QUESTIONS = {
@@ -29,9 +30,7 @@ _QUESTIONS = {
 
 def cause(fault: Mend) -> str:
     text = fault.cause or (MISTAKES[fault.ids[0]].cause if fault.ids else "")
-    if text.startswith(("b ", "r ", "w·", "nn.")):  # a symbol keeps its case
-        return f"{text}."
-    return f"{text[0].upper()}{text[1:]}." if text else ""
+    return f"{capitalised(text)}." if text else ""
 
 
 def question(fault: Mend) -> str:

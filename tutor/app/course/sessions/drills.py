@@ -1,6 +1,5 @@
 """The practice problems that are not a calculation on a table: each writes its own step."""
 
-import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from tutor.app.course.activities.choice import ChoiceActivity
 from tutor.app.course.activities.numbers import NumbersActivity, given_blocks
 from tutor.app.course.page import Block, Grid, Page
 from tutor.app.course.schema import Ask, Choice, Numbers, Option, Step, WrongValue
+from tutor.protocol.numerals import capitalised
 from tutor.protocol.problem import Problem, Source
 from tutor.protocol.randomness import Dice
 from tutor.protocol.requests.marking import Describe, PlantMistake
@@ -73,12 +73,6 @@ def _loss_curve(step: Choice, context: Context) -> Activity[Any]:
     return ChoiceActivity(replace(step, options=options, view=view), context)
 
 
-def _as_sentence(cause: str) -> str:
-    """A letter that names something, such as b or η, stays small."""
-    is_word = re.match(r"a |[a-z]{2}", cause)
-    return cause[0].upper() + cause[1:] if is_word else cause
-
-
 class _FindTheMistake(ChoiceActivity):
     _favoured: tuple[str, ...] = ()
     _working: list[Block] | None = None
@@ -91,7 +85,7 @@ class _FindTheMistake(ChoiceActivity):
         description = await self.engine.ask(Describe(planted.problem, planted.asks))
         options = tuple(
             Option(
-                _as_sentence(cause),
+                capitalised(cause),
                 reply or "That gives exactly these numbers.",
                 not reply,
             )

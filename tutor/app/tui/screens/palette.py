@@ -21,6 +21,7 @@ from tutor.app.render.appearance import Appearance
 from tutor.app.tui.base import OVER_THE_STEP_CSS
 from tutor.app.tui.widgets.key_labels import key_name
 from tutor.app.tui.widgets.lists import can_take
+from tutor.protocol.numerals import capitalised
 
 MOST_HITS = 40
 
@@ -66,7 +67,7 @@ class PaletteScreen(CommandPalette):
         key = appearance.text(key_name(command.key, command.key_label))
         label = appearance.text(command.label)
         return Text.assemble(
-            (label[:1].upper() + label[1:], "bold"),
+            (capitalised(label), "bold"),
             (f"  {key}" if key else "", appearance.style("key")),
             (f"  {appearance.text(command.help)}", appearance.style("quiet")),
         )
